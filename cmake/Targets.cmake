@@ -1,0 +1,32 @@
+# Language level and warnings, for every target of this project.
+function(warpwatch_target target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CUDA_STANDARD 20
+                        CUDA_RUNTIME_LIBRARY Shared POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  # Designated initialisers leave defaulted members out on purpose.
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
+    # GCC 12 raises this inside its own std::string (GCC bug 105329).
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
+  endif()
+  if(WARPWATCH_WERROR)
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
+                           "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+  endif()
+endfunction()
+
+# A program that lies at the top of the build directory and is installed.
+function(warpwatch_program target name)
+  warpwatch_target(${target})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name}
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                        INSTALL_RPATH_USE_LINK_PATH ON)
+  # RUNPATH, unlike RPATH, lets LD_LIBRARY_PATH select another version of a library.
+  target_link_options(${target} PRIVATE LINKER:--enable-new-dtags)
+  if(PROJECT_IS_TOP_LEVEL)
+    install(TARGETS ${target})
+  endif()
+endfunction()

@@ -1,0 +1,6 @@
+include(CMakeFindDependencyMacro)
+find_dependency(CUDAToolkit 12)
+find_dependency(benchmark 1.7)
+find_dependency(fmt)
+find_dependency(Threads)
+include(${CMAKE_CURRENT_LIST_DIR}/warpwatchTargets.cmake)

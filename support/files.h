@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace warpwatch {
+
+// Reads a file, or standard input for "-", as UTF-8. Throws InputError, also past `limit` bytes.
+std::string read_text(const std::filesystem::path& path, size_t limit);
+
+// Throws InputError if replace_file could not write there, so that no work is done in vain.
+void require_writable(const std::filesystem::path& path);
+
+// Leaves the old content or the new, never a part of either.
+void replace_file(const std::filesystem::path& path, std::string_view content);
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace warpwatch

@@ -1,0 +1,175 @@
+#include "support/text.h"
+
+#include <fmt/format.h>
+#include <iconv.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <system_error>
+
+namespace warpwatch {
+namespace {
+
+using namespace std::string_view_literals;
+
+enum class OnInvalid { kGiveUp, kReplace };
+
+std::optional<std::string> convert(std::string& bytes, const char* encoding, size_t unit,
+                                   OnInvalid on_invalid) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<intptr_t>(converter) == -1) {
+    throw std::system_error(errno, std::generic_category(), encoding);
+  }
+  std::optional<std::string> text(std::in_place);
+  char* input = bytes.data();
+  size_t input_left = bytes.size();
+  while (text && input_left > 0) {
+    std::array<char, 65536> buffer;
+    char* output = buffer.data();
+    size_t output_left = buffer.size();
+    const bool invalid =
+        iconv(converter, &input, &input_left, &output, &output_left) == SIZE_MAX && errno != E2BIG;
+    text->append(buffer.data(), output);
+    if (!invalid) continue;
+    const size_t skipped = std::min(unit, input_left);
+    input += skipped;
+    input_left -= skipped;
+    text->append("\uFFFD");
+    if (on_invalid == OnInvalid::kGiveUp) text.reset();
+  }
+  iconv_close(converter);
+  return text;
+}
+
+std::string decode(std::string bytes) {
+  const auto from = [&](const char* encoding, size_t unit) {
+    return convert(bytes, encoding, unit, OnInvalid::kReplace).value_or("");
+  };
+  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return from("UTF-32LE", 4);
+  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return from("UTF-32BE", 4);
+  // Without a mark, UTF-16 shows in the zero byte of its first, ASCII, character.
+  const bool has_zero = bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0);
+  if (bytes.starts_with("\xFF\xFE") || (has_zero && bytes[1] == 0)) return from("UTF-16LE", 2);
+  if (bytes.starts_with("\xFE\xFF") || has_zero) return from("UTF-16BE", 2);
+  const bool ascii = std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; });
+  if (ascii || convert(bytes, "UTF-8", 1, OnInvalid::kGiveUp)) return bytes;
+  return from("WINDOWS-1252", 1);
+}
+
+std::string with_three_digits(double value, std::string_view unit) {
+  const double size = std::abs(value);
+  const int decimals = static_cast<int>(size < 99.95) + static_cast<int>(size < 9.995);
+  return fmt::format("{:.{}f} {}", value, decimals, unit);
+}
+
+std::string quote(std::string_view text, char mark, std::string_view escaped_mark) {
+  std::string quoted(1, mark);
+  for (const char& character : text) {
+    quoted += character == mark ? escaped_mark : std::string_view(&character, 1);
+  }
+  return quoted + mark;
+}
+
+}  // namespace
+
+std::string to_utf8(std::string bytes) {
+  std::string text = decode(std::move(bytes));
+  if (text.starts_with("\uFEFF")) text.erase(0, 3);
+  return text;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kBlank = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kBlank), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlank) + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
+    parts.emplace_back(text.substr(start, text.find(separator, start) - start));
+  }
+  return parts;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  shown.reserve(text.size());
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const auto next = static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);
+    if (byte < 0x20 || byte == 0x7F) {
+      shown += fmt::format("\\x{:02x}", byte);
+    } else if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {  // The C1 controls.
+      shown += fmt::format("\\x{:02x}", next);
+      ++i;
+    } else {
+      shown += text[i];
+    }
+  }
+  return shown;
+}
+
+std::string csv_text(std::string_view text) {
+  const bool formula = !text.empty() && "=+-@\t\r"sv.find(text[0]) != std::string_view::npos;
+  const std::string cell = (formula ? "'" : "") + std::string(text);
+  return cell.find_first_of(",;\"\r\n\t") == std::string::npos ? cell : quote(cell, '"', "\"\"");
+}
+
+std::string shell_word(std::string_view text) {
+  const bool plain = !text.empty() && std::ranges::all_of(text, [](char character) {
+    return std::isalnum(static_cast<unsigned char>(character)) != 0 ||
+           "_-+=/.,:@%"sv.find(character) != std::string_view::npos;
+  });
+  return plain ? std::string(text) : quote(text, '\'', R"('\'')");
+}
+
+std::string format_bytes(size_t bytes) {
+  if (bytes < 1024) return fmt::format("{} B", bytes);
+  auto value = static_cast<double>(bytes);
+  for (const auto* unit : {"KiB", "MiB", "GiB", "TiB", "PiB"}) {
+    value /= 1024;
+    if (value < 1024) return with_three_digits(value, unit);
+  }
+  return with_three_digits(value / 1024, "EiB");
+}
+
+std::string format_seconds(double seconds) {
+  double value = seconds * 1e9;
+  for (const auto* unit : {"ns", "us", "ms"}) {
+    if (std::abs(value) < 999.5) return with_three_digits(value, unit);
+    value /= 1000;
+  }
+  return with_three_digits(value, "s");
+}
+
+std::string format_metric(double value) {
+  if (value != 0 && std::abs(value) < 0.1) return fmt::format("{:.3g} ", value);
+  for (const auto* prefix : {"", "k", "M", "G", "T"}) {
+    if (std::abs(value) < 999.5) return with_three_digits(value, prefix);
+    value /= 1000;
+  }
+  return with_three_digits(value, "P");
+}
+
+bool terminal_has_colour() {
+  const char* refusal = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return isatty(STDOUT_FILENO) != 0 && (refusal == nullptr || *refusal == 0) &&
+         (terminal == nullptr || terminal != "dumb"sv);
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpwatch {
+
+// Decodes UTF-8, UTF-16 or UTF-32 and drops a byte-order mark. Anything else is read as
+// Windows-1252.
+std::string to_utf8(std::string bytes);
+
+std::string_view trim(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+// Empty unless all of `text` is one finite number.
+std::optional<double> parse_number(std::string_view text);
+
+// Control characters spelt out, so that a name cannot move the cursor or start a line.
+std::string printable(std::string_view text);
+// Quoted where needed, and never a formula to a spreadsheet.
+std::string csv_text(std::string_view text);
+// One word of a POSIX shell command.
+std::string shell_word(std::string_view text);
+
+std::string format_bytes(size_t bytes);
+std::string format_seconds(double seconds);
+// With a metric prefix, as in "4.10 G".
+std::string format_metric(double value);
+
+// Whether standard output is a terminal that wants colour.
+bool terminal_has_colour();
+
+}  // namespace warpwatch
