@@ -1,0 +1,93 @@
+#include "harness/cases_file.h"
+
+#include <algorithm>
+#include <sstream>
+
+#include "harness/sweep.h"
+#include "support/input_error.h"
+#include "support/text.h"
+
+namespace warpwatch {
+namespace {
+
+template <class Named>
+const Named& find_named(const std::vector<Named>& items, const std::string& name,
+                        std::string_view kind) {
+  const auto found = std::ranges::find(items, name, &Named::name);
+  if (found == items.end()) {
+    throw InputError(fmt::format("unknown {} '{}'; valid: {}", kind, name, names_of(items)));
+  }
+  return *found;
+}
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+}
+
+// Spaces around '=' and ',' join, and the punctuation of a benchmark's name separates.
+std::vector<std::string> words_of(std::string line) {
+  line.erase(std::min(line.find('#'), line.size()));
+  replace_all(line, "\u00A0", " ");
+  std::ranges::replace(line, '/', ' ');
+  std::ranges::replace(line, ':', '=');
+  std::vector<std::string> words;
+  std::istringstream input(line);
+  for (std::string word; input >> word;) {
+    const auto joins = [](char character) { return character == '=' || character == ','; };
+    if (!words.empty() && (joins(word.front()) || joins(words.back().back()))) {
+      words.back() += word;
+    } else if (word != "manual_time") {
+      words.push_back(word);
+    }
+  }
+  return words;
+}
+
+FamilySweep parse_line(const Suite& suite, const std::vector<std::string>& words) {
+  const Family& family = find_named(suite.families, words[0], "family");
+  if (words.size() < 2) {
+    throw InputError(fmt::format("expected a variant, or *; valid: {}", names_of(family.variants)));
+  }
+  Sweep sweep;
+  for (size_t i = 2; i < words.size(); ++i) {
+    const size_t equals = words[i].find('=');
+    if (equals == std::string::npos) {
+      throw InputError(fmt::format("expected AXIS=VALUE, not '{}'", words[i]));
+    }
+    const Axis& axis = find_named(family.axes, words[i].substr(0, equals), "axis");
+    if (!sweep.values.emplace(axis.name, parse_values(words[i].substr(equals + 1))).second) {
+      throw InputError(fmt::format("{} is given twice", axis.name));
+    }
+  }
+  if (words[1] != "*") {
+    for (const std::string& name : split(words[1], ',')) {
+      sweep.variants.push_back(find_named(family.variants, name, "variant").name);
+    }
+  }
+  for (const Case& each : expand(family, family.variants.at(0), sweep)) validate(each);
+  return {&family, sweep};
+}
+
+}  // namespace
+
+std::vector<FamilySweep> parse_cases(const Suite& suite, std::string text,
+                                     const std::string& source) {
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  std::vector<FamilySweep> sweeps;
+  size_t line_number = 0;
+  for (const std::string& line : split(text, '\n')) {
+    ++line_number;
+    try {
+      const auto words = words_of(line);
+      if (!words.empty()) sweeps.push_back(parse_line(suite, words));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}:{}: {}", source, line_number, error.what()));
+    }
+  }
+  if (sweeps.empty()) throw InputError(fmt::format("{}: lists no case", source));
+  return sweeps;
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,120 @@
+#include "harness/environment.h"
+
+#include <cuda.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "harness/device_clock.h"
+#include "harness/driver.h"
+#include "harness/hold.h"
+#include "harness/nvml.h"
+
+namespace warpwatch {
+namespace {
+
+#ifdef __OPTIMIZE__
+constexpr bool kOptimised = true;
+#else
+constexpr bool kOptimised = false;
+#endif
+
+std::string on_or_off(std::optional<bool> setting) {
+  if (!setting) return "unknown";
+  return *setting ? "on" : "off";
+}
+
+template <class T>
+std::string or_unknown(const std::optional<T>& value) {
+  return value ? fmt::to_string(*value) : "unknown";
+}
+
+std::string module_loading() {
+  CUmoduleLoadingMode mode{};
+  if (!call_driver("cuModuleGetLoadingMode", &mode)) return "unknown";
+  return mode == CU_MODULE_LAZY_LOADING ? "lazy" : "eager";
+}
+
+bool runs_native_code(const Card& card) {
+  const char* forced = std::getenv("CUDA_FORCE_PTX_JIT");
+  return has_native_code(compiled_architectures(), card.capability) &&
+         (forced == nullptr || forced != std::string_view("1"));
+}
+
+Environment describe_gpu(const Gpu& gpu) {
+  const Card& card = gpu.card();
+  const Nvml& nvml = gpu.nvml();
+  const std::string throttling = or_unknown(nvml.throttling());
+  return {
+      {"gpu_name", card.name},
+      {"gpu_index", fmt::to_string(card.index)},
+      {"compute_capability", fmt::format("{}.{}", card.capability / 10, card.capability % 10)},
+      {"sm_count", fmt::to_string(card.multiprocessors)},
+      {"gpu_memory_bytes", fmt::to_string(card.memory_bytes)},
+      {"l2_bytes", fmt::to_string(card.l2_bytes)},
+      {"sm_clock_max_mhz", fmt::format("{:.0f}", card.clock_hz / 1e6)},
+      {"sm_clock_mhz", or_unknown(nvml.sm_clock_mhz())},
+      {"memory_clock_mhz", fmt::format("{:.0f}", card.memory_clock_hz / 1e6)},
+      {"peak_fp32_flops", fmt::format("{:.4g}", peak_flops(card, Arithmetic::kFp32))},
+      {"driver_version", or_unknown(nvml.driver_version())},
+      {"power_limit_watts", or_unknown(nvml.power_limit_watts())},
+      {"ecc", on_or_off(card.ecc)},
+      {"persistence_mode", on_or_off(nvml.persistence())},
+      {"mig", on_or_off(nvml.mig())},
+      {"watchdog", on_or_off(card.watchdog)},
+      {"throttling", throttling.empty() ? "none" : throttling},
+      {"other_processes", or_unknown(nvml.other_processes())},
+      {"module_loading", module_loading()},
+      {"device_code", runs_native_code(card) ? "native" : "ptx"},
+  };
+}
+
+Environment calibrate(Gpu& gpu, Flush flush) {
+  try {
+    const double bandwidth = gpu.read_bandwidth();
+    const DeviceClock& clock = gpu.clock(flush);
+    return {{"read_bandwidth_bytes_per_second", fmt::format("{:.4g}", bandwidth)},
+            {"timer_overhead_ns", fmt::format("{:.0f}", clock.overhead_seconds() * 1e9)},
+            {"stream_hold", on_or_off(clock.can_hold())}};
+  } catch (const std::exception& error) {
+    return {{"calibration_error", error.what()}};
+  }
+}
+
+}  // namespace
+
+bool has_native_code(const std::vector<int>& architectures, int capability) {
+  return std::ranges::any_of(architectures, [&](int architecture) {
+    return architecture / 10 == capability / 10 && architecture <= capability;
+  });
+}
+
+Environment describe_environment(const Suite& suite, const Session& session, Gpu* gpu) {
+  const Options& options = session.options();
+  const std::string build_type = WARPWATCH_BUILD_TYPE;
+  Environment environment = gpu != nullptr ? describe_gpu(*gpu) : Environment();
+  if (gpu != nullptr && !options.profile) environment.merge(calibrate(*gpu, options.flush));
+  if (suite.context) environment.merge(suite.context());
+  if (!session.no_gpu_reason().empty()) environment["no_gpu_reason"] = session.no_gpu_reason();
+  environment.insert({
+      {"warpwatch_format", "1"},
+      {"warpwatch_version", WARPWATCH_VERSION},
+      {"build_type", build_type.empty() ? "none" : build_type},
+      {"optimised", on_or_off(kOptimised)},
+      {"compiler", __VERSION__},
+      {"cuda_architectures", fmt::to_string(fmt::join(compiled_architectures(), ","))},
+      {"cuda_runtime_version", runtime_cuda_version()},
+      {"cuda_driver_version", driver_cuda_version()},
+      {"l2", options.flush == Flush::kNone ? "warm" : "flush"},
+      {"precision_percent", fmt::format("{:g}", options.precision * 100)},
+      {"profile", on_or_off(options.profile)},
+  });
+  for (const char* key :
+       {"gpu_name", "driver_version", "cublas_version", "cudnn_version", "cufft_version"}) {
+    environment.try_emplace(key, "none");
+  }
+  return environment;
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,95 @@
+#include "warpwatch/fixture.h"
+
+#include "harness/session.h"
+#include "harness/timing.h"
+
+namespace warpwatch {
+
+Fixture::Fixture() = default;
+Fixture::~Fixture() = default;
+
+void Fixture::attach(Session& session, const Case& benchmark_case) {
+  session_ = &session;
+  case_ = benchmark_case;
+}
+
+Gpu& Fixture::gpu() const { return session_->gpu(); }
+
+int Fixture::device_index() const { return session_->options().device; }
+
+void Fixture::SetUp(benchmark::State& /*state*/) {
+  if (auto result = session_->result_from_elsewhere(case_)) {
+    result_ = std::make_unique<Result>(std::move(*result));
+  } else {
+    set_up();
+  }
+}
+
+void Fixture::BenchmarkCase(benchmark::State& state) {
+  sample();
+  // Also run after a failure: the library wants the same count from every repetition.
+  while (state.KeepRunning()) state.SetIterationTime(result_->seconds);
+  if (result_->outcome != Outcome::kMeasured) state.SkipWithError(result_->message.c_str());
+  for (const auto& [name, value] : result_->counters) state.counters[name] = value;
+  state.counters["host_seconds"] = result_->host_seconds;
+}
+
+void Fixture::TearDown(benchmark::State& /*state*/) {
+  tear_down();
+  session_->record(case_, std::move(*result_));
+}
+
+Result Fixture::measure() {
+  set_up();
+  sample();
+  tear_down();
+  return *result_;
+}
+
+void Fixture::set_up() {
+  result_.reset();
+  guarded([&] {
+    const bool in_this_process = case_.variant->clock != Clock::kProcess;
+    if (in_this_process && case_.variant->needs_gpu) session_->gpu();
+    job_ = prepare(case_);
+    if (!in_this_process) return;
+    const double seconds = call_once(job_, case_);
+    if (!session_->options().profile) return;
+    result_ = std::make_unique<Result>(Result{.seconds = seconds,
+                                              .host_seconds = seconds,
+                                              .clock = "profile",
+                                              .stop = "count",
+                                              .flags = {"first call, on the host clock"},
+                                              .counters = {{"samples", 1}}});
+  });
+}
+
+void Fixture::sample() {
+  if (result_) return;
+  guarded([&] { result_ = std::make_unique<Result>(time_job(job_, *case_.variant, *session_)); });
+}
+
+void Fixture::tear_down() {
+  job_ = {};
+  while (!kept_.empty()) kept_.pop_back();
+  ++repetition_;
+}
+
+// An exception ends this benchmark and no other.
+void Fixture::guarded(const std::function<void()>& step) {
+  const auto end_with = [&](Outcome outcome, const char* message) {
+    result_ = std::make_unique<Result>(Result{
+        .outcome = outcome, .message = message, .lost_device = session_->check_device_lost()});
+  };
+  try {
+    step();
+  } catch (const NoGpu& reason) {
+    end_with(Outcome::kNoGpu, reason.what());
+  } catch (const Skip& reason) {
+    end_with(Outcome::kSkipped, reason.what());
+  } catch (const std::exception& error) {
+    end_with(Outcome::kFailed, error.what());
+  }
+}
+
+}  // namespace warpwatch

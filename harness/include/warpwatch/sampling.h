@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+namespace warpwatch {
+
+struct SamplingRule {
+  double precision = 0.005;      // Wanted half-width of the median's 95% interval, relative.
+  double budget_seconds = 0.04;  // Wall time after which sampling gives up on that.
+  double min_seconds = 0;        // Wall time before which it stops for neither reason.
+  size_t exact_samples = 0;      // If not zero, the only thing that counts.
+};
+
+enum class Stop { kPrecision, kBudget, kCount };
+
+struct Sample {
+  double seconds = 0;
+  double host_seconds = 0;  // How long the call kept the calling thread.
+};
+
+struct Estimate {
+  double median = 0;
+  double spread = 0;     // Interquartile range over the median.
+  double precision = 0;  // As in SamplingRule, but reached.
+  double host_median = 0;
+  size_t samples = 0;
+  size_t throttled_samples = 0;
+  Stop stop = Stop::kCount;
+};
+
+double steady_seconds();
+
+struct SampleSource {
+  std::function<Sample()> take;
+  std::function<bool()> throttled = [] { return false; };
+  std::function<double()> now = steady_seconds;
+};
+
+Estimate summarise(const std::vector<Sample>& samples);
+Estimate sample_until(const SamplingRule& rule, const SampleSource& source);
+
+}  // namespace warpwatch

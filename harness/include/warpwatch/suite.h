@@ -1,0 +1,90 @@
+// What a program registers. All of it is data, so listing it touches no GPU.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace warpwatch {
+
+class Fixture;
+
+enum class Clock {
+  kDevice,       // Events on a held stream, less the calibrated constant.
+  kPlainEvents,  // An event pair as it reads, to show what that gets wrong.
+  kHost,         // The steady clock around the call.
+  kProcess,      // Phases reported by fresh processes.
+};
+
+// A whole number, or one of an axis's choices.
+using AxisValue = std::variant<int64_t, std::string>;
+
+struct Axis {
+  std::string name;
+  int64_t min = 1;
+  int64_t max = INT32_MAX;
+  std::vector<std::string> choices = {};   // If there are any, the axis takes these and no number.
+  // For a sweep or a case that leaves the axis out. At this value names leave it out too, so a
+  // family can gain an axis and keep its names.
+  std::optional<AxisValue> fallback = {};
+};
+
+struct Variant {
+  std::string name;
+  Clock clock = Clock::kDevice;
+  bool needs_gpu = true;
+  bool autotuned = false;  // Slow to set up, so it runs only on request.
+};
+
+// Every combination of the axes' values.
+struct Sweep {
+  std::map<std::string, std::vector<AxisValue>> values = {};
+  std::vector<std::string> variants = {};  // Empty for all.
+  bool quick = false;                      // Part of --quick.
+};
+
+struct Family {
+  std::string name;
+  std::function<std::unique_ptr<Fixture>()> fixture;
+  std::vector<Variant> variants;
+  std::vector<Axis> axes = {};
+  std::vector<Sweep> sweeps = {};
+};
+
+template <class ConcreteFixture>
+std::unique_ptr<Fixture> make_fixture() {
+  return std::make_unique<ConcreteFixture>();
+}
+
+// One benchmark: a variant at one value of each axis.
+struct Case {
+  const Family* family = nullptr;
+  const Variant* variant = nullptr;
+  std::vector<AxisValue> values = {};  // In the order of the family's axes.
+
+  [[nodiscard]] int64_t number(const std::string& axis) const;
+  [[nodiscard]] const std::string& choice(const std::string& axis) const;
+  // Without the "/manual_time" that Google Benchmark appends.
+  [[nodiscard]] std::string base_name() const;
+  [[nodiscard]] std::string name() const { return base_name() + "/manual_time"; }
+};
+
+class Gpu;
+
+struct Suite {
+  std::vector<Family> families;
+  // More entries for the context, such as the versions of the libraries in use.
+  std::function<std::map<std::string, std::string>()> context = {};
+  // A verified computation for --doctor; returns a line that says how it went.
+  std::function<std::string(Gpu&)> health_check = {};
+};
+
+// The whole of a benchmark program's main. Returns the exit status.
+int run(int argc, char** argv, const Suite& suite);
+
+}  // namespace warpwatch

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <iterator>
+
+#include "warpwatch/errors.h"
+
+namespace warpwatch {
+
+[[noreturn]] void throw_wrong_element(size_t index, double actual, double expected,
+                                      double tolerance);
+
+// Throws WrongResult unless every actual[i] is within `tolerance` of expected(i). NaN never is.
+template <class Values, class Expected>
+void expect_near(const Values& actual, const Expected& expected, double tolerance) {
+  for (size_t i = 0; i < std::size(actual); ++i) {
+    const double wanted = expected(i);
+    const bool near = std::abs(actual[i] - wanted) <= tolerance;
+    if (!near) throw_wrong_element(i, actual[i], wanted, tolerance);
+  }
+}
+
+inline void expect(bool condition, const char* otherwise) {
+  if (!condition) throw WrongResult(otherwise);
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,114 @@
+#include "warpwatch/instruments.h"
+
+#include <algorithm>
+
+#include "harness/hold.h"
+#include "warpwatch/errors.h"
+#include "warpwatch/resources.h"
+
+namespace warpwatch {
+namespace {
+
+constexpr int kThreads = 256;
+constexpr int kLoadsInFlight = 8;
+
+__device__ uint64_t global_nanoseconds() {
+  uint64_t now = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+__global__ void empty() {}
+
+__global__ void spin(uint64_t nanoseconds, uint64_t* elapsed) {
+  const uint64_t start = global_nanoseconds();
+  uint64_t passed = 0;
+  while (passed < nanoseconds) passed = global_nanoseconds() - start;
+  if (elapsed != nullptr) *elapsed = passed;
+}
+
+__global__ void hold(HoldFlags* flags, uint64_t timeout_nanoseconds) {
+  const uint64_t start = global_nanoseconds();
+  while (flags->released == 0) {
+    if (global_nanoseconds() - start > timeout_nanoseconds) {
+      flags->timed_out = 1;
+      return;
+    }
+  }
+}
+
+// Gives the loads an effect when nobody wants their sum.
+__device__ volatile uint32_t read_sink;
+
+__global__ void read_words(const uint4* data, size_t count, uint32_t* checksum) {
+  const size_t first = size_t{blockIdx.x} * kThreads * kLoadsInFlight + threadIdx.x;
+  uint4 words[kLoadsInFlight];
+#pragma unroll
+  for (size_t i = 0; i < kLoadsInFlight; ++i) {
+    words[i] = first + i * kThreads < count ? data[first + i * kThreads] : uint4{};
+  }
+  uint32_t sum = 0;
+  for (const uint4& word : words) sum += word.x + word.y + word.z + word.w;
+  if (checksum != nullptr) {
+    atomicAdd(checksum, sum);
+  } else if (sum == 0x9E3779B9) {
+    read_sink = sum;
+  }
+}
+
+template <class T>
+__global__ void fill_uniform(T* data, size_t count, uint64_t seed) {
+  const size_t step = size_t{gridDim.x} * blockDim.x;
+  for (size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += step) {
+    // SplitMix64 of the index: any element can be made without the ones before it.
+    uint64_t bits = (i + (seed << 40) + 1) * 0x9E3779B97F4A7C15;
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+    constexpr int kDigits = sizeof(T) == sizeof(float) ? 24 : 53;
+    const int64_t whole = static_cast<int64_t>(bits ^ (bits >> 31)) >> (63 - kDigits);
+    data[i] = static_cast<T>(whole) / static_cast<T>(int64_t{1} << kDigits);
+  }
+}
+
+template <class T>
+void launch_fill(T* device, size_t count, uint64_t seed) {
+  const auto blocks = static_cast<unsigned>(std::min<size_t>(count / kThreads + 1, 1 << 14));
+  fill_uniform<<<blocks, kThreads>>>(device, count, seed);
+  check(cudaGetLastError(), "launch of fill_uniform");
+}
+
+}  // namespace
+
+void launch_empty(cudaStream_t stream) {
+  empty<<<1, 1, 0, stream>>>();
+  check(cudaGetLastError(), "launch of empty");
+}
+
+void launch_spin(uint64_t nanoseconds, uint64_t* elapsed, cudaStream_t stream) {
+  spin<<<1, 1, 0, stream>>>(nanoseconds, elapsed);
+  check(cudaGetLastError(), "launch of spin");
+}
+
+void launch_hold(HoldFlags* flags, uint64_t timeout_nanoseconds, cudaStream_t stream) {
+  hold<<<1, 1, 0, stream>>>(flags, timeout_nanoseconds);
+  check(cudaGetLastError(), "launch of hold");
+}
+
+void launch_read(const void* data, size_t bytes, uint32_t* checksum, cudaStream_t stream) {
+  const size_t count = bytes / sizeof(uint4);
+  constexpr size_t kPerBlock = size_t{kThreads} * kLoadsInFlight;
+  const auto blocks = static_cast<unsigned>(count / kPerBlock + 1);
+  read_words<<<blocks, kThreads, 0, stream>>>(static_cast<const uint4*>(data), count, checksum);
+  check(cudaGetLastError(), "launch of read_words");
+}
+
+void fill_random(float* device, size_t count, uint64_t seed) { launch_fill(device, count, seed); }
+void fill_random(double* device, size_t count, uint64_t seed) { launch_fill(device, count, seed); }
+
+std::vector<int> compiled_architectures() {
+  std::vector<int> architectures{__CUDA_ARCH_LIST__};
+  for (int& architecture : architectures) architecture /= 10;
+  return architectures;
+}
+
+}  // namespace warpwatch

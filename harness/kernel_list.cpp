@@ -1,0 +1,88 @@
+#include "harness/kernel_list.h"
+
+#include <cuda.h>
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <optional>
+
+#include "harness/driver.h"
+
+namespace warpwatch {
+namespace {
+
+std::string demangle(const char* symbol) {
+  const std::unique_ptr<char, void (*)(void*)> name(
+      std::string_view(symbol).starts_with("_Z")
+          ? abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr)
+          : nullptr,
+      std::free);
+  return name ? name.get() : symbol;
+}
+
+// Through the driver, because the runtime knows only the kernels of this program, not a library's.
+std::optional<KernelLaunch> describe(cudaGraphNode_t node, const Card& card) {
+  CUDA_KERNEL_NODE_PARAMS_v2 launch{};
+  if (!call_driver("cuGraphKernelNodeGetParams_v2", node, &launch)) return std::nullopt;
+  CUfunction function = launch.func;
+  if (function == nullptr && !call_driver("cuKernelGetFunction", &function, launch.kern)) {
+    return std::nullopt;
+  }
+  KernelLaunch kernel{.name = "unnamed",  // Drivers before CUDA 12.3 cannot say.
+                      .grid = {launch.gridDimX, launch.gridDimY, launch.gridDimZ},
+                      .block = {launch.blockDimX, launch.blockDimY, launch.blockDimZ}};
+  const char* symbol = nullptr;
+  if (call_driver("cuFuncGetName", &symbol, function)) kernel.name = demangle(symbol);
+  call_driver("cuFuncGetAttribute", &kernel.registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
+  const auto threads = static_cast<int>(launch.blockDimX * launch.blockDimY * launch.blockDimZ);
+  int blocks = 0;
+  call_driver("cuOccupancyMaxActiveBlocksPerMultiprocessor", &blocks, function, threads,
+              size_t{launch.sharedMemBytes});
+  const int whole_warps = (threads + 31) / 32 * 32;
+  kernel.occupancy = static_cast<double>(blocks * whole_warps) / card.threads_per_multiprocessor;
+  return kernel;
+}
+
+void collect(cudaGraph_t graph, const Card& card, std::vector<KernelLaunch>& kernels) {
+  size_t count = 0;
+  WARPWATCH_CHECK(cudaGraphGetNodes(graph, nullptr, &count));
+  if (count == 0) return;
+  std::vector<cudaGraphNode_t> nodes(count);
+  WARPWATCH_CHECK(cudaGraphGetNodes(graph, nodes.data(), &count));
+  for (cudaGraphNode_t node : nodes) {
+    cudaGraphNodeType type{};
+    WARPWATCH_CHECK(cudaGraphNodeGetType(node, &type));
+    if (type == cudaGraphNodeTypeGraph) {
+      cudaGraph_t inner = nullptr;
+      WARPWATCH_CHECK(cudaGraphChildGraphNodeGetGraph(node, &inner));
+      collect(inner, card, kernels);
+    }
+    const auto kernel = type == cudaGraphNodeTypeKernel ? describe(node, card) : std::nullopt;
+    if (!kernel) continue;
+    const auto same = std::ranges::find_if(kernels, [&](const KernelLaunch& known) {
+      return known.name == kernel->name && known.grid == kernel->grid &&
+             known.block == kernel->block;
+    });
+    if (same == kernels.end()) {
+      kernels.push_back(*kernel);
+    } else {
+      ++same->launches;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<KernelLaunch> list_kernels(const Gpu& gpu, const std::function<void()>& enqueue) {
+  std::vector<KernelLaunch> kernels;
+  try {
+    collect(capture(gpu.stream(), enqueue).get(), gpu.card(), kernels);
+  } catch (const std::exception&) {
+    return {};
+  }
+  return kernels;
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "harness/result.h"
+#include "warpwatch/gpu.h"
+
+namespace warpwatch {
+
+// The kernels that `enqueue` launches, read from a stream capture, which needs no privileges.
+// Empty if the call cannot be captured.
+std::vector<KernelLaunch> list_kernels(const Gpu& gpu, const std::function<void()>& enqueue);
+
+}  // namespace warpwatch

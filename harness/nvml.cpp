@@ -1,0 +1,98 @@
+#include "harness/nvml.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "harness/driver.h"
+
+namespace warpwatch {
+namespace {
+
+// Not every toolkit has nvml.h, so the few constants of its stable ABI are repeated here.
+constexpr const char* kLibrary = "libnvidia-ml.so.1";
+constexpr int kSmClock = 1;
+constexpr int kInsufficientSize = 7;
+constexpr std::array<std::pair<unsigned long long, const char*>, 5> kThrottleReasons{{
+    {0x04, "power cap"},
+    {0x08, "hardware slowdown"},
+    {0x20, "temperature"},
+    {0x40, "hardware thermal slowdown"},
+    {0x80, "power brake"},
+}};
+
+template <class Value, class... Arguments>
+std::optional<Value> query(void* device, const char* name, Arguments... arguments) {
+  Value value{};
+  if (device == nullptr || !call_if_present(kLibrary, name, device, arguments..., &value)) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+}  // namespace
+
+Nvml::Nvml(const std::string& pci_bus_id) : started_(call_if_present(kLibrary, "nvmlInit_v2")) {
+  if (!started_ || !call_if_present(kLibrary, "nvmlDeviceGetHandleByPciBusId_v2",
+                                    pci_bus_id.c_str(), &device_)) {
+    device_ = nullptr;
+  }
+}
+
+Nvml::~Nvml() {
+  if (started_) call_if_present(kLibrary, "nvmlShutdown");
+}
+
+std::optional<std::string> Nvml::driver_version() const {
+  std::array<char, 96> version{};
+  if (!started_ || !call_if_present(kLibrary, "nvmlSystemGetDriverVersion", version.data(),
+                                    unsigned{version.size()})) {
+    return std::nullopt;
+  }
+  return version.data();
+}
+
+std::optional<unsigned> Nvml::sm_clock_mhz() const {
+  return query<unsigned>(device_, "nvmlDeviceGetClockInfo", kSmClock);
+}
+
+std::optional<unsigned> Nvml::power_limit_watts() const {
+  const auto milliwatts = query<unsigned>(device_, "nvmlDeviceGetEnforcedPowerLimit");
+  return milliwatts ? std::optional(*milliwatts / 1000) : std::nullopt;
+}
+
+std::optional<bool> Nvml::persistence() const {
+  const auto mode = query<int>(device_, "nvmlDeviceGetPersistenceMode");
+  return mode ? std::optional(*mode != 0) : std::nullopt;
+}
+
+std::optional<bool> Nvml::mig() const {
+  unsigned current = 0;
+  const auto pending = query<unsigned>(device_, "nvmlDeviceGetMigMode", &current);
+  return pending ? std::optional(current != 0) : std::nullopt;
+}
+
+std::optional<unsigned> Nvml::other_processes() const {
+  // Counted, not matched by process ID: in a container NVML reports the host's IDs.
+  const auto list = reinterpret_cast<int (*)(void*, unsigned*, void*)>(
+      find_symbol(kLibrary, "nvmlDeviceGetComputeRunningProcesses_v3"));
+  if (device_ == nullptr || list == nullptr) return std::nullopt;
+  unsigned count = 0;
+  const int status = list(device_, &count, nullptr);
+  if (status != 0 && status != kInsufficientSize) return std::nullopt;
+  return std::max(count, 1U) - 1;
+}
+
+std::optional<std::string> Nvml::throttling() const {
+  const auto mask = query<unsigned long long>(device_, "nvmlDeviceGetCurrentClocksThrottleReasons");
+  if (!mask) return std::nullopt;
+  std::vector<const char*> reasons;
+  for (const auto& [bit, reason] : kThrottleReasons) {
+    if ((*mask & bit) != 0) reasons.push_back(reason);
+  }
+  return fmt::format("{}", fmt::join(reasons, ", "));
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace warpwatch {
+
+// What only NVML knows of a card. It only reads, and each answer is empty where NVML gives none.
+class Nvml {
+ public:
+  explicit Nvml(const std::string& pci_bus_id);
+  Nvml(const Nvml&) = delete;
+  Nvml& operator=(const Nvml&) = delete;
+  ~Nvml();
+
+  [[nodiscard]] std::optional<std::string> driver_version() const;
+  [[nodiscard]] std::optional<unsigned> sm_clock_mhz() const;
+  [[nodiscard]] std::optional<unsigned> power_limit_watts() const;
+  [[nodiscard]] std::optional<bool> persistence() const;
+  [[nodiscard]] std::optional<bool> mig() const;
+  // Not counting this process, which must have a context.
+  [[nodiscard]] std::optional<unsigned> other_processes() const;
+  // What holds the clocks down now, such as "power cap"; "" if nothing does.
+  [[nodiscard]] std::optional<std::string> throttling() const;
+
+ private:
+  bool started_;
+  void* device_ = nullptr;
+};
+
+}  // namespace warpwatch

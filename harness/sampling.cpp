@@ -1,0 +1,87 @@
+#include "warpwatch/sampling.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+namespace warpwatch {
+namespace {
+
+// Fewer samples than this can agree by luck.
+constexpr size_t kSamplesToConverge = 10;
+// Taken even past the budget: the fewest of which a median ignores one outlier.
+constexpr size_t kFewestSamples = 3;
+
+double quantile(const std::vector<double>& sorted, double fraction) {
+  const double position = fraction * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<size_t>(position);
+  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
+                   position - static_cast<double>(below));
+}
+
+std::vector<double> sorted_values(const std::vector<Sample>& samples, double Sample::*field) {
+  std::vector<double> values;
+  values.reserve(samples.size());
+  for (const Sample& sample : samples) values.push_back(sample.*field);
+  std::ranges::sort(values);
+  return values;
+}
+
+// How many samples lie below the median is binomial, whatever their distribution, so two order
+// statistics bound it.
+double median_half_width(const std::vector<double>& sorted) {
+  const auto count = static_cast<double>(sorted.size());
+  const double rank = std::floor((count + 1) / 2 - 0.98 * std::sqrt(count));
+  const auto outside = static_cast<size_t>(std::max(rank - 1, 0.0));
+  return (sorted[sorted.size() - 1 - outside] - sorted[outside]) / 2;
+}
+
+}  // namespace
+
+double steady_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+Estimate summarise(const std::vector<Sample>& samples) {
+  const std::vector<double> times = sorted_values(samples, &Sample::seconds);
+  const double median = quantile(times, 0.5);
+  return {.median = median,
+          .spread = (quantile(times, 0.75) - quantile(times, 0.25)) / median,
+          .precision = median_half_width(times) / median,
+          .host_median = quantile(sorted_values(samples, &Sample::host_seconds), 0.5),
+          .samples = samples.size()};
+}
+
+Estimate sample_until(const SamplingRule& rule, const SampleSource& source) {
+  std::vector<Sample> samples;
+  size_t throttled = 0;
+  size_t checked = 0;
+  const double start = source.now();
+  while (true) {
+    samples.push_back(source.take());
+    const size_t count = samples.size();
+    const double elapsed = source.now() - start;
+    const bool by_count = rule.exact_samples != 0;
+    const bool may_stop = !by_count && elapsed >= rule.min_seconds;
+    const bool must_stop = by_count ? count >= rule.exact_samples
+                                    : may_stop && elapsed >= rule.budget_seconds &&
+                                          count >= kFewestSamples;
+    // Sorting and asking the driver cost more than a short sample, so both happen in steps.
+    if (!must_stop && count < std::max(kSamplesToConverge, checked + checked / 2)) continue;
+
+    if (source.throttled()) throttled += count - checked;
+    checked = count;
+    Estimate estimate = summarise(samples);
+    estimate.throttled_samples = throttled;
+    if (may_stop && count >= kSamplesToConverge && estimate.precision <= rule.precision) {
+      estimate.stop = Stop::kPrecision;
+      return estimate;
+    }
+    if (must_stop) {
+      estimate.stop = by_count ? Stop::kCount : Stop::kBudget;
+      return estimate;
+    }
+  }
+}
+
+}  // namespace warpwatch

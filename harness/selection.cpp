@@ -1,0 +1,86 @@
+#include "harness/selection.h"
+
+#include <algorithm>
+#include <set>
+
+#include "harness/cases_file.h"
+#include "harness/sweep.h"
+#include "support/files.h"
+#include "support/input_error.h"
+#include "support/pattern.h"
+
+namespace warpwatch {
+namespace {
+
+constexpr size_t kCasesFileLimit = size_t{16} << 20;
+
+std::vector<FamilySweep> default_sweeps(const Suite& suite, bool quick) {
+  std::vector<FamilySweep> sweeps;
+  for (const Family& family : suite.families) {
+    if (family.sweeps.empty()) sweeps.push_back({&family, {}});
+    // A family that marks nothing as quick is still touched, by its first sweep.
+    const bool marks_quick = std::ranges::any_of(family.sweeps, &Sweep::quick);
+    for (const Sweep& sweep : family.sweeps) {
+      const bool is_quick = marks_quick ? sweep.quick : &sweep == family.sweeps.data();
+      if (!quick || is_quick) sweeps.push_back({&family, sweep});
+    }
+  }
+  return sweeps;
+}
+
+bool wants(const Sweep& sweep, const Variant& variant, const Options& options) {
+  const bool named = std::ranges::find(sweep.variants, variant.name) != sweep.variants.end();
+  if (!sweep.variants.empty() && !named) return false;
+  return !variant.autotuned || options.autotune || (named && !options.cases_file.empty()) ||
+         options.filter.find("autotuned") != std::string::npos;
+}
+
+void require_swept_axes(const std::vector<Case>& cases, const Options& options) {
+  std::set<std::string> axes;
+  for (const Case& each : cases) {
+    for (const Axis& axis : each.family->axes) axes.insert(axis.name);
+  }
+  for (const auto& [name, values] : options.sweeps) {
+    if (axes.contains(name)) continue;
+    throw InputError(fmt::format("--sweep: no selected benchmark has an axis '{}'; valid: {}", name,
+                                 axes.empty() ? "none" : fmt::to_string(fmt::join(axes, ", "))));
+  }
+}
+
+}  // namespace
+
+std::vector<Case> select_cases(const Suite& suite, const Options& options) {
+  const Pattern filter(options.filter);
+  std::vector<FamilySweep> sweeps =
+      options.cases_file.empty()
+          ? default_sweeps(suite, options.quick)
+          : parse_cases(suite, read_text(options.cases_file, kCasesFileLimit), options.cases_file);
+
+  std::vector<Case> cases;
+  std::set<std::string> names;
+  for (auto& [family, sweep] : sweeps) {
+    for (const auto& [axis, values] : options.sweeps) sweep.values[axis] = values;
+    for (const Variant& variant : family->variants) {
+      if (!wants(sweep, variant, options)) continue;
+      for (Case& each : expand(*family, variant, sweep)) {
+        const std::string name = each.name();
+        if (filter.matches(name) && names.insert(name).second) cases.push_back(std::move(each));
+      }
+    }
+  }
+  if (cases.empty()) {
+    throw InputError(fmt::format(
+        "--benchmark_filter={} matches no benchmark; the families are {} (--benchmark_list_tests "
+        "prints every name)",
+        options.filter, names_of(suite.families)));
+  }
+  require_swept_axes(cases, options);
+  for (const Case& each : cases) validate(each);
+  // The variants of one shape run, and are read, side by side.
+  std::ranges::stable_sort(cases, [](const Case& left, const Case& right) {
+    return std::tie(left.family, left.values) < std::tie(right.family, right.values);
+  });
+  return cases;
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/options.h"
+#include "harness/result.h"
+#include "harness/worker.h"
+#include "warpwatch/gpu.h"
+
+namespace warpwatch {
+
+// What the benchmarks of one run share: the options, the card and the results so far.
+class Session {
+ public:
+  explicit Session(Options options) : options_(std::move(options)) {}
+
+  [[nodiscard]] const Options& options() const { return options_; }
+
+  // Opens the card on first use. Throws NoGpu, or InputError for a bad --device.
+  Gpu& gpu();
+  // Null if there is none; no_gpu_reason() then says why.
+  Gpu* try_gpu();
+  [[nodiscard]] const std::string& no_gpu_reason() const { return no_gpu_reason_; }
+  // Whether a fault has left the context unusable, which lasts until the process ends.
+  bool check_device_lost();
+
+  void store_early(const Case& benchmark_case, Result result);
+  // A result that was measured before the card was opened, or by a worker after it was lost.
+  std::optional<Result> result_from_elsewhere(const Case& benchmark_case);
+
+  void record(const Case& benchmark_case, Result result);
+  // By repetition.
+  [[nodiscard]] const std::vector<Result>& results(const std::string& name) const;
+  [[nodiscard]] size_t count(Outcome outcome) const;
+
+ private:
+  Options options_;
+  std::unique_ptr<Gpu> gpu_;
+  std::string no_gpu_reason_;
+  bool device_lost_ = false;
+  Worker worker_;
+  std::map<std::string, std::deque<Result>> early_;
+  std::map<std::string, std::vector<Result>> results_;
+};
+
+}  // namespace warpwatch

@@ -1,0 +1,124 @@
+#include "harness/sweep.h"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+#include "support/input_error.h"
+#include "support/text.h"
+
+namespace warpwatch {
+namespace {
+
+constexpr size_t kMostCombinations = 100'000;
+
+int64_t parse_size(std::string_view text) {
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  const std::string_view suffix(end, text.end());
+  const size_t power = suffix.empty() ? 0 : std::string_view("KMGT").find(
+                                                static_cast<char>(std::toupper(suffix[0]))) + 1;
+  const bool known_suffix = suffix.empty() || (power != 0 && suffix.size() == 1);
+  if (error == std::errc::invalid_argument || !known_suffix || value < 0) {
+    throw InputError(fmt::format(
+        "'{}' is not a value; use a whole number, a size such as 64K, or a range such as 1..64",
+        text));
+  }
+  if (error != std::errc() || value > (INT64_MAX >> (10 * power))) {
+    throw InputError(fmt::format("'{}' is too large", text));
+  }
+  return value << (10 * power);
+}
+
+void append_range(std::string_view text, size_t dots, std::vector<AxisValue>& values) {
+  const int64_t low = parse_size(text.substr(0, dots));
+  const int64_t high = parse_size(text.substr(dots + 2));
+  if (low < 1 || low > high) {
+    throw InputError(fmt::format("'{}' is not a range: LO..HI needs 1 <= LO <= HI", text));
+  }
+  for (int64_t value = low; value < high; value = value > high / 2 ? high : value * 2) {
+    values.emplace_back(value);
+  }
+  values.emplace_back(high);
+}
+
+bool accepts(const Axis& axis, const AxisValue& value) {
+  if (const auto* number = std::get_if<int64_t>(&value)) {
+    return axis.choices.empty() && *number >= axis.min && *number <= axis.max;
+  }
+  return std::ranges::find(axis.choices, std::get<std::string>(value)) != axis.choices.end();
+}
+
+}  // namespace
+
+std::vector<AxisValue> parse_values(std::string_view text) {
+  std::vector<AxisValue> values;
+  for (const std::string& part : split(text, ',')) {
+    const std::string_view item = trim(part);
+    if (const size_t dots = item.find(".."); dots != std::string_view::npos) {
+      append_range(item, dots, values);
+    } else if (!item.empty() && std::isalpha(static_cast<unsigned char>(item[0])) != 0) {
+      values.emplace_back(std::string(item));
+    } else if (item.size() > 1 && item[0] == '0') {
+      throw InputError(
+          fmt::format("'{}' has a leading zero; a comma separates values, not thousands", text));
+    } else {
+      values.emplace_back(parse_size(item));
+    }
+  }
+  return values;
+}
+
+std::pair<std::string, std::vector<AxisValue>> parse_sweep(const std::string& text) {
+  try {
+    const size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos) throw InputError("expected AXIS=V1,V2");
+    return {text.substr(0, equals), parse_values(text.substr(equals + 1))};
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--sweep={}: {}", text, error.what()));
+  }
+}
+
+std::string to_text(const AxisValue& value) {
+  return std::visit([](const auto& content) { return fmt::to_string(content); }, value);
+}
+
+std::vector<Case> expand(const Family& family, const Variant& variant, const Sweep& sweep) {
+  std::vector<Case> cases{{.family = &family, .variant = &variant}};
+  for (const Axis& axis : family.axes) {
+    std::vector<AxisValue> values;
+    if (const auto given = sweep.values.find(axis.name); given != sweep.values.end()) {
+      values = given->second;
+    } else if (axis.fallback) {
+      values = {*axis.fallback};
+    } else {
+      throw InputError(fmt::format("{} needs a value for {}; its axes are {}", family.name,
+                                   axis.name, names_of(family.axes)));
+    }
+    if (cases.size() * values.size() > kMostCombinations) {
+      throw InputError(
+          fmt::format("a sweep of {} has over {} combinations", family.name, kMostCombinations));
+    }
+    std::vector<Case> longer;
+    for (const Case& partial : cases) {
+      for (const AxisValue& value : values) longer.emplace_back(partial).values.push_back(value);
+    }
+    cases = std::move(longer);
+  }
+  return cases;
+}
+
+void validate(const Case& benchmark_case) {
+  const Family& family = *benchmark_case.family;
+  for (size_t i = 0; i < family.axes.size(); ++i) {
+    const Axis& axis = family.axes[i];
+    if (accepts(axis, benchmark_case.values[i])) continue;
+    throw InputError(fmt::format(
+        "{} does not take {}={}; valid: {}", family.name, axis.name,
+        to_text(benchmark_case.values[i]),
+        axis.choices.empty() ? fmt::format("{} to {}", axis.min, axis.max)
+                             : fmt::format("{}", fmt::join(axis.choices, ", "))));
+  }
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,35 @@
+// Axis values: reading them, checking them and combining them into cases.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "warpwatch/suite.h"
+
+namespace warpwatch {
+
+// "1,2", "1K..1M" or "fp16,bf16". Throws InputError.
+std::vector<AxisValue> parse_values(std::string_view text);
+// "AXIS=VALUES". Throws InputError.
+std::pair<std::string, std::vector<AxisValue>> parse_sweep(const std::string& text);
+std::string to_text(const AxisValue& value);
+
+// Every combination of the sweep's values. Throws InputError if an axis has none.
+std::vector<Case> expand(const Family& family, const Variant& variant, const Sweep& sweep);
+// Throws InputError for a value that its axis does not take.
+void validate(const Case& benchmark_case);
+
+// "a, b, c", for an error that lists the valid choices.
+template <class Named>
+std::string names_of(const std::vector<Named>& items) {
+  std::vector<std::string_view> names;
+  names.reserve(items.size());
+  for (const Named& item : items) names.emplace_back(item.name);
+  return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
+}
+
+}  // namespace warpwatch

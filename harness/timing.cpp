@@ -1,0 +1,169 @@
+#include "harness/timing.h"
+
+#include <nvtx3/nvToolsExt.h>
+
+#include <algorithm>
+
+#include "harness/event_rig.h"
+#include "harness/kernel_list.h"
+#include "harness/nvml.h"
+
+namespace warpwatch {
+namespace {
+
+// Reading the host clock takes tens of nanoseconds, so short calls are timed this many at once.
+constexpr double kShortCallSeconds = 1e-6;
+constexpr double kBatchSeconds = 20e-6;
+constexpr double kHostResolution = 1e-12;
+
+class NvtxRange {
+ public:
+  explicit NvtxRange(const std::string& name) { nvtxRangePushA(name.c_str()); }
+  NvtxRange(const NvtxRange&) = delete;
+  NvtxRange& operator=(const NvtxRange&) = delete;
+  ~NvtxRange() { nvtxRangePop(); }
+};
+
+void run_if_set(const std::function<void()>& step) {
+  if (step) step();
+}
+
+Sample sample_host(const Job& job, size_t batch) {
+  run_if_set(job.before);
+  const double start = steady_seconds();
+  for (size_t i = 0; i < batch; ++i) job.call();
+  const double seconds =
+      std::max((steady_seconds() - start) / static_cast<double>(batch), kHostResolution);
+  run_if_set(job.after);
+  return {seconds, seconds};
+}
+
+size_t choose_batch(const Job& job) {
+  if (job.before || job.after) return 1;
+  double seconds = sample_host(job, 1).seconds;
+  // One reading of a short call is mostly the clock and the caches.
+  if (seconds < kBatchSeconds) seconds = sample_host(job, 16).seconds;
+  return seconds < kShortCallSeconds ? static_cast<size_t>(kBatchSeconds / std::max(seconds, 1e-9))
+                                     : 1;
+}
+
+Estimate sample_warm(const SampleSource& source, Clock clock, const Options& options) {
+  const double start = steady_seconds();
+  while (steady_seconds() - start < options.warm_up_seconds) source.take();
+  return sample_until(options.sampling_rule(clock), source);
+}
+
+Estimate time_on_host(const Job& job, SampleSource source, const Options& options, Result& result) {
+  const size_t batch = options.exact_samples == 1 ? 1 : choose_batch(job);
+  if (batch > 1) result.counters["calls_per_sample"] = static_cast<double>(batch);
+  source.take = [&] { return sample_host(job, batch); };
+  return sample_warm(source, Clock::kHost, options);
+}
+
+Estimate time_with_plain_events(const Job& job, SampleSource source, Session& session) {
+  source.take = [&] {
+    run_if_set(job.before);
+    const Sample sample = sample_plain_events(session.gpu().rig(), job.call);
+    run_if_set(job.after);
+    return sample;
+  };
+  return sample_warm(source, Clock::kPlainEvents, session.options());
+}
+
+Estimate time_on_device(const Job& job, SampleSource source, Session& session, Result& result) {
+  DeviceClock& clock = session.gpu().clock(job.flush.value_or(session.options().flush));
+  clock.start_job();
+  source.take = [&] {
+    const Sample sample = clock.sample(job.call, job.before);
+    run_if_set(job.after);
+    return sample;
+  };
+  source.take();  // Finds out whether the call can be held.
+  const Estimate estimate = sample_warm(source, Clock::kDevice, session.options());
+  if (!clock.held()) result.flags.emplace_back("unheld");
+  if (estimate.median <= DeviceClock::kResolution) result.flags.emplace_back("below resolution");
+  result.counters["held"] = clock.held() ? 1 : 0;
+  // A call that cannot be held waits for the card, which a capture does not allow.
+  if (clock.held() || !clock.can_hold()) result.kernels = list_kernels(session.gpu(), job.call);
+  return estimate;
+}
+
+void add_estimate(const Estimate& estimate, Result& result) {
+  constexpr std::array kStops{"precision", "budget", "count"};
+  result.seconds = estimate.median;
+  result.host_seconds = estimate.host_median;
+  result.stop = kStops.at(static_cast<size_t>(estimate.stop));
+  result.counters["samples"] = static_cast<double>(estimate.samples);
+  result.counters["spread"] = estimate.spread;
+  result.counters["precision"] = estimate.precision;
+  result.counters["throttled_samples"] = static_cast<double>(estimate.throttled_samples);
+  if (estimate.throttled_samples > 0) result.flags.emplace_back("throttled");
+}
+
+void add_rates(const Job& job, Result& result) {
+  if (job.flops > 0) result.counters["flops_per_second"] = job.flops / result.seconds;
+  if (job.bytes > 0) result.counters["bytes_per_second"] = job.bytes / result.seconds;
+  if (job.items > 0) result.counters["items_per_second"] = job.items / result.seconds;
+}
+
+void add_roofline(const Job& job, Gpu& gpu, Result& result) {
+  if (!job.arithmetic) return;
+  const double floor_seconds = std::max(job.flops / peak_flops(gpu.card(), *job.arithmetic),
+                                        job.bytes / gpu.read_bandwidth());
+  if (floor_seconds > 0) result.counters["roofline_share"] = floor_seconds / result.seconds;
+}
+
+}  // namespace
+
+Result time_job(const Job& job, const Variant& variant, Session& session) {
+  SampleSource source;
+  if (variant.needs_gpu) {
+    source.throttled = [&] { return !session.gpu().nvml().throttling().value_or("").empty(); };
+  }
+  Result result;
+  switch (variant.clock) {
+    case Clock::kDevice:
+      result.clock = "device";
+      add_estimate(time_on_device(job, source, session, result), result);
+      add_roofline(job, session.gpu(), result);
+      break;
+    case Clock::kPlainEvents:
+      result.clock = "events";
+      add_estimate(time_with_plain_events(job, source, session), result);
+      break;
+    case Clock::kHost:
+      result.clock = "host";
+      add_estimate(time_on_host(job, source, session.options(), result), result);
+      break;
+    case Clock::kProcess:
+      result.clock = "process";
+      add_estimate(job.sample_processes(session.options().sampling_rule(Clock::kProcess)), result);
+      break;
+  }
+  add_rates(job, result);
+  result.counters.insert(job.counters.begin(), job.counters.end());
+  return result;
+}
+
+double call_once(const Job& job, const Case& benchmark_case) {
+  const auto wait = [&] {
+    if (!benchmark_case.variant->needs_gpu) return;
+    check(cudaGetLastError(), "a kernel launch");
+    WARPWATCH_CHECK(cudaDeviceSynchronize());
+  };
+  run_if_set(job.before);
+  wait();
+  double seconds = 0;
+  {
+    const NvtxRange range(benchmark_case.base_name());
+    const double start = steady_seconds();
+    job.call();
+    wait();
+    seconds = steady_seconds() - start;
+  }
+  run_if_set(job.verify);
+  run_if_set(job.after);
+  return std::max(seconds, kHostResolution);
+}
+
+}  // namespace warpwatch

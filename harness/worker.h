@@ -1,0 +1,26 @@
+// After a kernel faults, CUDA fails every call until the process ends. The benchmarks that are
+// left then run in a fresh copy of this program, which reads names and writes results.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "harness/result.h"
+#include "support/child.h"
+
+namespace warpwatch {
+
+class Worker {
+ public:
+  Result measure(const std::vector<std::string>& command_line, const std::string& name);
+
+ private:
+  std::unique_ptr<Child> child_;
+};
+
+// The copy's side.
+void serve_as_worker(const std::function<Result(const std::string& name)>& measure);
+
+}  // namespace warpwatch
