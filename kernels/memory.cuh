@@ -1,0 +1,71 @@
+// Wide and asynchronous memory access.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/portable.h"
+
+namespace warpwatch {
+
+constexpr int kWarpSize = 32;
+constexpr int kWidestAccess = 16;
+
+// Values that move in one access, or in several of the widest.
+template <class T, int Count>
+struct alignas(sizeof(T) * Count < kWidestAccess ? sizeof(T) * Count : kWidestAccess) Pack {
+  T at[Count];
+};
+
+template <int Count, class T>
+__device__ Pack<T, Count>& pack_at(T* address) {
+  return *reinterpret_cast<Pack<T, Count>*>(address);
+}
+
+WARPWATCH_PORTABLE bool is_aligned(const void* address, size_t bytes) {
+  return reinterpret_cast<uintptr_t>(address) % bytes == 0;
+}
+
+template <class T>
+__device__ T* dynamic_shared() {
+  extern __shared__ int4 shared_storage[];
+  return reinterpret_cast<T*>(shared_storage);
+}
+
+// Starts to copy `valid` of Count values from global to shared memory, and zeroes the others.
+template <int Count, class T>
+__device__ void copy_async(T* shared, const T* global, int valid = Count) {
+#if __CUDA_ARCH__ >= 800
+  constexpr int kBytes = Count * sizeof(T);
+  const auto target = static_cast<uint32_t>(__cvta_generic_to_shared(shared));
+  const int valid_bytes = valid * static_cast<int>(sizeof(T));
+  if constexpr (kBytes == kWidestAccess) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(target), "l"(global),
+                 "r"(valid_bytes)
+                 : "memory");
+  } else {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(target), "l"(global),
+                 "n"(kBytes), "r"(valid_bytes)
+                 : "memory");
+  }
+#else
+  for (int i = 0; i < Count; ++i) shared[i] = i < valid ? global[i] : T{0};
+#endif
+}
+
+// Closes a group of this thread's copies.
+__device__ inline void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+// Waits until the block's copies have landed, but for each thread's newest Pending groups.
+template <int Pending>
+__device__ void await_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#endif
+  __syncthreads();
+}
+
+}  // namespace warpwatch
