@@ -1,0 +1,197 @@
+// One sample of the process clock: warpwatch-coldstart DEVICE SCRIPT [FAMILY N]. It prints each
+// phase's seconds, and verifies every result after the phases that it could have warmed.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <future>
+#include <iostream>
+
+#include "fixtures/fft.h"
+#include "fixtures/fresh_process.h"
+#include "fixtures/gemm.h"
+#include "fixtures/host_random.h"
+#include "fixtures/offload.h"
+#include "kernels/signal.h"
+#include "warpwatch/verify.h"
+
+#ifdef WARPWATCH_HAS_CUDNN
+#include "fixtures/cudnn_legacy.h"
+#endif
+
+namespace warpwatch {
+namespace {
+
+constexpr size_t kFloats = 128 << 10;
+
+void report(std::string_view name, double value) { fmt::print("{} {:.9f}\n", name, value); }
+
+void timed(std::string_view name, const std::function<void()>& phase) {
+  const double start = steady_seconds();
+  phase();
+  report(name, steady_seconds() - start);
+}
+
+void wait() { WARPWATCH_CHECK(cudaDeviceSynchronize()); }
+
+void timed_to_finish(std::string_view name, const std::function<void()>& enqueue) {
+  wait();
+  timed(name, [&] {
+    enqueue();
+    wait();
+  });
+}
+
+void create_context(int device) {
+  WARPWATCH_CHECK(cudaSetDevice(device));
+  WARPWATCH_CHECK(cudaFree(nullptr));
+}
+
+void start_cuda(int device) {
+  count_gpus();
+  create_context(device);
+}
+
+void runtime_phases(int device) {
+  timed("driver_start", count_gpus);
+  timed("context", [&] { create_context(device); });
+  DeviceBuffer<float> input;
+  DeviceBuffer<float> output;
+  timed("first_malloc", [&] { input = DeviceBuffer<float>(kFloats); });
+  timed("second_malloc", [&] { output = DeviceBuffer<float>(kFloats); });
+  const std::vector<float> values = random_values<float>(kFloats, 1);
+  WARPWATCH_CHECK(cudaMemcpy(input.data(), values.data(), input.bytes(), cudaMemcpyHostToDevice));
+  for (const char* name : {"first_launch", "second_launch"}) {
+    timed_to_finish(name, [&] {
+      WARPWATCH_CHECK(launch_vector_add(input.data(), input.data(), output.data(), kFloats, nullptr));
+    });
+  }
+  expect_near(output.to_host(), [&](size_t i) { return 2 * values[i]; }, 0);
+  size_t free = 0;
+  size_t total = 0;
+  WARPWATCH_CHECK(cudaMemGetInfo(&free, &total));
+  report("card_bytes", static_cast<double>(total));
+}
+
+void cublas_phases() {
+  const GemmProblem problem({320, 640, 320, 1}, Element::kFp32, Element::kFp32);
+  std::unique_ptr<Cublas> cublas;
+  timed_to_finish("cublas_create", [&] { cublas = std::make_unique<Cublas>(nullptr); });
+  for (const char* name : {"cublas_first_call", "cublas_second_call"}) {
+    timed_to_finish(name, [&] { cublas_gemm(*cublas, problem.view<float>()); });
+  }
+  problem.verify();
+}
+
+void cufft_phases() {
+  constexpr int kLength = 64 << 10;
+  const auto signal = DeviceBuffer<float>::random(kLength, 1);
+  const auto spectrum = DeviceBuffer<float>::poisoned(kLength + 2);
+  std::vector<std::unique_ptr<FftPlan>> plans;
+  const auto create = [&] {
+    plans.push_back(std::make_unique<FftPlan>(std::vector<long long>{kLength}, CUFFT_R2C, 1, nullptr));
+  };
+  timed_to_finish("cufft_create", create);
+  for (const char* name : {"cufft_first_call", "cufft_second_call"}) {
+    timed_to_finish(name, [&] { plans[0]->run(signal.data(), spectrum.data()); });
+  }
+  timed_to_finish("cufft_second_create", create);
+  verify_fft({kLength, 1, 1, true, 1, signal.data(), spectrum.data()});
+}
+
+#ifdef WARPWATCH_HAS_CUDNN
+void cudnn_phases(const std::string& script) {
+  const LegacyAlgorithm& algorithm = legacy_algorithms().at("cudnn_fft_tiling");
+  const ConvProblem problem(ConvShape{10, 3, 256, 256, 10, 5});
+  std::unique_ptr<Cudnn> cudnn;
+  timed_to_finish("cudnn_create", [&] { cudnn = std::make_unique<Cudnn>(nullptr); });
+  if (script == "cudnn_checked") WARPWATCH_CHECK(cudnnCnnVersionCheck());
+  if (script == "cudnn_warmed") {
+    // One image will do: a program need not have its real data to warm up.
+    const ConvProblem one_image(ConvShape{1, 3, 256, 256, 10, 5});
+    const ConvCall warm_up = legacy_conv(*cudnn, one_image.view(), algorithm);
+    warm_up.enqueue();
+    wait();
+  }
+  ConvCall call;
+  timed_to_finish("cudnn_query", [&] { call = legacy_conv(*cudnn, problem.view(), algorithm); });
+  timed_to_finish("cudnn_first_call", call.enqueue);
+  timed_to_finish("cudnn_second_call", call.enqueue);
+  problem.verify(call.roundoff);
+}
+#endif
+
+// Stands for a program preparing its data, and takes about as long as CUDA does to start.
+void cpu_work() {
+  std::vector<float> values = random_values<float>(size_t{2} << 20, 1);
+  std::ranges::sort(values);
+  expect(values.front() < values.back(), "the data is not sorted");
+}
+
+void one_shot(int device, const std::string& family, int64_t n) {
+  const Workload workload = make_workload(family, n);
+  std::vector<float> output(workload.expected.size(), NAN);
+  timed("one_shot", [&] {
+    start_cuda(device);
+    Offloaded(workload, nullptr).round_trip(output);
+  });
+  workload.verify(output);
+}
+
+void run_script(const std::vector<std::string>& arguments) {
+  const int device = std::stoi(arguments.at(0));
+  const std::string& script = arguments.at(1);
+  if (script == "one_shot") {
+    one_shot(device, arguments.at(2), std::stoll(arguments.at(3)));
+  } else if (script == "hold_context") {
+    start_cuda(device);
+    std::cout << "ready\n" << std::flush;
+    std::cin.get();
+  } else if (script == "malloc_first") {
+    DeviceBuffer<float> first;
+    timed("first_malloc", [&] {
+      count_gpus();
+      WARPWATCH_CHECK(cudaSetDevice(device));
+      first = DeviceBuffer<float>(kFloats);
+    });
+  } else if (script.starts_with("cpu_work")) {
+    timed("context_and_cpu_work", [&] {
+      const auto policy = script == "cpu_work_during" ? std::launch::async : std::launch::deferred;
+      auto context = std::async(policy, start_cuda, device);
+      cpu_work();
+      context.get();
+    });
+  } else {
+    runtime_phases(device);
+    if (script == "libraries") {
+      cublas_phases();
+      cufft_phases();
+    }
+#ifdef WARPWATCH_HAS_CUDNN
+    if (script.starts_with("cudnn")) cudnn_phases(script);
+#endif
+  }
+}
+
+}  // namespace
+}  // namespace warpwatch
+
+int main(int argc, char** argv) {
+  const double reached_main = warpwatch::steady_seconds();
+  const auto give_up = [](const char* reason, int status) {
+    std::fprintf(stderr, "%s\n", reason);
+    return status;
+  };
+  if (argc < 3) return give_up("This is a helper of bench; run bench --benchmark_filter=ColdStart.", 2);
+  try {
+    warpwatch::report("reached_main", reached_main);
+    warpwatch::run_script({argv + 1, argv + argc});
+    return 0;
+  } catch (const warpwatch::NoGpu& reason) {
+    return give_up(reason.what(), warpwatch::kChildHasNoGpu);
+  } catch (const warpwatch::Skip& reason) {
+    return give_up(reason.what(), warpwatch::kChildSkips);
+  } catch (const std::exception& error) {
+    return give_up(error.what(), 1);
+  }
+}
