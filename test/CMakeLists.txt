@@ -1,0 +1,35 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_library(warpwatch_testing STATIC program.cpp)
+warpwatch_target(warpwatch_testing)
+target_link_libraries(warpwatch_testing PUBLIC warpwatch_support GTest::gmock GTest::gtest_main
+                      rapidcheck nlohmann_json::nlohmann_json)
+target_compile_definitions(warpwatch_testing PRIVATE WARPWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+function(warpwatch_test name)
+  add_executable(${name} ${ARGN})
+  warpwatch_target(${name})
+  target_link_libraries(${name} PRIVATE warpwatch_testing)
+  # Tests gain nothing from optimisation, and build in half the time without it.
+  target_compile_options(${name} PRIVATE -O0)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
+warpwatch_test(test_support support/child_test.cpp support/files_test.cpp support/text_test.cpp)
+
+if(TARGET warpwatch_bench)
+  add_executable(faulty_bench harness/faulty_bench.cpp)
+  warpwatch_target(faulty_bench)
+  target_link_libraries(faulty_bench PRIVATE warpwatch_harness)
+
+  warpwatch_test(test_cuda
+    harness/device_clock_test.cpp harness/environment_test.cpp harness/failure_test.cpp
+    harness/sampling_test.cpp harness/selection_test.cpp kernels/elements_test.cpp
+    fixtures/bfgs_test.cpp fixtures/conv_test.cpp fixtures/fresh_process_test.cpp
+    fixtures/gemm_test.cpp fixtures/offload_test.cpp bench/bench_test.cpp)
+  target_link_libraries(test_cuda PRIVATE warpwatch_families)
+  add_dependencies(test_cuda warpwatch_bench faulty_bench)
+endif()

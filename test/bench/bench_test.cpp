@@ -1,0 +1,108 @@
+#include "support/text.h"
+#include "test/bench_run.h"
+#include "test/gpu_test.h"
+
+namespace warpwatch::test {
+namespace {
+
+const std::map<std::string, std::string> kNoGpu{{"CUDA_VISIBLE_DEVICES", ""}};
+
+TEST(Bench, ListsAndHelpsWithoutLookingForAGpu) {
+  for (const char* flag : {"--benchmark_list_tests", "--help"}) {
+    const Ran ran = run({{built("bench"), flag}, {{"LD_DEBUG", "files"}}});
+    EXPECT_EQ(ran.status, 0);
+    EXPECT_THAT(ran.errors, Not(HasSubstr("libnvidia-ml")));
+    EXPECT_THAT(ran.output, HasSubstr(flag[2] == 'h' ? "--sweep"
+                                                     : "Sgemm/cublas/m:150/n:2/k:256/batch:10000/manual_time\n"));
+  }
+}
+
+TEST(Bench, WithoutAGpuHostVariantsRunAndOneLineSaysWhy) {
+  const BenchRun run({{"bench", "--benchmark_filter=Sgemm"}, kNoGpu});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_GT(run.row("Sgemm/host")["flops_per_second"], 0);
+  EXPECT_EQ(run.row("Sgemm/cublas")["no_gpu"], true);
+  EXPECT_THAT(split(trim(run.errors), '\n'), ::testing::Contains(HasSubstr("did not run")).Times(1));
+  EXPECT_THAT(run.output, Not(HasSubstr("Sgemm/cublas")));
+  for (const char* key : {"warpwatch_format", "gpu_name", "driver_version", "cuda_runtime_version",
+                          "cublas_version", "cudnn_version", "cufft_version"}) {
+    EXPECT_TRUE(run.json["context"][key].is_string()) << key;
+  }
+}
+
+TEST(Bench, WithoutAGpuEveryFamilySkips) {
+  EXPECT_EQ(BenchRun({{"bench", "--quick"}, kNoGpu}).status, 0);
+  EXPECT_EQ(BenchRun({{"bench", "--benchmark_filter=Timer", "--require_gpu"}, kNoGpu}).status, 1);
+}
+
+TEST(Bench, BadUsageExitsTwo) {
+  for (const char* flag : {"--nonsense", "--benchmark_filter=Nothing", "--sweep=q=1",
+                           "--benchmark_out=/no/such/folder/out.json", "--cases=/no/such/file"}) {
+    const Ran ran = run({{built("bench"), flag}});
+    EXPECT_EQ(ran.status, 2) << flag;
+    EXPECT_THAT(ran.errors, HasSubstr("bench: ")) << flag;
+  }
+}
+
+TEST(Bench, RepetitionsGetAggregatesAndContextIsPassedOn) {
+  const BenchRun run({{"bench", "--benchmark_filter=Bfgs/host/dim:8/problems:1/",
+                       "--benchmark_repetitions=3", "--benchmark_min_time=5x",
+                       "--benchmark_context=commit=abc", "--benchmark_format=csv"}});
+  const auto& rows = run.json["benchmarks"];
+  EXPECT_EQ(rows[0]["iterations"], 5);
+  EXPECT_EQ(rows[0]["stop"], "count");
+  std::vector<double> times{rows[0]["real_time"], rows[1]["real_time"], rows[2]["real_time"]};
+  std::ranges::sort(times);
+  EXPECT_NEAR(run.row("Bfgs/host/dim:8/problems:1/manual_time_median")["real_time"], times[1], 1e-6);
+  EXPECT_EQ(run.json["context"]["commit"], "abc");
+  EXPECT_THAT(run.output, ::testing::StartsWith("name,iterations,real_time,cpu_time,time_unit"));
+}
+
+TEST(Bench, TheDoctorHelpsWithoutAGpu) {
+  const Ran ran = run({{built("bench"), "--doctor"}, kNoGpu});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.output, AllOf(HasSubstr("cublas_version"), HasSubstr("To do:")));
+}
+
+using BenchOnGpu = GpuTest;
+
+TEST_F(BenchOnGpu, EveryFamilyVerifiesAndDeviceTimesListTheirKernels) {
+  const BenchRun run({{"bench", "--quick", "--require_gpu", "--benchmark_min_time=1x"}});
+  EXPECT_EQ(run.status, 0) << run.output;
+  for (const auto& row : run.json["benchmarks"]) {
+    EXPECT_TRUE(row.contains("skipped") || row["real_time"] > 0) << row;
+  }
+  const auto& kernel = run.row("Sgemm/naive")["kernels"].at(0);
+  EXPECT_THAT(kernel["name"].get<std::string>(), HasSubstr("naive_gemm<float>"));
+  EXPECT_EQ(kernel["block"], nlohmann::json({32, 2, 16}));
+  EXPECT_GT(kernel["registers"], 0);
+  EXPECT_GT(run.row("Sgemm/cublas")["kernels"].at(0)["occupancy"], 0);
+}
+
+TEST_F(BenchOnGpu, BlockingLaunchesFallBackToUnheldTiming) {
+  const BenchRun run({{"bench", "--benchmark_filter=Timer/held/us:10/"}, {{"CUDA_LAUNCH_BLOCKING", "1"}}});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.row("Timer/held")["held"], 0);
+  EXPECT_THAT(run.errors, HasSubstr("launches block"));
+}
+
+TEST_F(BenchOnGpu, AShapeTooLargeIsSkippedWithTheBytes) {
+  const BenchRun run({{"bench", "--benchmark_filter=Sgemm/cublas/m:150/n:2/", "--sweep=batch=1G"}});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(run.error_of("Sgemm"), AllOf(HasSubstr("needs 168414257610752 bytes"), HasSubstr("are free")));
+}
+
+TEST_F(BenchOnGpu, ABadDeviceNamesTheValidOnes) {
+  const BenchRun run({{"bench", "--benchmark_filter=Timer", "--device=999"}});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.errors, HasSubstr("valid: 0 ("));
+}
+
+TEST_F(BenchOnGpu, TheDoctorVerifiesAProduct) {
+  const Ran ran = run({{built("bench"), "--doctor"}});
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(ran.output, HasSubstr("GFLOP/s"));
+}
+
+}  // namespace
+}  // namespace warpwatch::test

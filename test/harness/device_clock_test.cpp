@@ -1,0 +1,97 @@
+#include "harness/device_clock.h"
+
+#include "test/program.h"
+
+namespace warpwatch::test {
+namespace {
+
+struct FakeRig final : Rig {
+  std::vector<std::string> steps;
+  std::string failing;
+  double reading = 2e-6;
+  int timeouts = 0;  // How many of the next holds time out.
+  bool timed_out = false;
+  bool holding = false;
+
+  void step(const std::string& name) {
+    if (name == failing) throw CallFailed(name);
+    steps.push_back(name);
+  }
+  void flush(Flush /*how*/) override { step("flush"); }
+  void hold() override {
+    step("hold");
+    holding = true;
+    timed_out = timeouts-- > 0;
+  }
+  void record_start() override { step("start"); }
+  void record_stop() override { step("stop"); }
+  void release() noexcept override {
+    steps.emplace_back("release");
+    holding = false;
+  }
+  double elapsed_seconds() override {
+    step("wait");
+    return reading;
+  }
+  [[nodiscard]] bool hold_timed_out() const override { return timed_out; }
+};
+
+struct DeviceClockTest : ::testing::Test {
+  FakeRig rig;
+  DeviceClock clock{rig, Flush::kRead, [] {}};
+
+  double sample() {
+    rig.steps.clear();
+    return clock.sample([&] { rig.step("call"); }, [&] { rig.step("before"); }).seconds;
+  }
+};
+
+TEST_F(DeviceClockTest, QueuesEverythingBeforeReleasing) {
+  sample();
+  EXPECT_THAT(rig.steps,
+              ElementsAre("before", "flush", "hold", "start", "call", "stop", "release", "wait"));
+}
+
+TEST_F(DeviceClockTest, ReleasesWhicheverStepFails) {
+  for (const char* step : {"before", "flush", "hold", "start", "call", "stop", "wait"}) {
+    rig.failing = step;
+    EXPECT_THROW(sample(), CallFailed) << step;
+    EXPECT_FALSE(rig.holding) << step;
+  }
+}
+
+TEST_F(DeviceClockTest, TakesOffTheConstantButNeverReachesZero) {
+  rig.reading = 12e-6;
+  EXPECT_NEAR(sample(), 10e-6, 1e-15);
+  rig.reading = 1.9e-6;
+  EXPECT_EQ(sample(), DeviceClock::kResolution);
+}
+
+TEST_F(DeviceClockTest, RetriesAfterOneTimeout) {
+  rig.timeouts = 1;
+  sample();
+  EXPECT_TRUE(clock.held());
+  EXPECT_EQ(std::ranges::count(rig.steps, "hold"), 2);
+}
+
+TEST_F(DeviceClockTest, TimesABlockingCallUnheldUntilTheNextJob) {
+  rig.timeouts = 1000;
+  sample();
+  sample();
+  EXPECT_FALSE(clock.held());
+  EXPECT_THAT(rig.steps, ElementsAre("before", "flush", "start", "call", "stop", "wait"));
+  clock.start_job();
+  EXPECT_TRUE(clock.held());
+}
+
+TEST(DeviceClock, NeverHoldsWhereEveryLaunchBlocks) {
+  FakeRig rig;
+  rig.timeouts = 1000;
+  DeviceClock clock(rig, Flush::kRead, [] {});
+  clock.start_job();
+  EXPECT_FALSE(clock.held());
+  EXPECT_EQ(std::ranges::count(rig.steps, "hold"), 2);
+}
+
+}  // namespace
+}  // namespace warpwatch::test

@@ -1,0 +1,62 @@
+#include "support/text.h"
+
+#include <rapidcheck.h>
+
+#include <regex>
+
+#include "support/pattern.h"
+#include "test/program.h"
+
+namespace warpwatch::test {
+namespace {
+
+using namespace std::string_literals;
+
+TEST(Text, DecodesWhatEditorsAndPowerShellSave) {
+  EXPECT_EQ(to_utf8("\xEF\xBB\xBF{µ"), "{µ");
+  EXPECT_EQ(to_utf8("\xFF\xFE{\0\xB5\0"s), "{µ");
+  EXPECT_EQ(to_utf8("\xFE\xFF\0{\0\xB5"s), "{µ");
+  EXPECT_EQ(to_utf8("{\0\xB5\0"s), "{µ");
+  EXPECT_EQ(to_utf8("{\xB5"), "{µ");
+}
+
+TEST(Text, ControlCharactersAreSpeltOut) {
+  EXPECT_EQ(printable("a\x1b[2J\n\xC2\x9Bµ"), "a\\x1b[2J\\x0a\\x9bµ");
+}
+
+TEST(Text, CsvCellsAreNeverFormulas) {
+  EXPECT_EQ(csv_text("=1+1"), "'=1+1");
+  EXPECT_EQ(csv_text("a,\"b\""), "\"a,\"\"b\"\"\"");
+}
+
+TEST(Text, AShellWordComesBackUnchanged) {
+  const std::string word = "it's $(a) `b` \"c\" \\ ; *";
+  EXPECT_EQ(run({{"sh", "-c", "printf %s " + shell_word(word)}}).output, word);
+}
+
+TEST(Text, NumbersKeepThreeDigits) {
+  EXPECT_EQ(format_seconds(9.996e-6), "10.0 us");
+  EXPECT_EQ(format_seconds(999.9e-6), "1.00 ms");
+  EXPECT_EQ(format_bytes(size_t{3} << 29), "1.50 GiB");
+  EXPECT_EQ(format_metric(4.044e12), "4.04 T");
+}
+
+TEST(Pattern, ReadsFiltersAsGoogleBenchmarkDoes) {
+  EXPECT_TRUE(Pattern("gemm/(a|b)").matches("Sgemm/b/1"));
+  EXPECT_FALSE(Pattern("-gemm").matches("Sgemm"));
+  EXPECT_TRUE(Pattern("all").matches("Conv"));
+  EXPECT_THAT([] { Pattern("a("); }, fails_with("not a regular expression"));
+}
+
+TEST(Pattern, AnEscapedNameMatchesOnlyItselfInBothEngines) {
+  EXPECT_TRUE(rc::check([] {
+    const auto name = *rc::gen::container<std::string>(rc::gen::inRange(' ', '\x7F'));
+    const std::string exact = "^(" + escape_pattern(name) + ")$";
+    RC_ASSERT(Pattern(exact).matches(name));
+    RC_ASSERT(!Pattern(exact).matches(name + "x"));
+    RC_ASSERT(std::regex_search(name, std::regex(exact, std::regex::extended)));
+  }));
+}
+
+}  // namespace
+}  // namespace warpwatch::test
