@@ -4,8 +4,7 @@ add_library(warpwatch_kernels STATIC
 warpwatch_target(warpwatch_kernels)
 target_link_libraries(warpwatch_kernels PUBLIC CUDA::cudart)
 
-# ColdStart makes the driver compile these kernels, so they need PTX that every card can take.
-if(NOT CMAKE_CUDA_ARCHITECTURES MATCHES "(^|;)75(-virtual)?(;|$)")
-  set_source_files_properties(signal.cu PROPERTIES COMPILE_OPTIONS
-                              -gencode=arch=compute_75,code=compute_75)
-endif()
+# The same kernels as a build for the wrong card has them, for ColdStart to time their compilation.
+add_library(warpwatch_ptx_kernels OBJECT signal.cu)
+warpwatch_target(warpwatch_ptx_kernels)
+set_target_properties(warpwatch_ptx_kernels PROPERTIES CUDA_ARCHITECTURES 75-virtual)
