@@ -101,7 +101,7 @@ void cufft_phases() {
 
 #ifdef WARPWATCH_HAS_CUDNN
 void cudnn_phases(const std::string& script) {
-  const LegacyAlgorithm& algorithm = legacy_algorithms().at("cudnn_fft_tiling");
+  const LegacyAlgorithm algorithm = legacy_algorithms().at("cudnn_fft_tiling");
   const ConvProblem problem(ConvShape{10, 3, 256, 256, 10, 5});
   std::unique_ptr<Cudnn> cudnn;
   timed_to_finish("cudnn_create", [&] { cudnn = std::make_unique<Cudnn>(nullptr); });

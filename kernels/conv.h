@@ -65,7 +65,7 @@ constexpr bool tuned_conv_supports(const ConvShape& shape) {
          shape.stride <= 2;
 }
 
-cudaError_t launch_tuned_conv(const ConvView& conv, cudaStream_t stream);
+cudaError_t launch_tuned_conv(const ConvView& conv, int multiprocessors, cudaStream_t stream);
 
 // The steps of a convolution by FFT, between the transforms. Planes are `rows` x `columns`.
 struct SpectralPlanes {

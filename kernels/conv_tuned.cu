@@ -30,78 +30,106 @@ struct Staging {
   alignas(kWidestAccess) float input[kChannels][kHeight * kWidth];
   alignas(kWidestAccess) float weights[kChannels][Size][kRowWeights];
 
-  // Zero stands in for padding and for filters past the last. The flip happens here.
-  __device__ void fill(const ConvView& conv, const Tile& tile, int first_channel, int channels) {
-    const int thread = static_cast<int>(threadIdx.x);
+  // Zero stands in for padding.
+  template <int Width>
+  __device__ void fill_input(const ConvView& conv, const Tile& tile, int first_channel, int channels) {
     const int64_t pixels = int64_t{conv.height} * conv.width;
     const float* image = conv.input + (int64_t{tile.image} * conv.channels + first_channel) * pixels;
-    for (int i = thread; i < kHeight * kWidth; i += kThreads) {
-      const int y = tile.top * Stride - conv.padding + i / kWidth;
-      const int x = tile.left * Stride - conv.padding + i % kWidth;
+    for (unsigned i = threadIdx.x * Width; i < kHeight * kWidth; i += kThreads * Width) {
+      const int y = tile.top * Stride - conv.padding + static_cast<int>(i / kWidth);
+      const int x = tile.left * Stride - conv.padding + static_cast<int>(i % kWidth);
       const bool inside = y >= 0 && y < conv.height && x >= 0 && x < conv.width;
       const float* source = image + (inside ? int64_t{y} * conv.width + x : 0);
 #pragma unroll
-      for (int c = 0; c < kChannels; ++c) {
-        if (c < channels) copy_async<1>(&input[c][i], source + c * pixels, inside ? 1 : 0);
+      for (int c = 0; c < kChannels; ++c, source += pixels) {
+        if (c < channels) copy_async<Width>(&input[c][i], source, inside ? Width : 0);
       }
     }
+  }
+
+  // Flips the filters, and has zero for those past the last.
+  __device__ void fill_weights(const ConvView& conv, const Tile& tile, int first_channel, int channels) {
     constexpr int kTaps = Size * Size;
-    for (int i = thread; i < Filters * kTaps; i += kThreads) {
-      const int filter = tile.first_filter + i / kTaps;
-      const int flipped = kTaps - 1 - i % kTaps;
-      const float* source =
-          conv.weights +
-          (int64_t{min(filter, conv.filters - 1)} * conv.channels + first_channel) * kTaps +
-          i % kTaps;
-      for (int c = 0; c < channels; ++c, source += kTaps) {
-        copy_async<1>(&weights[c][flipped / Size][flipped % Size * Filters + i / kTaps], source,
-                      filter < conv.filters ? 1 : 0);
+    for (unsigned i = threadIdx.x; i < Filters * kTaps; i += kThreads) {
+      const int filter = tile.first_filter + static_cast<int>(i / kTaps);
+      const unsigned flipped = kTaps - 1 - i % kTaps;
+      const int64_t plane = int64_t{min(filter, conv.filters - 1)} * conv.channels + first_channel;
+      const float* source = conv.weights + plane * kTaps + i % kTaps;
+#pragma unroll
+      for (int c = 0; c < kChannels; ++c, source += kTaps) {
+        float* target = &weights[c][flipped / Size][flipped % Size * Filters + i / kTaps];
+        if (c < channels) copy_async<1>(target, source, filter < conv.filters ? 1 : 0);
       }
     }
+  }
+
+  __device__ void fill(const ConvView& conv, const Tile& tile, int first_channel, int channels) {
+    if (conv.width % 4 == 0 && conv.padding % 4 == 0 && is_aligned(conv.input, kWidestAccess)) {
+      fill_input<4>(conv, tile, first_channel, channels);
+    } else {
+      fill_input<1>(conv, tile, first_channel, channels);
+    }
+    fill_weights(conv, tile, first_channel, channels);
     commit_copies();
+    await_copies<0>();
   }
 };
 
-// Where rows are not aligned for wide stores, the threads of a row trade pixels through `scratch`,
-// so that each narrow store is still contiguous across them.
-__device__ void store_row(float* row, int width_left, bool wide, const Pack<float, kPixels>& sums,
-                          float* scratch) {
-  const int across = static_cast<int>(threadIdx.x) % kThreadsAcross;
-  if (wide) {
-    if (across * kPixels < width_left) pack_at<kPixels>(row + across * kPixels) = sums;
-    return;
-  }
-  __syncwarp();
-  pack_at<kPixels>(scratch + across * kPixels) = sums;
-  __syncwarp();
+// Where rows are not aligned for wide stores, the threads of a row trade pixels through shared
+// memory, so that each narrow store is still contiguous across them.
+template <bool Wide, int Filters, int Lines>
+__device__ void store(const ConvView& conv, const Tile& tile, int2 out,
+                      const Pack<float, kPixels> (&sums)[Filters][Lines]) {
+  __shared__ alignas(kWidestAccess) float scratch[kThreadsDown][kTileWidth];
+  const int across = static_cast<int>(threadIdx.x % kThreadsAcross);
+  const int down = static_cast<int>(threadIdx.x / kThreadsAcross);
+  const int64_t plane = int64_t{out.y} * out.x;
 #pragma unroll
-  for (int p = 0; p < kPixels; ++p) {
-    const int x = across + p * kThreadsAcross;
-    if (x < width_left) row[x] = scratch[x];
+  for (int line = 0; line < Lines; ++line) {
+    const int y = tile.top + down * Lines + line;
+    const int x = tile.left + across * (Wide ? kPixels : 1);
+    const int filters = y < out.y && x < out.x ? conv.filters - tile.first_filter : 0;
+    float* target = conv.output + (int64_t{tile.image} * conv.filters + tile.first_filter) * plane +
+                    int64_t{y} * out.x + x;
+#pragma unroll
+    for (int f = 0; f < Filters; ++f, target += plane) {
+      if constexpr (Wide) {
+        if (f < filters) pack_at<kPixels>(target) = sums[f][line];
+      } else {
+        __syncwarp();
+        pack_at<kPixels>(&scratch[down][across * kPixels]) = sums[f][line];
+        __syncwarp();
+        for (int offset = 0; offset < kTileWidth; offset += kThreadsAcross) {
+          if (f < filters && x + offset < out.x) target[offset] = scratch[down][across + offset];
+        }
+      }
+    }
   }
 }
 
 template <int Size, int Stride, int Filters, int Lines>
-__global__ void __launch_bounds__(kThreads, 4)
-    direct_conv(ConvView conv, int3 tiles, int out_height, int out_width) {
+__global__ void __launch_bounds__(kThreads, Lines == 1 ? 5 : 4)
+    direct_conv(ConvView conv, uint3 tiles, int2 out) {
   using Stage = Staging<Size, Stride, Filters, Lines>;
+  // Unrolled, two lines would outgrow the instruction cache.
+  constexpr int kRowsUnrolled = Lines == 1 ? Size : 1;
   __shared__ Stage stage;
-  __shared__ alignas(kWidestAccess) float scratch[kThreadsDown][kTileWidth];
-  const int block = static_cast<int>(blockIdx.x);
-  const Tile tile{block / tiles.z / tiles.x / tiles.y, block % tiles.z * Filters,
-                  block / tiles.z / tiles.x % tiles.y * kThreadsDown * Lines,
-                  block / tiles.z % tiles.x * kTileWidth};
-  const int across = static_cast<int>(threadIdx.x) % kThreadsAcross;
-  const int down = static_cast<int>(threadIdx.x) / kThreadsAcross;
+  const unsigned place = blockIdx.x / tiles.z;
+  const Tile tile{static_cast<int>(place / tiles.x / tiles.y),
+                  static_cast<int>(blockIdx.x % tiles.z) * Filters,
+                  static_cast<int>(place / tiles.x % tiles.y) * kThreadsDown * Lines,
+                  static_cast<int>(place % tiles.x) * kTileWidth};
+  const int across = static_cast<int>(threadIdx.x % kThreadsAcross);
+  const int down = static_cast<int>(threadIdx.x / kThreadsAcross);
 
   Pack<float, kPixels> sums[Filters][Lines] = {};
   for (int first = 0; first < conv.channels; first += Stage::kChannels) {
     const int channels = min(Stage::kChannels, conv.channels - first);
     if (first > 0) __syncthreads();
     stage.fill(conv, tile, first, channels);
-    await_copies<0>();
-    for (int c = 0; c < channels; ++c) {
 #pragma unroll 1
+    for (int c = 0; c < channels; ++c) {
+#pragma unroll kRowsUnrolled
       for (int r = 0; r < Size; ++r) {
         Pack<float, Stage::kWindow> window[Lines];
 #pragma unroll
@@ -124,44 +152,40 @@ __global__ void __launch_bounds__(kThreads, 4)
     }
   }
 
-  const bool wide = out_width % kPixels == 0 && is_aligned(conv.output, kWidestAccess);
-  const int64_t plane = int64_t{out_height} * out_width;
-#pragma unroll
-  for (int line = 0; line < Lines; ++line) {
-    const int y = tile.top + down * Lines + line;
-    const int width_left = y < out_height ? out_width - tile.left : 0;
-    float* row = conv.output + (int64_t{tile.image} * conv.filters + tile.first_filter) * plane +
-                 int64_t{y} * out_width + tile.left;
-#pragma unroll
-    for (int f = 0; f < Filters; ++f, row += plane) {
-      if (tile.first_filter + f >= conv.filters) break;
-      store_row(row, width_left, wide, sums[f][line], scratch[down]);
-    }
+  if (out.x % kPixels == 0 && is_aligned(conv.output, kWidestAccess)) {
+    store<true>(conv, tile, out, sums);
+  } else {
+    store<false>(conv, tile, out, sums);
   }
 }
 
-template <int Size, int Stride, int Filters, int Lines = Stride == 1 ? 2 : 1>
+template <int Size, int Stride, int Filters, int Lines>
 void launch_direct(const ConvView& conv, cudaStream_t stream) {
-  const int3 tiles{ceil_div(conv.out_width(), kTileWidth),
-                   ceil_div(conv.out_height(), kThreadsDown * Lines),
-                   ceil_div(conv.filters, Filters)};
+  const uint3 tiles{ceil_div<unsigned>(conv.out_width(), kTileWidth),
+                    ceil_div<unsigned>(conv.out_height(), kThreadsDown * Lines),
+                    ceil_div<unsigned>(conv.filters, Filters)};
   direct_conv<Size, Stride, Filters, Lines>
       <<<tiles.x * tiles.y * tiles.z * conv.batch, kThreads, 0, stream>>>(
-          conv, tiles, conv.out_height(), conv.out_width());
+          conv, tiles, {conv.out_width(), conv.out_height()});
 }
 
 }  // namespace
 
-cudaError_t launch_tuned_conv(const ConvView& conv, cudaStream_t stream) {
+cudaError_t launch_tuned_conv(const ConvView& conv, int multiprocessors, cudaStream_t stream) {
   if (!tuned_conv_supports(conv)) return cudaErrorNotSupported;
   const bool tens_waste_less = round_up(conv.filters, 10) < round_up(conv.filters, 8);
   const int group = conv.filters <= 4 ? 4 : 8 + (tens_waste_less ? 2 : 0);
+  // Two lines load less for each sum, but need a few waves of blocks to keep the card even.
+  constexpr int kBlocksForTwoLines = 12;
+  const bool two_lines = conv.output_size() / group / (2 * kThreads * kPixels) >=
+                         int64_t{kBlocksForTwoLines} * multiprocessors;
   with_at_least<3, 5, 7>(conv.filter_size, [&](auto size) {
-    with_at_least<1, 2>(conv.stride, [&](auto stride) {
-      with_at_least<4, 8, 10>(group, [&](auto filters) {
-        launch_direct<decltype(size)::value, decltype(stride)::value, decltype(filters)::value>(
-            conv, stream);
-      });
+    with_at_least<4, 8, 10>(group, [&](auto filters) {
+      constexpr int kSize = decltype(size)::value;
+      constexpr int kFilters = decltype(filters)::value;
+      if (conv.stride == 2) return launch_direct<kSize, 2, kFilters, 1>(conv, stream);
+      if (two_lines) return launch_direct<kSize, 1, kFilters, 2>(conv, stream);
+      launch_direct<kSize, 1, kFilters, 1>(conv, stream);
     });
   });
   return cudaGetLastError();

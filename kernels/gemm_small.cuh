@@ -87,7 +87,7 @@ __global__ void small_gemm(GemmView<T> gemm, int problems_per_block) {
 }
 
 template <class T>
-void launch_small(const GemmView<T>& gemm, cudaStream_t stream, int threads = 128) {
+void launch_small(const GemmView<T>& gemm, cudaStream_t stream, int threads = 64) {
   constexpr int kSharedBytes = 40 << 10;
   const int bytes = static_cast<int>(sizeof(T) * (gemm.a_size() + gemm.b_size()));
   const int tiles = ceil_div(gemm.m, kSmallTile) * ceil_div(gemm.n, kSmallTile);

@@ -99,7 +99,7 @@ __global__ void __launch_bounds__(Warps * kWarpSize)
   }
 }
 
-template <class T, int Rows, int Columns, int Warps = 2, int Depth = 64 / sizeof(T), int Stages = 3>
+template <class T, int Rows, int Columns, int Warps = 2, int Depth = 8, int Stages = 4>
 void launch_staged(const GemmView<T>& gemm, cudaStream_t stream) {
   const unsigned row_tiles = ceil_div(gemm.m, Rows * kWarpSize);
   const unsigned column_tiles = ceil_div(gemm.n, Warps * Columns);

@@ -11,13 +11,13 @@
 
 namespace warpwatch {
 
-constexpr int kStreamingThreads = 320;
+constexpr int kStreamingThreads = 352;
 constexpr int kStreamingColumns = 8;
 constexpr size_t kStreamingSharedBytes = 32 << 10;
 
-template <class T, int Columns, int Width, int Loads = 8>
+template <class T, int Columns, int Width, int Loads = 8, int Mode = 0>
 __global__ void __launch_bounds__(kStreamingThreads)
-    streaming_gemm(GemmView<T> gemm, unsigned row_tiles) {
+    streaming_gemm(GemmView<T> gemm, unsigned row_tiles, int slice_depth) {
   T* shared = dynamic_shared<T>();
   const int lane = static_cast<int>(threadIdx.x);
   const int slice = static_cast<int>(threadIdx.y);
@@ -28,43 +28,54 @@ __global__ void __launch_bounds__(kStreamingThreads)
   const int first_row = static_cast<int>(blockIdx.x % row_tiles) * tile_rows;
   const int64_t problem = blockIdx.x / row_tiles;
   const int row = first_row + lane * Width;
-  const int depth = row < gemm.m ? gemm.k : 0;
+  // How many columns of A this thread has yet to add.
+  int left = row < gemm.m ? slice_depth - ((slice_depth - 1) * slices + slice < gemm.k ? 0 : 1) : 0;
 
   const T* a = gemm.a + problem * gemm.a_size() + int64_t{slice} * gemm.m + row;
   const int64_t step = int64_t{slices} * gemm.m;
   Pack<T, Width> ahead[Loads];
-  const auto fetch = [&](int slot, int i) {
-    if (i < depth) ahead[slot] = *reinterpret_cast<const Pack<T, Width>*>(a);
-    a += step;
-  };
-  // Asked for before B, so that the two latencies overlap.
+  const auto fetch = [&](int count) {
 #pragma unroll
-  for (int slot = 0; slot < Loads; ++slot) fetch(slot, slice + slot * slices);
+    for (int slot = 0; slot < Loads; ++slot, a += step) {
+      if (slot < count) ahead[slot] = Mode ? load_streaming<Width>(a) : *reinterpret_cast<const Pack<T, Width>*>(a);
+    }
+  };
+  fetch(left);  // Before B, so that the two latencies overlap.
 
+  // Each slice's rows of B lie together, at offsets that the compiler knows.
   const T* b = gemm.b + problem * gemm.b_size();
-  for (int i = thread; i < gemm.k; i += threads) {
+  for (unsigned i = thread; i < gemm.k; i += threads) {
     Pack<T, Columns> b_row;
 #pragma unroll
     for (int j = 0; j < Columns; ++j) b_row.at[j] = j < gemm.n ? b[j * gemm.k + i] : T{0};
-    pack_at<Columns>(shared + i * Columns) = b_row;
+    pack_at<Columns>(shared + (i % blockDim.y * slice_depth + i / blockDim.y) * Columns) = b_row;
   }
   __syncthreads();
 
   Pack<T, Width> sums[Columns] = {};
-  for (int first = slice; first < depth; first += Loads * slices) {
+  T* b_rows = shared + slice * slice_depth * Columns;
+  const auto add = [&](int count) {
 #pragma unroll
-    for (int slot = 0; slot < Loads; ++slot) {
-      const int i = first + slot * slices;
-      if (i >= depth) continue;
-      const Pack<T, Columns> b_row = pack_at<Columns>(shared + i * Columns);
+    for (int slot = 0; slot < Loads; ++slot, b_rows += Columns) {
+      if (slot >= count) continue;
+      const Pack<T, Columns> b_row = pack_at<Columns>(b_rows);
 #pragma unroll
       for (int j = 0; j < Columns; ++j) {
 #pragma unroll
         for (int w = 0; w < Width; ++w) sums[j].at[w] += ahead[slot].at[w] * b_row.at[j];
       }
     }
-#pragma unroll
-    for (int slot = 0; slot < Loads; ++slot) fetch(slot, first + (Loads + slot) * slices);
+  };
+  // Whole groups run without bounds tests, which would double the instructions.
+#pragma unroll 1
+  for (; left >= 2 * Loads; left -= Loads) {
+    add(Loads);
+    fetch(Loads);
+  }
+#pragma unroll 1
+  for (; left > 0; left -= Loads) {
+    add(left);
+    fetch(left - Loads);
   }
 
   __syncthreads();
@@ -88,21 +99,24 @@ __global__ void __launch_bounds__(kStreamingThreads)
 // k over the block, so that each thread waits for memory only once or twice.
 inline dim3 streaming_block(int row_packs, const GemmShape& shape, int multiprocessors) {
   constexpr int kNarrowestTile = 8;
-  constexpr int kShortestSlice = 8;
   const int tiles_to_fill_card = ceil_div(2 * multiprocessors, shape.batch);
   const int tiles = std::max(ceil_div(row_packs, kStreamingThreads / 2),
                              std::min(tiles_to_fill_card, ceil_div(row_packs, kNarrowestTile)));
   const int lanes = ceil_div(row_packs, tiles);
-  const int slices = std::min(kStreamingThreads / lanes, ceil_div(shape.k, kShortestSlice));
+  // Once the card is full, more slices only add to the final sum.
+  const bool card_is_full = int64_t{shape.batch} * row_packs >= int64_t{4096} * multiprocessors;
+  const int shortest_slice = card_is_full ? 64 : 8;
+  const int slices = std::clamp(shape.k / shortest_slice, 1, kStreamingThreads / lanes);
   return {static_cast<unsigned>(lanes), static_cast<unsigned>(slices)};
 }
 
-template <class T, int Columns, int Width, int Loads = 8>
+template <class T, int Columns, int Width, int Loads = 8, int Mode = 1>
 void launch_streaming(const GemmView<T>& gemm, dim3 block, cudaStream_t stream) {
   const unsigned row_tiles = ceil_div(gemm.m / Width, block.x);
-  const size_t bytes = sizeof(T) * Columns * std::max<size_t>(gemm.k, block.x * block.y * Width);
-  streaming_gemm<T, Columns, Width, Loads>
-      <<<row_tiles * gemm.batch, block, bytes, stream>>>(gemm, row_tiles);
+  const int slice_depth = ceil_div(gemm.k, block.y);
+  const size_t bytes = sizeof(T) * Columns * block.y * std::max<size_t>(slice_depth, block.x * Width);
+  streaming_gemm<T, Columns, Width, Loads, Mode>
+      <<<row_tiles * gemm.batch, block, bytes, stream>>>(gemm, row_tiles, slice_depth);
 }
 
 }  // namespace warpwatch

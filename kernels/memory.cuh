@@ -21,6 +21,30 @@ __device__ Pack<T, Count>& pack_at(T* address) {
   return *reinterpret_cast<Pack<T, Count>*>(address);
 }
 
+// For data that is read once, front to back: a miss brings 256 bytes into L2.
+template <int Count, class T>
+__device__ Pack<T, Count> load_streaming(const T* global) {
+#if __CUDA_ARCH__ >= 800
+  constexpr int kWords = sizeof(T) * Count / sizeof(uint32_t);
+  Pack<uint32_t, kWords> words;
+  uint32_t* w = words.at;
+  if constexpr (kWords == 1) {
+    asm volatile("ld.global.nc.L2::256B.b32 %0, [%1];" : "=r"(w[0]) : "l"(global));
+  } else if constexpr (kWords == 2) {
+    asm volatile("ld.global.nc.L2::256B.v2.b32 {%0, %1}, [%2];" : "=r"(w[0]), "=r"(w[1]) : "l"(global));
+  } else {
+    asm volatile("ld.global.nc.L2::256B.v4.b32 {%0, %1, %2, %3}, [%4];"
+        : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3])
+        : "l"(global));
+  }
+  Pack<T, Count> values;
+  memcpy(&values, &words, sizeof values);
+  return values;
+#else
+  return *reinterpret_cast<const Pack<T, Count>*>(global);
+#endif
+}
+
 WARPWATCH_PORTABLE bool is_aligned(const void* address, size_t bytes) {
   return reinterpret_cast<uintptr_t>(address) % bytes == 0;
 }
