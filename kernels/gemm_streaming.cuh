@@ -15,9 +15,10 @@ constexpr int kStreamingThreads = 352;
 constexpr int kStreamingColumns = 8;
 constexpr size_t kStreamingSharedBytes = 32 << 10;
 
-template <class T, int Columns, int Width, int Loads = 8, int Mode = 0>
+template <class T, int Columns, int Width>
 __global__ void __launch_bounds__(kStreamingThreads)
     streaming_gemm(GemmView<T> gemm, unsigned row_tiles, int slice_depth) {
+  constexpr int kLoads = sizeof(T) * Width == sizeof(float) ? 16 : 8;
   T* shared = dynamic_shared<T>();
   const int lane = static_cast<int>(threadIdx.x);
   const int slice = static_cast<int>(threadIdx.y);
@@ -33,11 +34,11 @@ __global__ void __launch_bounds__(kStreamingThreads)
 
   const T* a = gemm.a + problem * gemm.a_size() + int64_t{slice} * gemm.m + row;
   const int64_t step = int64_t{slices} * gemm.m;
-  Pack<T, Width> ahead[Loads];
+  Pack<T, Width> ahead[kLoads];
   const auto fetch = [&](int count) {
 #pragma unroll
-    for (int slot = 0; slot < Loads; ++slot, a += step) {
-      if (slot < count) ahead[slot] = Mode ? load_streaming<Width>(a) : *reinterpret_cast<const Pack<T, Width>*>(a);
+    for (int slot = 0; slot < kLoads; ++slot, a += step) {
+      if (slot < count) ahead[slot] = load_streaming<Width>(a);
     }
   };
   fetch(left);  // Before B, so that the two latencies overlap.
@@ -56,7 +57,7 @@ __global__ void __launch_bounds__(kStreamingThreads)
   T* b_rows = shared + slice * slice_depth * Columns;
   const auto add = [&](int count) {
 #pragma unroll
-    for (int slot = 0; slot < Loads; ++slot, b_rows += Columns) {
+    for (int slot = 0; slot < kLoads; ++slot, b_rows += Columns) {
       if (slot >= count) continue;
       const Pack<T, Columns> b_row = pack_at<Columns>(b_rows);
 #pragma unroll
@@ -68,14 +69,14 @@ __global__ void __launch_bounds__(kStreamingThreads)
   };
   // Whole groups run without bounds tests, which would double the instructions.
 #pragma unroll 1
-  for (; left >= 2 * Loads; left -= Loads) {
-    add(Loads);
-    fetch(Loads);
+  for (; left >= 2 * kLoads; left -= kLoads) {
+    add(kLoads);
+    fetch(kLoads);
   }
 #pragma unroll 1
-  for (; left > 0; left -= Loads) {
+  for (; left > 0; left -= kLoads) {
     add(left);
-    fetch(left - Loads);
+    fetch(left - kLoads);
   }
 
   __syncthreads();
@@ -105,17 +106,17 @@ inline dim3 streaming_block(int row_packs, const GemmShape& shape, int multiproc
   const int lanes = ceil_div(row_packs, tiles);
   // Once the card is full, more slices only add to the final sum.
   const bool card_is_full = int64_t{shape.batch} * row_packs >= int64_t{4096} * multiprocessors;
-  const int shortest_slice = card_is_full ? 64 : 8;
+  const int shortest_slice = card_is_full ? std::max(64, 32 * std::min(shape.n, 4)) : 8;
   const int slices = std::clamp(shape.k / shortest_slice, 1, kStreamingThreads / lanes);
   return {static_cast<unsigned>(lanes), static_cast<unsigned>(slices)};
 }
 
-template <class T, int Columns, int Width, int Loads = 8, int Mode = 1>
+template <class T, int Columns, int Width>
 void launch_streaming(const GemmView<T>& gemm, dim3 block, cudaStream_t stream) {
   const unsigned row_tiles = ceil_div(gemm.m / Width, block.x);
   const int slice_depth = ceil_div(gemm.k, block.y);
   const size_t bytes = sizeof(T) * Columns * block.y * std::max<size_t>(slice_depth, block.x * Width);
-  streaming_gemm<T, Columns, Width, Loads, Mode>
+  streaming_gemm<T, Columns, Width>
       <<<row_tiles * gemm.batch, block, bytes, stream>>>(gemm, row_tiles, slice_depth);
 }
 

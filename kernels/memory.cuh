@@ -25,20 +25,21 @@ __device__ Pack<T, Count>& pack_at(T* address) {
 template <int Count, class T>
 __device__ Pack<T, Count> load_streaming(const T* global) {
 #if __CUDA_ARCH__ >= 800
-  constexpr int kWords = sizeof(T) * Count / sizeof(uint32_t);
-  Pack<uint32_t, kWords> words;
-  uint32_t* w = words.at;
-  if constexpr (kWords == 1) {
-    asm volatile("ld.global.nc.L2::256B.b32 %0, [%1];" : "=r"(w[0]) : "l"(global));
-  } else if constexpr (kWords == 2) {
-    asm volatile("ld.global.nc.L2::256B.v2.b32 {%0, %1}, [%2];" : "=r"(w[0]), "=r"(w[1]) : "l"(global));
-  } else {
-    asm volatile("ld.global.nc.L2::256B.v4.b32 {%0, %1, %2, %3}, [%4];"
-        : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3])
-        : "l"(global));
-  }
   Pack<T, Count> values;
-  memcpy(&values, &words, sizeof values);
+  T* v = values.at;
+  if constexpr (sizeof(T) == sizeof(double) && Count == 1) {
+    asm volatile("ld.global.nc.L2::256B.f64 %0, [%1];" : "=d"(v[0]) : "l"(global));
+  } else if constexpr (sizeof(T) == sizeof(double)) {
+    asm volatile("ld.global.nc.L2::256B.v2.f64 {%0, %1}, [%2];" : "=d"(v[0]), "=d"(v[1]) : "l"(global));
+  } else if constexpr (Count == 1) {
+    asm volatile("ld.global.nc.L2::256B.f32 %0, [%1];" : "=f"(v[0]) : "l"(global));
+  } else if constexpr (Count == 2) {
+    asm volatile("ld.global.nc.L2::256B.v2.f32 {%0, %1}, [%2];" : "=f"(v[0]), "=f"(v[1]) : "l"(global));
+  } else {
+    asm volatile("ld.global.nc.L2::256B.v4.f32 {%0, %1, %2, %3}, [%4];"
+                 : "=f"(v[0]), "=f"(v[1]), "=f"(v[2]), "=f"(v[3])
+                 : "l"(global));
+  }
   return values;
 #else
   return *reinterpret_cast<const Pack<T, Count>*>(global);
