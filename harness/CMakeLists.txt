@@ -14,6 +14,10 @@ target_link_libraries(warpwatch_harness
   PRIVATE warpwatch_support ${CMAKE_DL_LIBS}
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:CLI11::CLI11>)
 
+# The headers need C++20 in a user's .cu files too. As a flag, since CMake before 3.25.2 does not
+# know that nvcc has it.
+target_compile_options(warpwatch_harness INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+
 set_source_files_properties(environment.cpp PROPERTIES COMPILE_DEFINITIONS
   "WARPWATCH_VERSION=\"${PROJECT_VERSION}\";WARPWATCH_BUILD_TYPE=\"$<CONFIG>\"")
 if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "harness/sweep.h"
+#include "support/arguments.h"
 #include "support/input_error.h"
 #include "support/text.h"
 
@@ -110,7 +111,8 @@ void convert_sampling_flags(const Typed& typed, Options& options) {
     const double count = parse_amount("--benchmark_min_time", typed.min_time, "x", kMinTimes);
     options.exact_samples = static_cast<size_t>(std::min(std::ceil(count), 1e9));
   } else if (!typed.min_time.empty()) {
-    options.min_seconds = parse_amount("--benchmark_min_time", typed.min_time, "s", kMinTimes, true);
+    options.min_seconds =
+        parse_amount("--benchmark_min_time", typed.min_time, "s", kMinTimes, true);
   }
   if (typed.dry_run || options.profile) {
     options.exact_samples = 1;
@@ -146,16 +148,8 @@ Options parse_options(const std::vector<std::string>& command_line) {
   add_own_flags(app, options, typed);
   add_library_flags(app, options, typed);
 
-  // CLI11 takes them last first, and would give "--flag=" the next argument as its value.
-  std::vector<std::string> arguments;
-  for (size_t i = command_line.size() - 1; i > 0; --i) {
-    const std::string& argument = command_line[i];
-    const bool empty_value = argument.starts_with("--") && argument.find('=') == argument.size() - 1;
-    if (empty_value) arguments.emplace_back();
-    arguments.push_back(argument.substr(0, argument.size() - (empty_value ? 1 : 0)));
-  }
   try {
-    app.parse(arguments);
+    app.parse(for_cli11({command_line.begin() + 1, command_line.end()}));
   } catch (const CLI::CallForHelp&) {
     options.help = app.help();
     return options;

@@ -80,10 +80,10 @@ class CsvWriter final : public RowWriter {
   }
 
   // Google Benchmark's own columns come first.
-  std::vector<std::string> columns_{"name",           "iterations",       "real_time",
-                                    "cpu_time",       "time_unit",        "bytes_per_second",
-                                    "items_per_second", "label",          "error_occurred",
-                                    "error_message"};
+  std::vector<std::string> columns_{
+      "name",           "iterations",       "real_time",        "cpu_time",
+      "time_unit",      "bytes_per_second", "items_per_second", "label",
+      "error_occurred", "error_message"};
   std::vector<Json> rows_;
 };
 
@@ -115,7 +115,8 @@ class ConsoleWriter final : public RowWriter {
     const std::string name = printable(row.value("name", ""));
     if (row.value("error_occurred", false)) {
       const bool failed = !row.value("skipped", false);
-      const std::string text = (failed ? "ERROR: " : "") + printable(row.value("error_message", ""));
+      const std::string text =
+          (failed ? "ERROR: " : "") + printable(row.value("error_message", ""));
       out << fmt::format("{:<{}} {}\n", name, name_width_,
                          failed && colour_ ? fmt::format("\x1b[31m{}\x1b[0m", text) : text);
       return;
@@ -172,7 +173,8 @@ std::unique_ptr<RowWriter> make_row_writer(const Options& options, Destination d
   const std::string& format = to_file ? options.out_format : options.format;
   if (format == "json") {
     std::error_code ignored;
-    return std::make_unique<JsonWriter>(to_file && !std::filesystem::is_other(options.out, ignored));
+    return std::make_unique<JsonWriter>(to_file &&
+                                        !std::filesystem::is_other(options.out, ignored));
   }
   if (format == "csv") return std::make_unique<CsvWriter>();
   return std::make_unique<ConsoleWriter>(options.colour && !to_file, options.all_counters);

@@ -85,11 +85,10 @@ int run_cases(const std::vector<Case>& cases, const Suite& suite, Session& sessi
   warn_of(environment);
 
   for (const Case& each : cases) {
-    benchmark::RegisterBenchmark(each.base_name().c_str(),
-                                 [fixture = make_attached(session, each)](benchmark::State& state) {
-                                   fixture->Run(state);
-                                 })
-        ->UseManualTime();
+    benchmark::RegisterBenchmark(each.base_name().c_str(), [fixture = make_attached(session, each)](
+                                                               benchmark::State& state) {
+      fixture->Run(state);
+    })->UseManualTime();
   }
   Reporter display(session, environment, Destination::kStandardOutput);
   Reporter file(session, environment, Destination::kFile);

@@ -19,7 +19,7 @@ double quantile(const std::vector<double>& sorted, double fraction) {
                    position - static_cast<double>(below));
 }
 
-std::vector<double> sorted_values(const std::vector<Sample>& samples, double Sample::*field) {
+std::vector<double> sorted_values(const std::vector<Sample>& samples, double Sample::* field) {
   std::vector<double> values;
   values.reserve(samples.size());
   for (const Sample& sample : samples) values.push_back(sample.*field);
@@ -63,9 +63,9 @@ Estimate sample_until(const SamplingRule& rule, const SampleSource& source) {
     const double elapsed = source.now() - start;
     const bool by_count = rule.exact_samples != 0;
     const bool may_stop = !by_count && elapsed >= rule.min_seconds;
-    const bool must_stop = by_count ? count >= rule.exact_samples
-                                    : may_stop && elapsed >= rule.budget_seconds &&
-                                          count >= kFewestSamples;
+    const bool must_stop =
+        by_count ? count >= rule.exact_samples
+                 : may_stop && elapsed >= rule.budget_seconds && count >= kFewestSamples;
     // Sorting and asking the driver cost more than a short sample, so both happen in steps.
     if (!must_stop && count < std::max(kSamplesToConverge, checked + checked / 2)) continue;
 

@@ -16,8 +16,10 @@ int64_t parse_size(std::string_view text) {
   int64_t value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   const std::string_view suffix(end, text.end());
-  const size_t power = suffix.empty() ? 0 : std::string_view("KMGT").find(
-                                                static_cast<char>(std::toupper(suffix[0]))) + 1;
+  const size_t power =
+      suffix.empty()
+          ? 0
+          : std::string_view("KMGT").find(static_cast<char>(std::toupper(suffix[0]))) + 1;
   const bool known_suffix = suffix.empty() || (power != 0 && suffix.size() == 1);
   if (error == std::errc::invalid_argument || !known_suffix || value < 0) {
     throw InputError(fmt::format(
@@ -36,7 +38,7 @@ void append_range(std::string_view text, size_t dots, std::vector<AxisValue>& va
   if (low < 1 || low > high) {
     throw InputError(fmt::format("'{}' is not a range: LO..HI needs 1 <= LO <= HI", text));
   }
-  for (int64_t value = low; value < high; value = value > high / 2 ? high : value * 2) {
+  for (int64_t value = low; value<high; value = value> high / 2 ? high : value * 2) {
     values.emplace_back(value);
   }
   values.emplace_back(high);
@@ -113,11 +115,11 @@ void validate(const Case& benchmark_case) {
   for (size_t i = 0; i < family.axes.size(); ++i) {
     const Axis& axis = family.axes[i];
     if (accepts(axis, benchmark_case.values[i])) continue;
-    throw InputError(fmt::format(
-        "{} does not take {}={}; valid: {}", family.name, axis.name,
-        to_text(benchmark_case.values[i]),
-        axis.choices.empty() ? fmt::format("{} to {}", axis.min, axis.max)
-                             : fmt::format("{}", fmt::join(axis.choices, ", "))));
+    throw InputError(fmt::format("{} does not take {}={}; valid: {}", family.name, axis.name,
+                                 to_text(benchmark_case.values[i]),
+                                 axis.choices.empty()
+                                     ? fmt::format("{} to {}", axis.min, axis.max)
+                                     : fmt::format("{}", fmt::join(axis.choices, ", "))));
   }
 }
 

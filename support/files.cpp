@@ -48,7 +48,7 @@ fs::path behind_links(const fs::path& path) {
 std::string read_text(const fs::path& path, size_t limit) {
   const FileDescriptor file(path == "-" ? dup(STDIN_FILENO)
                                         : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status {};
+  struct stat status{};
   if (file.get() < 0 || fstat(file.get(), &status) != 0) fail("read", path);
   const auto require_within_limit = [&](size_t size) {
     if (size <= limit) return;
@@ -87,7 +87,7 @@ void replace_file(const fs::path& path, std::string_view content) {
   unlink(draft.c_str());
   const FileDescriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (file.get() < 0) fail("write", path);
-  struct stat old {};
+  struct stat old{};
   if (stat(target.c_str(), &old) == 0) fchmod(file.get(), old.st_mode & ACCESSPERMS);
   if (!write_all(file.get(), content) || fsync(file.get()) != 0 ||
       rename(draft.c_str(), target.c_str()) != 0) {

@@ -12,8 +12,9 @@ namespace warpwatch {
 // anywhere, negated by a leading '-'. Empty and "all" match everything.
 class Pattern {
  public:
+  Pattern() = default;
   // Throws InputError if the expression is not valid.
-  explicit Pattern(const std::string& text = "");
+  explicit Pattern(const std::string& text);
 
   [[nodiscard]] bool matches(const std::string& name) const;
 

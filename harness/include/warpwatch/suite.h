@@ -28,7 +28,7 @@ struct Axis {
   std::string name;
   int64_t min = 1;
   int64_t max = INT32_MAX;
-  std::vector<std::string> choices = {};   // If there are any, the axis takes these and no number.
+  std::vector<std::string> choices = {};  // If there are any, the axis takes these and no number.
   // For a sweep or a case that leaves the axis out. At this value names leave it out too, so a
   // family can gain an axis and keep its names.
   std::optional<AxisValue> fallback = {};

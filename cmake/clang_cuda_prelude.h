@@ -1,0 +1,31 @@
+// Declares what nvcc builds in, so that clang-tidy can read device code. Nothing is compiled with
+// it.
+#pragma once
+#pragma clang system_header
+
+#define __CUDA_ARCH_LIST__ 750
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+
+#include <cuda_runtime.h>
+
+#include <cmath>
+
+#include "__clang_cuda_builtin_vars.h"
+
+extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void* = nullptr);
+extern "C" int cudaConfigureCall(dim3, dim3, size_t = 0, void* = nullptr);
+
+__device__ void __syncwarp();
+__device__ size_t __cvta_generic_to_shared(const void*);
+__device__ int min(int, int);
+__device__ double fabs(double);
+__device__ bool isfinite(double);
+__device__ void sincospi(double, double*, double*);
+__device__ double __shfl_xor_sync(unsigned, double, int);
+__device__ float __ldg(const float*);
+__device__ unsigned atomicAdd(unsigned*, unsigned);
+__device__ unsigned long long atomicAdd(unsigned long long*, unsigned long long);

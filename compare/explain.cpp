@@ -1,0 +1,118 @@
+#include "compare/explain.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace warpwatch {
+namespace {
+
+bool varies_by_itself(const std::string& key) {
+  static const std::set<std::string> keys{
+      "date",         "executable",        "mhz_per_cpu",
+      "sm_clock_mhz", "timer_overhead_ns", "read_bandwidth_bytes_per_second",
+      "warnings"};
+  return keys.contains(key);
+}
+
+// Differences that make any verdict suspect.
+const std::map<std::string, std::string> kGraveKeys{
+    {"gpu_name", "card"},
+    {"build_type", "build type"},
+    {"library_build_type", "build type of Google Benchmark"},
+    {"l2", "state of L2"},
+    {"profile", "use of --profile"}};
+
+std::map<std::string, std::set<std::string>> values_by_key(const Run& run) {
+  std::map<std::string, std::set<std::string>> values;
+  for (const Process& process : run.processes) {
+    for (const auto& [key, value] : process.context) {
+      // A process that ran only host variants says "none" of the card.
+      if (!value.empty() && (value != "none" || key == "build_type")) values[key].insert(value);
+    }
+  }
+  return values;
+}
+
+std::set<std::string> kernels_of(const Series& series) {
+  std::set<std::string> kernels;
+  for (const Measurement* each : series.measurements)
+    kernels.insert(each->kernels.begin(), each->kernels.end());
+  return kernels;
+}
+
+}  // namespace
+
+std::map<std::string, std::string> environment_of(const Run& run) {
+  std::map<std::string, std::string> environment;
+  for (const auto& [key, values] : values_by_key(run)) {
+    environment[key] =
+        varies_by_itself(key) ? *values.begin() : fmt::to_string(fmt::join(values, ", "));
+  }
+  return environment;
+}
+
+std::vector<EnvironmentChange> environment_changes(const Run& base, const Run& changed) {
+  auto before = environment_of(base);
+  auto after = environment_of(changed);
+  for (const auto& [key, value] : before) after.try_emplace(key, "none");
+  std::vector<EnvironmentChange> changes;
+  for (const auto& [key, value] : after) {
+    const std::string& old = before.try_emplace(key, "none").first->second;
+    if (old != value && !varies_by_itself(key)) changes.push_back({key, old, value});
+  }
+  return changes;
+}
+
+std::vector<std::string> warnings_of(const Run& run) {
+  std::vector<std::string> warnings;
+  auto values = values_by_key(run);
+  for (const auto& [key, what] : kGraveKeys) {
+    if (values[key].size() > 1) {
+      warnings.push_back(fmt::format("the {} differs within {}: {}", what, run.label,
+                                     fmt::join(values[key], ", ")));
+    }
+  }
+  for (const std::string& text : values["warnings"])
+    warnings.push_back(fmt::format("in {}, {}", run.label, text));
+  for (const std::string& text : values["no_gpu_reason"]) {
+    warnings.push_back(fmt::format("the GPU benchmarks of {} did not run: {}", run.label, text));
+  }
+  if (!std::ranges::all_of(run.processes, &Process::finished)) {
+    warnings.push_back(fmt::format("a run in {} was cut short, so it lacks benchmarks", run.label));
+  }
+  return warnings;
+}
+
+void explain_environment(const Run& base, const Run& changed, Comparison& comparison) {
+  comparison.environment = environment_changes(base, changed);
+  for (const EnvironmentChange& change : comparison.environment) {
+    if (!kGraveKeys.contains(change.key)) continue;
+    comparison.warnings.push_back(fmt::format(
+        "the {} differs ({} against {}), so the verdicts may say nothing about the code",
+        kGraveKeys.at(change.key), change.base, change.changed));
+  }
+  for (const Run* run : {&base, &changed})
+    std::ranges::move(warnings_of(*run), std::back_inserter(comparison.warnings));
+}
+
+void explain_benchmark(const Series& base, const Series& changed, Judged& judged) {
+  const auto before = kernels_of(base);
+  const auto after = kernels_of(changed);
+  // A side without a list could not be captured, which is no change of kernel.
+  if (!before.empty() && !after.empty()) {
+    std::ranges::set_difference(before, after, std::back_inserter(judged.kernels_gone));
+    std::ranges::set_difference(after, before, std::back_inserter(judged.kernels_new));
+  }
+  if (std::ranges::any_of(base.measurements, &Measurement::throttled))
+    add_note(judged, "the base was throttled");
+  if (std::ranges::any_of(changed.measurements, &Measurement::throttled))
+    add_note(judged, "the new side was throttled");
+}
+
+void add_note(Judged& judged, const std::string& note) {
+  judged.note += (judged.note.empty() ? "" : "; ") + note;
+}
+
+}  // namespace warpwatch

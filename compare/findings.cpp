@@ -1,0 +1,213 @@
+#include "compare/findings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "compare/names.h"
+#include "compare/statistics.h"
+#include "support/text.h"
+
+namespace warpwatch {
+namespace {
+
+using Axes = std::vector<std::pair<std::string, std::string>>;
+
+struct Timed {
+  Axes axes;
+  double seconds;
+
+  [[nodiscard]] double axis(const std::string& name) const {
+    const auto found = std::ranges::find(axes, name, &Axes::value_type::first);
+    return found == axes.end() ? NAN : parse_number(found->second).value_or(NAN);
+  }
+
+  [[nodiscard]] std::string shape() const {
+    std::vector<std::string> parts;
+    for (const auto& [name, value] : axes) parts.push_back(fmt::format("{} {}", name, value));
+    return fmt::to_string(fmt::join(parts, ", "));
+  }
+};
+
+std::string times(double ratio) { return fmt::format("{:.{}f} times", ratio, ratio < 20 ? 1 : 0); }
+
+class Finder {
+ public:
+  explicit Finder(const Run& run) {
+    for (const auto& [name, series] : align({&run})) {
+      const double seconds = median(series[0].values()) * 1e-9;
+      if (!series[0].is(Status::kMeasured) || std::isnan(seconds) || seconds <= 0) continue;
+      ParsedName parsed = parse_name(std::string(name));
+      by_variant_[parsed.family + "/" + parsed.variant].push_back(
+          {std::move(parsed.axes), seconds});
+    }
+  }
+
+  std::vector<std::string> find_all() {
+    start_up();
+    first_call("cuBLAS product", {"cublas_first_call"}, "cublas_second_call");
+    first_call("cuDNN convolution, with its workspace query,", {"cudnn_query", "cudnn_first_call"},
+               "cudnn_second_call");
+    first_call("cuFFT transform, with its plan,", {"cufft_create", "cufft_first_call"},
+               "cufft_second_call");
+    for (const char* family : {"Sgemm", "Dgemm"}) naive_overtakes(family);
+    for (const char* family : {"Sgemm", "Dgemm"}) tuned_against(family, "cublas", "cuBLAS");
+    tuned_against("Conv", "cudnn_autotuned", "cuDNN's fastest plan");
+    for (const char* family : {"Conv", "ConvLayer"}) autotuning(family, "cudnn");
+    autotuning("Matmul", "cublaslt");
+    for (const char* family : {"Pipeline", "VectorAdd"}) gpu_pays(family);
+    bfgs_ladder();
+    return std::move(found_);
+  }
+
+ private:
+  template <class... Arguments>
+  void say(fmt::format_string<Arguments...> text, Arguments&&... arguments) {
+    found_.push_back(fmt::format(text, std::forward<Arguments>(arguments)...));
+  }
+
+  // NaN if it is missing, which then spreads through any arithmetic.
+  double seconds(const std::string& variant, const Axes& axes = {}) {
+    const auto& all = by_variant_[variant];
+    const auto found = std::ranges::find(all, axes, &Timed::axes);
+    return found == all.end() ? NAN : found->seconds;
+  }
+
+  // For each shape that both ran, `slow`'s time over `fast`'s in place of the seconds.
+  std::vector<Timed> gains(const std::string& fast, const std::string& slow) {
+    std::vector<Timed> ratios;
+    for (const Timed& each : by_variant_[fast]) {
+      const double gain = seconds(slow, each.axes) / each.seconds;
+      if (!std::isnan(gain)) ratios.push_back({each.axes, gain});
+    }
+    return ratios;
+  }
+
+  // The least value of `axis` from which every gain is above one.
+  static std::optional<Timed> wins_from(std::vector<Timed> ratios, const std::string& axis) {
+    std::erase_if(ratios, [&](const Timed& each) { return std::isnan(each.axis(axis)); });
+    std::ranges::sort(ratios, std::greater(), [&](const Timed& each) { return each.axis(axis); });
+    const auto loses =
+        std::ranges::find_if(ratios, [](const Timed& each) { return each.seconds <= 1; });
+    return loses == ratios.begin() ? std::nullopt : std::optional(*(loses - 1));
+  }
+
+  void start_up() {
+    const double driver = seconds("ColdStart/driver_start");
+    const double context = seconds("ColdStart/context");
+    if (std::isnan(driver + context)) return;
+    say("A process pays {} before its first allocation: {} to start the driver and {} for the "
+        "context.",
+        format_seconds(driver + context), format_seconds(driver), format_seconds(context));
+  }
+
+  void first_call(const char* what, const std::vector<std::string>& phases,
+                  const std::string& second_phase) {
+    double first = 0;
+    for (const std::string& phase : phases) first += seconds("ColdStart/" + phase);
+    const double second = seconds("ColdStart/" + second_phase);
+    if (std::isnan(first + second)) return;
+    say("The first {} takes {}, {} the second ({}).", what, format_seconds(first),
+        times(first / second), format_seconds(second));
+  }
+
+  void naive_overtakes(const std::string& family) {
+    std::map<Axes, std::vector<Timed>> by_shape;
+    for (const Timed& each : gains(family + "/naive", family + "/cublas")) {
+      Axes shape = each.axes;
+      std::erase_if(shape, [](const auto& axis) { return axis.first == "batch"; });
+      by_shape[shape].push_back(each);
+    }
+    for (const auto& [shape, ratios] : by_shape) {
+      if (ratios.size() < 2) continue;
+      const std::string where = shape.empty() ? "" : " at " + Timed{shape, 0}.shape();
+      if (const auto from = wins_from(ratios, "batch")) {
+        say("{}{}: the naive kernel overtakes cuBLAS from batch {}, where it is {} as fast.",
+            family, where, from->axis("batch"), times(from->seconds));
+      } else {
+        say("{}{}: cuBLAS is ahead of the naive kernel at the largest batch.", family, where);
+      }
+    }
+  }
+
+  void tuned_against(const std::string& family, const std::string& variant, const char* library) {
+    const auto ratios = gains(family + "/tuned", family + "/" + variant);
+    if (ratios.empty()) return;
+    const Timed best = std::ranges::max(ratios, {}, &Timed::seconds);
+    say("{}: the tuned kernel beats {} on {} of {} shapes; at its best it is {} as fast ({}).",
+        family, library,
+        std::ranges::count_if(ratios, [](const Timed& each) { return each.seconds > 1; }),
+        ratios.size(), times(best.seconds), best.shape());
+  }
+
+  void autotuning(const std::string& family, const std::string& variant) {
+    const std::string first_choice = family + "/" + variant;
+    const auto ratios = gains(first_choice + "_autotuned", first_choice);
+    if (ratios.empty()) return;
+    const Timed best = std::ranges::max(ratios, {}, &Timed::seconds);
+    say("{}: autotuning is at most {:.2f} times as fast as the library's first choice ({}).",
+        family, best.seconds, best.shape());
+  }
+
+  void gpu_pays(const std::string& family) {
+    for (const auto& [variant, how] :
+         {std::pair{"resident", "with the data already on the card"},
+          {"transfers", "with transfers"},
+          {"setup_each_call", "allocating and planning in every call"}}) {
+      const auto ratios = gains(family + "/" + variant, family + "/host");
+      if (const auto from = wins_from(ratios, "n")) {
+        say("{}: {}, the GPU beats one host core from n = {}.", family, how, from->axis("n"));
+      } else if (!ratios.empty()) {
+        say("{}: {}, the GPU loses to one host core at the largest size.", family, how);
+      }
+    }
+    for (const Timed& once : by_variant_[family + "/one_shot"]) {
+      const double host = seconds(family + "/host", once.axes);
+      const double saving = host - seconds(family + "/transfers", once.axes);
+      if (std::isnan(saving)) continue;
+      const std::string start =
+          fmt::format("{} at n = {}: a fresh process takes {} against the host's {}", family,
+                      once.axis("n"), format_seconds(once.seconds), format_seconds(host));
+      if (once.seconds <= host) {
+        say("{}, so the GPU pays from the first call.", start);
+      } else if (saving > 0) {
+        say("{}, so the GPU pays after {:.0f} calls.", start,
+            1 + std::ceil((once.seconds - host) / saving));
+      } else {
+        say("{}, and with transfers the GPU never catches up.", start);
+      }
+    }
+  }
+
+  void bfgs_ladder() {
+    const auto size = [](const Timed& each) {
+      return std::pair(each.axis("dim"), each.axis("problems"));
+    };
+    for (const auto& [slow, fast, remedy] :
+         {std::tuple{"naive", "preallocated", "allocating once"},
+          {"preallocated", "graph", "keeping the scalars on the card, in a graph,"},
+          {"graph", "fused", "fusing each solve into one kernel"}}) {
+      const auto ratios = gains(fmt::format("Bfgs/{}", fast), fmt::format("Bfgs/{}", slow));
+      if (ratios.empty()) continue;
+      const Timed largest = std::ranges::max(ratios, {}, size);
+      say("Bfgs at {}: {} is {:.2f} times as fast as the step before.", largest.shape(), remedy,
+          largest.seconds);
+    }
+    if (const auto ratios = gains("Bfgs/fused", "Bfgs/host"); !ratios.empty()) {
+      const Timed best = std::ranges::max(ratios, {}, &Timed::seconds);
+      say("Bfgs at {}: the fused kernel is {} as fast as one host core.", best.shape(),
+          times(best.seconds));
+    }
+  }
+
+  std::map<std::string, std::vector<Timed>> by_variant_;
+  std::vector<std::string> found_;
+};
+
+}  // namespace
+
+std::vector<std::string> findings_of(const Run& run) { return Finder(run).find_all(); }
+
+}  // namespace warpwatch

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compare/results.h"
+
+namespace warpwatch {
+
+// What a run shows, in plain sentences. One whose benchmarks are missing is left out.
+std::vector<std::string> findings_of(const Run& run);
+
+}  // namespace warpwatch

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "compare/judge.h"
+#include "support/child.h"
+
+namespace warpwatch {
+
+struct GateSide {
+  std::string program;  // For the base, also a recorded file or folder.
+  std::map<std::string, std::string> environment;
+};
+
+struct GateOptions {
+  GateSide base, head;
+  std::vector<std::string> flags;
+  JudgeOptions judging;
+  std::vector<std::string> judging_flags;  // As typed, for the command that reproduces a failure.
+  int most_rounds = 16;
+  Child::Seconds budget{60};  // For the rounds after the first look.
+  Child::Seconds patience{300};
+  std::filesystem::path results;
+};
+
+// After how many rounds the gate judges.
+std::vector<int> gate_looks(int most_rounds);
+
+// Base, head, head, base: a steady drift then adds the same to both sides.
+constexpr bool base_goes_first(int round) { return round % 2 == 0; }
+
+// Throws InputError and Interrupted.
+Comparison gate(const GateOptions& options);
+
+}  // namespace warpwatch

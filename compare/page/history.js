@@ -1,0 +1,114 @@
+import { logScale } from "./chart.js";
+import { bullets, folded, heading, section, svg } from "./dom.js";
+import { formatChange, formatTime } from "./format.js";
+import { plainTable, searchableTable, withNotes } from "./table.js";
+
+/**
+ * @typedef {{run: number, ratio: number, gradual: boolean}} Shift
+ * @typedef {{name: string, values: (number | null)[], shifts: Shift[]}} Tracked
+ * @typedef {{label: string, date: string, changes: string}} PastRun
+ * @typedef {{runs: PastRun[], findings: string[], benchmarks: Tracked[]}} HistoryData
+ */
+
+const TREND = { width: 280, height: 44 };
+// With more runs than this, only the shifts get a dot of their own.
+const MOST_DOTS = 40;
+
+/**
+ * @param {Tracked} row
+ * @param {PastRun[]} runs
+ */
+function trendLine({ values, shifts }, runs) {
+  const known = values.flatMap((value, run) => (value && value > 0 ? [{ run, value }] : []));
+  if (!known.length) return [];
+  // At least ten percent either way, so that noise does not look like a change.
+  const up = logScale(
+    [...known.map(({ value }) => value), known[0].value * 1.1, known[0].value / 1.1],
+    TREND.height,
+    0,
+  );
+  const across = (/** @type {number} */ run) => (run / (runs.length - 1)) * TREND.width;
+  const plot = svg("svg", TREND, [
+    svg("polyline", {
+      points: known.map(({ run, value }) => `${across(run)},${up.at(value)}`).join(" "),
+      fill: "none",
+      stroke: "var(--series-0)",
+      "stroke-width": 1.5,
+    }),
+  ]);
+  for (const { run, value } of known) {
+    const shifted = shifts.some((shift) => shift.run === run);
+    if (!shifted && runs.length > MOST_DOTS) continue;
+    if (shifted)
+      plot.append(svg("path", { class: "guide", d: `M${across(run)} 0v${TREND.height}` }));
+    plot.append(
+      svg("circle", {
+        cx: across(run),
+        cy: up.at(value),
+        r: shifted ? 5 : 2.5,
+        fill: shifted ? "var(--series-1)" : "var(--series-0)",
+        stroke: "transparent",
+        "stroke-width": 8,
+        "data-tip": [runs[run].label, formatTime(value), runs[run].changes]
+          .filter(Boolean)
+          .join("\n"),
+      }),
+    );
+  }
+  return [plot];
+}
+
+/** @param {Tracked} row */
+function endsOf({ values }) {
+  const known = values.flatMap((value) => (value ? [value] : []));
+  return {
+    last: known.at(-1),
+    ratio: known.length > 1 ? known[known.length - 1] / known[0] : null,
+  };
+}
+
+/** @param {HistoryData} data */
+export function drawHistory({ runs, findings, benchmarks }) {
+  const worstShift = (/** @type {Tracked} */ row) =>
+    Math.max(0, ...row.shifts.map(({ ratio }) => ratio));
+  const describe = (/** @type {Shift} */ { run, ratio, gradual }) =>
+    `${gradual ? "crept" : "shifted"} ${formatChange(ratio)} at ${runs[run].label}${runs[run].changes ? ` (${runs[run].changes})` : ""}`;
+  const table = searchableTable(
+    [...benchmarks].sort((one, other) => worstShift(other) - worstShift(one)),
+    [
+      {
+        title: "Benchmark",
+        kind: "name",
+        sortBy: (row) => row.name,
+        show: (row) => withNotes(row.name, row.shifts.map(describe)),
+      },
+      {
+        title: "First to last",
+        kind: "number",
+        sortBy: (row) => endsOf(row).ratio,
+        show: (row) => formatChange(endsOf(row).ratio),
+      },
+      {
+        title: "Latest",
+        kind: "number",
+        sortBy: (row) => endsOf(row).last,
+        show: (row) => formatTime(endsOf(row).last),
+      },
+      { title: "Over the runs", show: (row) => trendLine(row, runs) },
+    ],
+  );
+  return [
+    ...heading(
+      `History of ${runs.length} runs`,
+      `${runs[0].label} to ${runs[runs.length - 1].label}`,
+    ),
+    folded("Runs", runs.length <= 8, () =>
+      plainTable(
+        ["Run", "Date", "What changed"],
+        runs.map(({ label, date, changes }) => [label, date, changes]),
+      ),
+    ),
+    ...section("Findings", [bullets(findings)]),
+    ...section("Benchmarks, shifted first", [table]),
+  ];
+}

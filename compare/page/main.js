@@ -1,0 +1,19 @@
+import { drawComparison } from "./comparison.js";
+import { enableTooltips } from "./dom.js";
+import { drawHistory } from "./history.js";
+import { drawRun } from "./run.js";
+
+/**
+ * @type {{kind: "run", data: import("./run.js").RunData}
+ *   | {kind: "comparison", data: import("./comparison.js").ComparisonData}
+ *   | {kind: "history", data: import("./history.js").HistoryData}}
+ */
+const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+function drawReport() {
+  if (report.kind === "run") return drawRun(report.data);
+  return report.kind === "comparison" ? drawComparison(report.data) : drawHistory(report.data);
+}
+
+for (const part of drawReport()) document.querySelector("main")?.append(part);
+enableTooltips(/** @type {HTMLElement} */ (document.getElementById("tooltip")));

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/pattern.h"
+
+namespace warpwatch {
+
+struct Limits {
+  double threshold = 0.05;
+  double floor_ns = 0;  // A smaller change of time is no change.
+  bool warn_only = false;
+};
+
+struct PolicyRule {
+  Pattern pattern;
+  std::optional<double> threshold;
+  std::optional<double> floor_ns;
+  std::optional<bool> warn_only;
+};
+
+// What counts as a change, and which verdicts fail.
+struct Policy {
+  Limits limits;
+  std::vector<PolicyRule> rules;  // Later ones override earlier ones.
+  bool fail_on_unsure = false;
+  bool fail_on_removed = false;
+
+  [[nodiscard]] Limits limits_for(const std::string& name) const;
+};
+
+// Throws InputError, naming `source` and the line.
+Policy parse_policy(const std::string& text, const std::string& source);
+
+}  // namespace warpwatch

@@ -1,0 +1,173 @@
+#include "compare/process_builder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "compare/statistics.h"
+#include "support/input_error.h"
+
+namespace warpwatch {
+namespace {
+
+constexpr std::array<std::string_view, 6> kAggregates{"mean", "median", "stddev",
+                                                      "cv",   "BigO",   "RMS"};
+
+// Splits "name_mean" into "name" and "mean"; the second is empty for any other name.
+std::pair<std::string, std::string> split_suffix(const std::string& name) {
+  const size_t mark = name.rfind('_');
+  if (mark == std::string::npos || std::ranges::count(kAggregates, name.substr(mark + 1)) == 0)
+    return {name, ""};
+  return {name.substr(0, mark), name.substr(mark + 1)};
+}
+
+Status status_of(const Row& row) {
+  if (row.no_gpu) return Status::kNoGpu;
+  if (row.skipped) return Status::kSkipped;
+  return row.error ? Status::kFailed : Status::kMeasured;
+}
+
+bool is_bookkeeping(std::string_view key) {
+  return key.ends_with("_index") || key == "repetitions" || key == "threads" ||
+         key == "iterations" || key == "real_time" || key == "cpu_time";
+}
+
+}  // namespace
+
+int index_in(const Row& row, std::string_view key) {
+  const double index = row.number(key).value_or(0);
+  return std::abs(index) < 1e9 ? static_cast<int>(index) : 0;
+}
+
+ProcessBuilder::Group* ProcessBuilder::find(const std::string& name) {
+  const auto found = index_.find(name);
+  return found == index_.end() ? nullptr : found->second;
+}
+
+ProcessBuilder::Group& ProcessBuilder::group_for(const std::string& name, const Row& row) {
+  const std::pair instance{index_in(row, "family_index"),
+                           index_in(row, "per_family_instance_index")};
+  Group* last = nullptr;
+  int ordinal = 1;
+  for (Group* known = find(name); known != nullptr; known = known->namesake, ++ordinal) {
+    if (known->instance == instance) return *known;
+    last = known;
+  }
+  Group& group = groups_.emplace_back();
+  group.instance = instance;
+  group.measurement.name = last == nullptr ? name : fmt::format("{} #{}", name, ordinal);
+  group.measurement.status = status_of(row);
+  group.measurement.message = row.message;
+  if (last == nullptr) {
+    index_.emplace(group.measurement.name, &group);
+  } else {
+    last->namesake = &group;
+  }
+  return group;
+}
+
+double ProcessBuilder::metric_of(const Row& row) const {
+  const double value = row.number(options_.metric.key).value_or(NAN);
+  if (!options_.metric.is_time()) return value;
+  static const std::map<std::string, double> nanoseconds{
+      {"", 1}, {"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+  const auto unit = nanoseconds.find(row.time_unit);
+  if (unit == nanoseconds.end()) {
+    throw InputError(fmt::format("{}: {} has the time unit '{}'; valid: ns, us, ms, s", source_,
+                                 row.name, row.time_unit));
+  }
+  return value * unit->second;
+}
+
+void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
+  if (!row.kernels.empty()) measurement.kernels = std::move(row.kernels);
+  if (!row.clock.empty()) {
+    // The harness samples within a row, and gives the half-width of a 95% interval.
+    const bool timed = options_.metric.is_time() || options_.metric.key.ends_with("per_second");
+    if (timed) measurement.noise = row.number("precision").value_or(0) / 2;
+    measurement.on_host_clock = timed && row.clock != "device";
+    measurement.throttled |= row.number("throttled_samples") > 0;
+  }
+  if (!options_.keep_counters) return;
+  measurement.counters.clear();
+  std::ranges::copy_if(row.numbers, std::back_inserter(measurement.counters),
+                       [](const auto& number) {
+                         return !is_bookkeeping(number.first) && std::isfinite(number.second);
+                       });
+}
+
+void ProcessBuilder::add(Row& row) {
+  if (row.number("real_coefficient") || row.number("rms")) return;  // A complexity fit.
+  std::string name = row.name;
+  std::string aggregate;
+  if (row.run_type == "aggregate") {
+    std::tie(name, aggregate) = split_suffix(row.name);
+    if (!row.aggregate_name.empty()) aggregate = row.aggregate_name;
+    if (!row.run_name.empty()) name = row.run_name;
+  }
+  const bool is_value = aggregate.empty() || aggregate == "median" || aggregate == "mean";
+  if (!is_value && aggregate != "stddev") return;
+
+  Group& group = group_for(name, row);
+  group.untyped = row.run_type.empty();
+  const Status status = status_of(row);
+  if (status > group.measurement.status) {
+    group.measurement.status = status;
+    group.measurement.message = row.message;
+  }
+  if (status != Status::kMeasured) return;
+  const double value = metric_of(row);
+  if (aggregate.empty() && std::isfinite(value)) group.repetitions.push_back(value);
+  if (aggregate == "median") group.median = value;
+  if (aggregate == "mean") group.mean = value;
+  if (aggregate == "stddev") group.stddev = value;
+  if (is_value) add_details(row, group.measurement);
+}
+
+// Old versions mark an aggregate only by its suffix. A benchmark may be called "x_mean" too, so
+// the suffix counts only beside the rows that would come with it.
+void ProcessBuilder::fold_suffixed_aggregates() {
+  for (Group& group : groups_) {
+    if (!group.untyped) continue;
+    const auto [stem, suffix] = split_suffix(group.measurement.name);
+    if (suffix.empty()) continue;
+    Group* mean = find(stem + "_mean");
+    const Group* stddev = find(stem + "_stddev");
+    const bool statistics = mean != nullptr && stddev != nullptr;
+    group.dropped = statistics || suffix == "BigO" || suffix == "RMS";
+    if (!statistics || &group != mean || find(stem) != nullptr) continue;
+    const auto first = [](const Group* of) {
+      return of == nullptr || of->repetitions.empty() ? NAN : of->repetitions[0];
+    };
+    group.median = first(find(stem + "_median"));
+    group.mean = first(mean);
+    group.stddev = first(stddev);
+    group.repetitions.clear();
+    group.dropped = false;
+    group.stands_for_stem = true;
+  }
+}
+
+std::vector<Measurement> ProcessBuilder::finish() {
+  fold_suffixed_aggregates();
+  index_.clear();
+  std::vector<Measurement> measurements;
+  measurements.reserve(groups_.size());
+  for (Group& group : groups_) {
+    if (group.dropped) continue;
+    Measurement& measurement = measurements.emplace_back(std::move(group.measurement));
+    if (group.stands_for_stem) measurement.name = split_suffix(measurement.name).first;
+    measurement.value = std::isfinite(group.median) ? group.median : group.mean;
+    if (!group.repetitions.empty()) measurement.value = median(group.repetitions);
+    const double deviation =
+        group.repetitions.size() > 1 ? robust_deviation(group.repetitions) : group.stddev;
+    measurement.repetitions = std::max<size_t>(group.repetitions.size(), 1);
+    const double noise = std::abs(deviation / measurement.value);
+    if (std::isfinite(noise)) measurement.noise = std::max(measurement.noise, noise);
+  }
+  groups_.clear();
+  return measurements;
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,219 @@
+#include "compare/program.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <set>
+
+#include "compare/json_text.h"
+#include "support/input_error.h"
+#include "support/pattern.h"
+#include "support/text.h"
+
+namespace warpwatch {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Stands in for a benchmark when the trouble is outside them all.
+constexpr const char* kWholeProgram = "(the program)";
+// Each costs up to two waits for a hang.
+constexpr int kMostRecoveries = 5;
+constexpr size_t kMostFilterBytes = 16 << 10;
+
+volatile std::sig_atomic_t interrupted = 0;
+
+void record_failures(const std::vector<std::string>& names, const std::string& message,
+                     Recording& recording) {
+  Json rows = Json::array();
+  for (const std::string& name : names) {
+    rows.push_back({{"name", name},
+                    {"run_name", name},
+                    {"run_type", "iteration"},
+                    {"error_occurred", true},
+                    {"error_message", message},
+                    {"iterations", 0},
+                    {"real_time", 0},
+                    {"cpu_time", 0},
+                    {"time_unit", "ns"}});
+  }
+  recording.add_process(Json::object(), rows);
+}
+
+// As much as was written; `whole` says whether that is all.
+struct Output {
+  Json context = Json::object();
+  Json rows = Json::array();
+  bool whole = false;
+};
+
+Output read_output(const fs::path& file) {
+  if (!fs::exists(file)) return {};
+  const auto documents = find_json_documents(read_text(file, kMostFileBytes), file);
+  if (documents.empty()) return {};
+  const Json json = Json::parse(documents[0].text, nullptr, false);
+  if (!json.is_object() || !json.contains("benchmarks")) return {};
+  return {json.value("context", Json::object()), json["benchmarks"],
+          !documents[0].truncated && json.value("finished", true)};
+}
+
+}  // namespace
+
+void catch_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // Under nohup, a signal that was ignored stays so.
+    if (std::signal(signal, [](int /*signal*/) { interrupted = 1; }) == SIG_IGN && signal == SIGHUP)
+      std::signal(signal, SIG_IGN);
+  }
+}
+
+std::vector<std::vector<std::string>> split_for_filters(const std::vector<std::string>& names) {
+  std::vector<std::vector<std::string>> groups;
+  size_t bytes = 0;
+  for (const std::string& name : names) {
+    const size_t size = escape_pattern(name).size() + 1;
+    if (groups.empty() || bytes + size > kMostFilterBytes) {
+      groups.emplace_back();
+      bytes = 0;
+    }
+    groups.back().push_back(name);
+    bytes += size;
+  }
+  return groups;
+}
+
+std::string filter_flag(const std::vector<std::string>& names) {
+  std::vector<std::string> escaped(names.size());
+  std::ranges::transform(names, escaped.begin(), escape_pattern);
+  return fmt::format("--benchmark_filter=^({})$", fmt::join(escaped, "|"));
+}
+
+Program::Program(Command command, Child::Seconds patience)
+    : command_(std::move(command)), patience_(patience) {
+  for (const std::string& argument : command_.arguments) {
+    if (argument.starts_with("--benchmark_out")) {
+      throw InputError(
+          fmt::format("leave out {}: warpwatch collects the results itself", argument));
+    }
+  }
+  Command listing = command_;
+  listing.arguments.emplace_back("--benchmark_list_tests=true");
+  Child child(listing);
+  const auto exit = await(child);
+  if (!exit || exit->signal != 0) {
+    trouble_listing_ = describe_end(child, exit) + " before its first benchmark";
+    return;
+  }
+  std::set<std::string> seen;
+  for (const std::string& line : split(child.output(), '\n')) {
+    if (!trim(line).empty() && seen.insert(line).second) names_.push_back(line);
+  }
+  if (!exit->succeeded() || names_.empty()) {
+    throw InputError(fmt::format("{} lists no benchmarks: {}", command_.arguments[0],
+                                 describe_end(child, exit)));
+  }
+}
+
+std::optional<Exit> Program::await(Child& child) const {
+  child.close_input();
+  auto last_progress = std::chrono::steady_clock::now();
+  std::uintmax_t last_size = 0;
+  while (true) {
+    const auto exit = child.wait(std::chrono::milliseconds(50));
+    if (interrupted != 0) throw Interrupted();
+    if (exit) return exit;
+    // The file grows with every benchmark. Printing is no sign of progress: a stuck loop can print.
+    std::error_code missing;
+    const auto size = fs::file_size(output(), missing);
+    const auto now = std::chrono::steady_clock::now();
+    if (std::exchange(last_size, size) != size) last_progress = now;
+    if (now - last_progress > patience_) return std::nullopt;
+  }
+}
+
+std::string Program::describe_end(const Child& child, const std::optional<Exit>& exit) const {
+  if (!exit) return fmt::format("the program hung for {:g} s (--timeout)", patience_.count());
+  const std::string last_line = child.last_error_line();
+  return fmt::format("the program {}{}", exit->describe(),
+                     last_line.empty() ? "" : fmt::format(" after \"{}\"", last_line));
+}
+
+Program::Attempt Program::attempt(const std::vector<std::string>& names, bool filtered,
+                                  Recording& recording) {
+  fs::remove(output());
+  Command command = command_;
+  if (filtered) command.arguments.push_back(filter_flag(names));
+  command.arguments.insert(command.arguments.end(),
+                           {"--benchmark_out=" + output().string(), "--benchmark_out_format=json"});
+  Child child(command);
+  const auto exit = await(child);
+  const bool exited = exit && exit->signal == 0;
+  // For a filter that matches nothing, the stock main exits 0 with no rows, and bench exits 2.
+  std::error_code missing;
+  const bool silent = fs::file_size(output(), missing) == 0 || missing;
+  if (exited && silent && (exit->code == 0 || exit->code == 2)) {
+    if (filtered) return {.selected_nothing = true};
+    throw InputError(
+        fmt::format("{} wrote no results: {}", command_.arguments[0], describe_end(child, exit)));
+  }
+  const Output written = read_output(output());
+  if (!written.rows.empty()) recording.add_process(written.context, written.rows);
+
+  // A status other than 0 is fine if a row explains it.
+  const bool explained = std::ranges::any_of(written.rows, [](const Json& row) {
+    return row.value("error_occurred", false) &&
+           (!row.value("skipped", false) || row.value("no_gpu", false));
+  });
+  if (written.whole && exited && (exit->code == 0 || explained)) return {};
+  Attempt failed{describe_end(child, exit)};
+  std::set<std::string> reached;
+  for (const Json& row : written.rows) reached.insert(row.value("run_name", row.value("name", "")));
+  if (!written.whole) {
+    std::ranges::copy_if(names, std::back_inserter(failed.not_reached),
+                         [&](const std::string& name) { return !reached.contains(name); });
+  }
+  return failed;
+}
+
+// The first benchmark that was not reached is the suspect, and is tried alone to make sure.
+bool Program::recover(Attempt failed, Recording& recording) {
+  if (failed.trouble.empty()) return true;
+  std::vector<std::string>& rest = failed.not_reached;
+  while (!rest.empty()) {
+    if (recoveries_ >= kMostRecoveries) {
+      record_failures(rest, "not reached: " + failed.trouble, recording);
+      return false;
+    }
+    const std::vector<std::string> suspect{rest.front()};
+    rest.erase(rest.begin());
+    const Attempt retried = attempt(suspect, true, recording);
+    // A program may print other lines among its list, and such a line selects nothing.
+    if (retried.selected_nothing) continue;
+    ++recoveries_;
+    const bool guilty = !retried.trouble.empty();
+    const bool rest_is_sound = run(rest, recording);
+    if (guilty) record_failures(suspect, retried.trouble, recording);
+    if (!guilty && rest_is_sound)
+      record_failures(suspect, failed.trouble + " at this benchmark, which passes alone",
+                      recording);
+    return false;
+  }
+  record_failures({kWholeProgram}, failed.trouble, recording);
+  return false;
+}
+
+bool Program::run_all(Recording& recording) {
+  return recover(
+      trouble_listing_.empty() ? attempt(names_, false, recording) : Attempt{trouble_listing_},
+      recording);
+}
+
+bool Program::run(const std::vector<std::string>& names, Recording& recording) {
+  bool sound = true;
+  for (const auto& group : split_for_filters(names))
+    sound &= recover(attempt(group, true, recording), recording);
+  return sound;
+}
+
+}  // namespace warpwatch

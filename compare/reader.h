@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "compare/results.h"
+
+namespace warpwatch {
+
+struct ReadOptions {
+  Metric metric;
+  bool keep_counters = false;
+};
+
+// All throw InputError, naming the file, the place and the cause.
+
+std::vector<Process> parse_results(std::string text, const std::string& source,
+                                   const ReadOptions& options = {});
+
+// A file, "-" for standard input, or a folder of .json files.
+Run read_run(const std::filesystem::path& path, const ReadOptions& options = {});
+
+// The .json files of a folder, by name.
+std::vector<std::filesystem::path> result_files(const std::filesystem::path& folder);
+
+}  // namespace warpwatch

@@ -1,0 +1,82 @@
+#include "compare/record.h"
+
+#include <fmt/format.h>
+
+#include "compare/program.h"
+#include "compare/reader.h"
+#include "support/text.h"
+
+namespace warpwatch {
+namespace {
+
+namespace fs = std::filesystem;
+
+// An earlier file is replaced only by a whole recording; until then the rounds go beside it.
+fs::path checkpoint_for(const fs::path& out) {
+  fs::path path = out;
+  for (int attempt = 1; fs::exists(path); ++attempt) {
+    path = out.string() + ".partial" + (attempt == 1 ? "" : std::to_string(attempt));
+  }
+  return path;
+}
+
+// Returns how many failed.
+size_t report_trouble(const Recording& recording, const std::string& label) {
+  const Run run{label, parse_results(recording.text(), label)};
+  size_t failures = 0;
+  size_t without_gpu = 0;
+  for (const auto& [name, series] : align({&run})) {
+    if (series[0].is(Status::kNoGpu)) ++without_gpu;
+    if (!series[0].is(Status::kFailed)) continue;
+    fmt::print(stderr, "failed: {}: {}\n", printable(name),
+               printable(series[0].representative->message));
+    ++failures;
+  }
+  if (without_gpu > 0)
+    fmt::print(stderr, "warning: {} benchmarks found no GPU, and did not run\n", without_gpu);
+  return failures;
+}
+
+}  // namespace
+
+int record(const RecordOptions& options) {
+  require_writable(options.out);
+  // A pipe or a device holds nothing to protect, and can be written only once.
+  const bool is_stream = fs::is_other(options.out);
+  const fs::path checkpoint = is_stream ? options.out : checkpoint_for(options.out);
+  Program program(options.command, options.patience);
+  fmt::print(stderr, "Recording {} rounds of {} benchmarks\n", options.rounds,
+             program.names().size());
+
+  Recording recording;
+  const auto start = std::chrono::steady_clock::now();
+  int finished = 0;
+  const auto say_what_is_kept = [&] {
+    if (finished > 0 && !is_stream)
+      fmt::print(stderr, "Stopped after {} of {} rounds, which are in {}\n", finished,
+                 options.rounds, checkpoint.string());
+  };
+  try {
+    while (finished < options.rounds) {
+      const bool sound = program.run_all(recording);
+      ++finished;
+      if (!is_stream) replace_file(checkpoint, recording.text());
+      if (!sound) {
+        report_trouble(recording, checkpoint);
+        say_what_is_kept();
+        return 1;
+      }
+      const double elapsed = Child::Seconds(std::chrono::steady_clock::now() - start).count();
+      fmt::print(stderr, "Round {} of {} done; about {:.0f} s left\n", finished, options.rounds,
+                 elapsed / finished * (options.rounds - finished));
+    }
+  } catch (...) {
+    say_what_is_kept();
+    throw;
+  }
+  replace_file(options.out, recording.text());
+  if (checkpoint != options.out) fs::remove(checkpoint);
+  return report_trouble(recording, options.out) > 0 ? 1 : 0;
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+
+#include "support/child.h"
+
+namespace warpwatch {
+
+struct RecordOptions {
+  Command command;
+  std::filesystem::path out;
+  int rounds = 5;
+  Child::Seconds patience{300};
+};
+
+// Returns the exit status: 1 if a benchmark failed. Throws InputError and Interrupted.
+int record(const RecordOptions& options);
+
+}  // namespace warpwatch

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "compare/comparison.h"
+
+namespace warpwatch {
+
+struct RenderOptions {
+  bool colour = false;
+  bool all = false;  // Do not fold the unchanged rows away.
+};
+
+std::string render_table(const Comparison& comparison, const RenderOptions& options);
+std::string render_markdown(const Comparison& comparison, const RenderOptions& options);
+std::string render_json(const Comparison& comparison);
+std::string render_csv(const Comparison& comparison);
+
+}  // namespace warpwatch

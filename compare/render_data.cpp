@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include "compare/json.h"
+#include "compare/render.h"
+#include "support/text.h"
+
+namespace warpwatch {
+namespace {
+
+Json to_json(const Judged& judged, const Metric& metric) {
+  Json row = Json::object();
+  // Growing would copy every member, as their keys are const.
+  row.get_ref<Json::object_t&>().reserve(18);
+  row["name"] = judged.name;
+  row["verdict"] = name_of(judged.verdict);
+  row["base_ns"] = metric.is_time() ? judged.base : NAN;
+  row["new_ns"] = metric.is_time() ? judged.changed : NAN;
+  if (!metric.is_time()) {
+    row["base_value"] = judged.base;
+    row["new_value"] = judged.changed;
+  }
+  row["ratio"] = judged.ratio;
+  row["ratio_low"] = judged.low;
+  row["ratio_high"] = judged.high;
+  row["threshold_percent"] = judged.threshold * 100;
+  row["fails"] = judged.fails;
+  row["weak"] = judged.weak;
+  row["base_samples"] = judged.base_values;
+  row["new_samples"] = judged.changed_values;
+  if (!judged.note.empty()) row["note"] = judged.note;
+  if (!judged.kernels_gone.empty()) row["kernels_gone"] = judged.kernels_gone;
+  if (!judged.kernels_new.empty()) row["kernels_new"] = judged.kernels_new;
+  return row;
+}
+
+std::string cell(double value) { return std::isfinite(value) ? fmt::format("{:.9g}", value) : ""; }
+
+}  // namespace
+
+std::string render_json(const Comparison& comparison) {
+  Json head{{"format", 1},
+            {"pass", !comparison.fails()},
+            {"summary", comparison.summary()},
+            {"evidence", comparison.evidence()},
+            {"base", comparison.base_label},
+            {"new", comparison.changed_label},
+            {"metric", comparison.metric.key},
+            {"warnings", comparison.warnings},
+            {"environment", Json::array()},
+            {"families", Json::array()}};
+  for (const auto& [key, base, changed] : comparison.environment) {
+    head["environment"].push_back({{"key", key}, {"base", base}, {"new", changed}});
+  }
+  for (const auto& [family, ratio, count] : comparison.families) {
+    head["families"].push_back({{"name", family}, {"ratio", ratio}, {"count", count}});
+  }
+  if (!comparison.results_folder.empty()) head["results"] = comparison.results_folder;
+  if (!comparison.reproduce.empty()) head["reproduce"] = comparison.reproduce;
+  std::string rows;
+  for (const Judged& each : comparison.benchmarks)
+    append_row(rows, to_json(each, comparison.metric));
+  return with_rows(head, "benchmarks", rows);
+}
+
+std::string render_csv(const Comparison& comparison) {
+  std::string out = fmt::format(
+      "name,verdict,base_{0},new_{0},ratio,ratio_low,ratio_high,base_processes,new_processes,fails,"
+      "note\n",
+      comparison.metric.is_time() ? "ns" : "value");
+  for (const Judged& each : comparison.benchmarks) {
+    out += fmt::format("{},{},{},{},{},{},{},{},{},{},{}\n", csv_text(each.name),
+                       name_of(each.verdict), cell(each.base), cell(each.changed), cell(each.ratio),
+                       cell(each.low), cell(each.high), each.base_values.size(),
+                       each.changed_values.size(), each.fails, csv_text(each.note));
+  }
+  return out;
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,160 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compare/render.h"
+#include "support/text.h"
+
+namespace warpwatch {
+namespace {
+
+std::string format_value(double value, const Metric& metric) {
+  if (std::isnan(value)) return "";
+  return metric.is_time() ? format_seconds(value * 1e-9) : std::string(trim(format_metric(value)));
+}
+
+std::string format_change(double ratio) {
+  if (std::isnan(ratio)) return "";
+  return ratio >= 10 || ratio < 0.01 ? fmt::format("{:.3g}x", ratio)
+                                     : fmt::format("{:+.1f}%", (ratio - 1) * 100);
+}
+
+std::string format_interval(const Judged& judged) {
+  return std::isnan(judged.low)
+             ? ""
+             : fmt::format("{} to {}", format_change(judged.low), format_change(judged.high));
+}
+
+// Bold red, yellow or green, by the ANSI code.
+std::string paint(const std::string& text, int code, const RenderOptions& options) {
+  return options.colour && code != 0 ? fmt::format("\x1b[1;{}m{}\x1b[0m", code, text) : text;
+}
+
+constexpr int kRed = 31;
+constexpr int kGreen = 32;
+constexpr int kYellow = 33;
+
+int colour_of(const Judged& judged) {
+  if (judged.fails) return kRed;
+  if (judged.verdict == Verdict::kFaster) return kGreen;
+  return judged.verdict <= Verdict::kRemoved ? kYellow : 0;
+}
+
+// A code span, in which nothing is markup, a link or a mention.
+std::string code(std::string_view raw, bool in_table = true) {
+  std::string text;
+  size_t longest = 0;
+  size_t run = 0;
+  for (const char character : printable(raw)) {
+    run = character == '`' ? run + 1 : 0;
+    longest = std::max(longest, run);
+    if (character == '|' && in_table) text += '\\';
+    text += character;
+  }
+  return fmt::format("{0}{1}{2}{1}{0}", std::string(longest + 1, '`'),
+                     longest > 0 || text.empty() ? " " : "", text);
+}
+
+// What stands under a benchmark's row.
+std::vector<std::string> details_of(const Judged& judged) {
+  std::vector<std::string> lines;
+  if (!judged.note.empty()) lines.push_back(judged.note);
+  for (const std::string& kernel : judged.kernels_gone) lines.push_back("- " + kernel);
+  for (const std::string& kernel : judged.kernels_new) lines.push_back("+ " + kernel);
+  return lines;
+}
+
+std::vector<const Judged*> shown(const Comparison& comparison, const RenderOptions& options) {
+  std::vector<const Judged*> rows;
+  for (const Judged& each : comparison.benchmarks) {
+    if (options.all || !each.is_unremarkable()) rows.push_back(&each);
+  }
+  return rows;
+}
+
+std::string folded_line(const Comparison& comparison, size_t shown_rows) {
+  const size_t folded = comparison.benchmarks.size() - shown_rows;
+  return folded == 0 ? "" : fmt::format("{} unchanged not shown (--all shows them).\n\n", folded);
+}
+
+}  // namespace
+
+std::string render_table(const Comparison& comparison, const RenderOptions& options) {
+  std::string out = fmt::format("base: {}\nnew:  {}\n", printable(comparison.base_label),
+                                printable(comparison.changed_label));
+  if (comparison.metric.key != Metric().key)
+    out += fmt::format("metric: {}\n", printable(comparison.metric.key));
+  for (const auto& [key, base, changed] : comparison.environment) {
+    out += printable(fmt::format("  {}: {} -> {}", key, base, changed)) + '\n';
+  }
+  for (const std::string& warning : comparison.warnings)
+    out += paint("WARNING: " + printable(warning), kRed, options) + '\n';
+  out += '\n';
+
+  constexpr std::string_view kColumns = "{} {:>8} {:>19} {:>9} {:>9}  {}\n";
+  const auto rows = shown(comparison, options);
+  if (!rows.empty())
+    out += fmt::format(kColumns, "verdict", "change", "interval", "base", "new", "benchmark");
+  for (const Judged* row : rows) {
+    out += fmt::format(kColumns,
+                       paint(fmt::format("{:<7}", name_of(row->verdict)), colour_of(*row), options),
+                       format_change(row->ratio), format_interval(*row),
+                       format_value(row->base, comparison.metric),
+                       format_value(row->changed, comparison.metric), printable(row->name));
+    for (const std::string& line : details_of(*row))
+      out += fmt::format("{:10}{}\n", "", printable(line));
+  }
+  out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows.size());
+
+  if (!comparison.families.empty()) out += "Geometric mean by family:\n";
+  for (const auto& [family, ratio, count] : comparison.families) {
+    out += fmt::format("{:>16}  {} ({})\n", format_change(ratio), printable(family), count);
+  }
+  out += fmt::format("\n{}\n{}\n", comparison.evidence(),
+                     paint(comparison.summary(), comparison.fails() ? kRed : kGreen, options));
+  if (!comparison.results_folder.empty())
+    out += fmt::format("Raw results: {}\n", printable(comparison.results_folder));
+  if (!comparison.reproduce.empty())
+    out += fmt::format("To reproduce the worst:\n  {}\n", printable(comparison.reproduce));
+  return out;
+}
+
+std::string render_markdown(const Comparison& comparison, const RenderOptions& options) {
+  std::string out =
+      fmt::format("### {}\n\n{} of {} against {}. {}\n\n", comparison.summary(),
+                  code(comparison.metric.key, false), code(comparison.changed_label, false),
+                  code(comparison.base_label, false), comparison.evidence());
+  for (const std::string& warning : comparison.warnings)
+    out += fmt::format("> **WARNING:** {}\n\n", code(warning, false));
+  if (!comparison.environment.empty()) {
+    out += "| environment | base | new |\n|---|---|---|\n";
+    for (const auto& [key, base, changed] : comparison.environment)
+      out += fmt::format("| {} | {} | {} |\n", code(key), code(base), code(changed));
+    out += '\n';
+  }
+
+  const auto rows = shown(comparison, options);
+  if (!rows.empty())
+    out += "| verdict | change | interval | base | new | benchmark |\n|---|--:|--:|--:|--:|---|\n";
+  for (const Judged* row : rows) {
+    out += fmt::format("| {0}{1}{0} | {2} | {3} | {4} | {5} | {6}", row->fails ? "**" : "",
+                       name_of(row->verdict), format_change(row->ratio), format_interval(*row),
+                       format_value(row->base, comparison.metric),
+                       format_value(row->changed, comparison.metric), code(row->name));
+    for (const std::string& line : details_of(*row)) out += "<br>" + code(line);
+    out += " |\n";
+  }
+  out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows.size());
+
+  if (!comparison.families.empty())
+    out += "| family | geometric mean | benchmarks |\n|---|--:|--:|\n";
+  for (const auto& [family, ratio, count] : comparison.families)
+    out += fmt::format("| {} | {} | {} |\n", code(family), format_change(ratio), count);
+  if (!comparison.results_folder.empty())
+    out += fmt::format("\nRaw results: {}\n", code(comparison.results_folder, false));
+  if (!comparison.reproduce.empty())
+    out += fmt::format("\nTo reproduce the worst:\n\n    {}\n", printable(comparison.reproduce));
+  return out;
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compare/comparison.h"
+
+namespace warpwatch {
+
+// A self-contained HTML page, and what it says in words.
+struct Report {
+  std::string html;
+  std::vector<std::string> findings;
+};
+
+// The run needs its counters. Throws InputError if it has no benchmarks.
+Report report_run(const Run& run);
+// Oldest first.
+Report report_history(const std::vector<Run>& runs, double threshold);
+std::string render_html(const Comparison& comparison);
+
+}  // namespace warpwatch

@@ -1,0 +1,211 @@
+#include "compare/row_parser.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "support/input_error.h"
+#include "support/text.h"
+
+namespace warpwatch {
+namespace {
+
+using nlohmann::json;
+
+constexpr double kNewestFormat = 1;
+
+std::string describe_kernel(const std::map<std::string, std::string>& fields) {
+  const auto field = [&](const char* key) { return fields.contains(key) ? fields.at(key) : "?"; };
+  const double occupancy = parse_number(field("occupancy")).value_or(0);
+  return fmt::format("{} <<<{}, {}>>> {} registers, {:.0f}% occupancy{}", field("name"),
+                     field("grid"), field("block"), field("registers"), 100 * occupancy,
+                     field("launches") == "1" ? "" : fmt::format(", {} times", field("launches")));
+}
+
+// Where in the document the parser is.
+enum class Place {
+  kOutside,
+  kTop,
+  kContext,
+  kRows,
+  kRow,
+  kKernels,
+  kKernel,
+  kExtent,
+  kRecording,
+  kProcesses,
+  kProcess,
+  kIgnored,
+};
+
+class RowHandler final : public json::json_sax_t {
+ public:
+  RowHandler(const JsonDocument& document, const std::string& source,
+             const std::function<void(Row&)>& take)
+      : document_(document), source_(source), take_(take) {}
+
+  DocumentHead head;
+
+  bool null() override { return number(NAN); }
+  bool number_integer(number_integer_t value) override {
+    return number(static_cast<double>(value));
+  }
+  bool number_unsigned(number_unsigned_t value) override {
+    return number(static_cast<double>(value));
+  }
+  bool number_float(number_float_t value, const string_t& /*text*/) override {
+    return number(value);
+  }
+  bool binary(binary_t& /*value*/) override { return true; }
+
+  bool key(string_t& name) override {
+    key_ = name;
+    return true;
+  }
+
+  bool boolean(bool value) override {
+    if (place() == Place::kTop && key_ == "finished") head.finished = value;
+    if (place() != Place::kRow) return text(value ? "true" : "false");
+    if (key_ == "error_occurred") row_.error = value;
+    if (key_ == "skipped") row_.skipped = value;
+    if (key_ == "no_gpu") row_.no_gpu = value;
+    return true;
+  }
+
+  bool string(string_t& value) override {
+    if (place() != Place::kRow) return text(value);
+    static const std::map<std::string, std::string Row::*, std::less<>> fields{
+        {"name", &Row::name},
+        {"run_name", &Row::run_name},
+        {"run_type", &Row::run_type},
+        {"aggregate_name", &Row::aggregate_name},
+        {"time_unit", &Row::time_unit},
+        {"error_message", &Row::message},
+        {"skip_message", &Row::message},
+        {"clock", &Row::clock}};
+    if (const auto field = fields.find(key_); field != fields.end()) {
+      row_.*(field->second) = value;
+    } else if (const auto quoted = parse_number(trim(value))) {
+      row_.numbers.emplace_back(key_, *quoted);
+    } else if (key_ == "real_time" || key_ == "cpu_time") {
+      refuse_row(fmt::format("has '{}' for {}, which is not a number", value, key_));
+    }
+    return true;
+  }
+
+  bool start_object(size_t /*size*/) override {
+    Place inner = Place::kIgnored;
+    if (place() == Place::kOutside) inner = Place::kTop;
+    if (place() == Place::kTop && key_ == "context") inner = Place::kContext;
+    if (place() == Place::kTop && key_ == "warpwatch_recording") inner = Place::kRecording;
+    if (place() == Place::kRows) inner = Place::kRow;
+    if (place() == Place::kKernels) inner = Place::kKernel;
+    if (place() == Place::kProcesses) {
+      inner = Place::kProcess;
+      head.process_contexts.emplace_back();
+    }
+    places_.push_back(inner);
+    return true;
+  }
+
+  bool end_object() override {
+    if (place() == Place::kKernel)
+      row_.kernels.push_back(describe_kernel(std::exchange(kernel_, {})));
+    if (place() == Place::kRow) finish_row();
+    places_.pop_back();
+    return true;
+  }
+
+  bool start_array(size_t /*size*/) override {
+    Place inner = Place::kIgnored;
+    if (place() == Place::kTop && key_ == "benchmarks") inner = Place::kRows;
+    if (place() == Place::kRow && key_ == "kernels") inner = Place::kKernels;
+    if (place() == Place::kKernel) inner = Place::kExtent;
+    if (place() == Place::kRecording && key_ == "processes") inner = Place::kProcesses;
+    head.has_benchmarks |= inner == Place::kRows;
+    places_.push_back(inner);
+    return true;
+  }
+
+  bool end_array() override {
+    places_.pop_back();
+    return true;
+  }
+
+  bool parse_error(size_t position, const std::string& /*token*/,
+                   const json::exception& error) override {
+    const std::string_view before = std::string_view(document_.text).substr(0, position - 1);
+    const std::string_view what = error.what();
+    const size_t cause = what.find(" - ");
+    throw InputError(fmt::format(
+        "{}:{}:{}: not valid JSON: {}", source_,
+        document_.first_line + std::ranges::count(before, '\n'), before.size() - before.rfind('\n'),
+        what.substr(cause == std::string_view::npos ? 0 : cause + 3, 200)));
+  }
+
+ private:
+  [[nodiscard]] Place place() const { return places_.back(); }
+
+  [[noreturn]] void refuse_row(std::string_view problem) const {
+    throw InputError(fmt::format("{}: row {} of \"benchmarks\" {}", source_, rows_ + 1, problem));
+  }
+
+  bool number(double value) {
+    if (place() != Place::kRow) return text(fmt::to_string(value));
+    row_.numbers.emplace_back(key_, value);
+    return true;
+  }
+
+  bool text(const std::string& value) {
+    const bool is_format = (place() == Place::kRecording && key_ == "format") ||
+                           (place() == Place::kContext && key_ == "warpwatch_format");
+    if (is_format && parse_number(value) > kNewestFormat) {
+      throw InputError(
+          fmt::format("{}: format {} is newer than this warpwatch reads", source_, value));
+    }
+    if (place() == Place::kRows) refuse_row("is not an object");
+    if (place() == Place::kContext) head.context[key_] = value;
+    if (place() == Place::kProcess) head.process_contexts.back()[key_] = value;
+    if (place() == Place::kKernel) kernel_[key_] = value;
+    if (place() == Place::kExtent) kernel_[key_] += (kernel_[key_].empty() ? "" : "x") + value;
+    return true;
+  }
+
+  void finish_row() {
+    if (row_.name.empty()) refuse_row("has no name");
+    take_(row_);
+    ++rows_;
+    auto numbers = std::move(row_.numbers);  // Keeps its capacity for the next row.
+    numbers.clear();
+    row_ = {.numbers = std::move(numbers)};
+  }
+
+  const JsonDocument& document_;
+  const std::string& source_;
+  const std::function<void(Row&)>& take_;
+  std::vector<Place> places_{Place::kOutside};
+  std::string key_;
+  Row row_;
+  size_t rows_ = 0;
+  std::map<std::string, std::string> kernel_;
+};
+
+}  // namespace
+
+std::optional<double> Row::number(std::string_view key) const {
+  for (const auto& [each, value] : numbers) {
+    if (each == key) return value;
+  }
+  return std::nullopt;
+}
+
+DocumentHead parse_rows(const JsonDocument& document, const std::string& source,
+                        const std::function<void(Row&)>& take) {
+  RowHandler handler(document, source, take);
+  json::sax_parse(document.text, &handler);
+  return std::move(handler.head);
+}
+
+}  // namespace warpwatch
