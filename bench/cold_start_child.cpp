@@ -63,7 +63,8 @@ void runtime_phases(int device) {
   WARPWATCH_CHECK(cudaMemcpy(input.data(), values.data(), input.bytes(), cudaMemcpyHostToDevice));
   for (const char* name : {"first_launch", "second_launch"}) {
     timed_to_finish(name, [&] {
-      WARPWATCH_CHECK(launch_vector_add(input.data(), input.data(), output.data(), kFloats, nullptr));
+      WARPWATCH_CHECK(
+          launch_vector_add(input.data(), input.data(), output.data(), kFloats, nullptr));
     });
   }
   expect_near(output.to_host(), [&](size_t i) { return 2 * values[i]; }, 0);
@@ -89,7 +90,8 @@ void cufft_phases() {
   const auto spectrum = DeviceBuffer<float>::poisoned(kLength + 2);
   std::vector<std::unique_ptr<FftPlan>> plans;
   const auto create = [&] {
-    plans.push_back(std::make_unique<FftPlan>(std::vector<long long>{kLength}, CUFFT_R2C, 1, nullptr));
+    plans.push_back(
+        std::make_unique<FftPlan>(std::vector<long long>{kLength}, CUFFT_R2C, 1, nullptr));
   };
   timed_to_finish("cufft_create", create);
   for (const char* name : {"cufft_first_call", "cufft_second_call"}) {
@@ -182,7 +184,8 @@ int main(int argc, char** argv) {
     std::fprintf(stderr, "%s\n", reason);
     return status;
   };
-  if (argc < 3) return give_up("This is a helper of bench; run bench --benchmark_filter=ColdStart.", 2);
+  if (argc < 3)
+    return give_up("This is a helper of bench; run bench --benchmark_filter=ColdStart.", 2);
   try {
     warpwatch::report("reached_main", reached_main);
     warpwatch::run_script({argv + 1, argv + argc});

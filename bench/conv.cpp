@@ -12,9 +12,12 @@ Family conv_family() {
   const std::vector<std::string> main_variants{"tuned", "cufft", "cudnn", "cudnn_autotuned"};
   const auto images = [](std::vector<AxisValue> batch, int64_t size, int64_t width, int64_t filters,
                          std::vector<AxisValue> filter_size) {
-    return std::map<std::string, std::vector<AxisValue>>{
-        {"batch", std::move(batch)}, {"channels", {3}},      {"size", {size}},
-        {"width", {width}},          {"filters", {filters}}, {"filter_size", std::move(filter_size)}};
+    return std::map<std::string, std::vector<AxisValue>>{{"batch", std::move(batch)},
+                                                         {"channels", {3}},
+                                                         {"size", {size}},
+                                                         {"width", {width}},
+                                                         {"filters", {filters}},
+                                                         {"filter_size", std::move(filter_size)}};
   };
   Family family{
       .name = "Conv",

@@ -62,11 +62,12 @@ Family conv_layer_family() {
                          {.name = "groups", .fallback = 1},
                          {.name = "dims", .min = 2, .max = 3, .fallback = 2}}};
   const std::vector<std::string> timed{"cudnn", "cudnn_autotuned"};
-  family.sweeps.push_back(sweep_of(kResNetEarly, kPasses, {"fp32", "fp16"}, {"nchw", "nhwc"}, timed));
+  family.sweeps.push_back(
+      sweep_of(kResNetEarly, kPasses, {"fp32", "fp16"}, {"nchw", "nhwc"}, timed));
   family.sweeps.back().quick = true;
   // The other layers run in the two forms in which frameworks keep them.
-  for (const Layer& layer : {kResNetStem, kResNetDownsample, kResNetLate, kPointwise, kDepthwise,
-                             kDilated, kVolume}) {
+  for (const Layer& layer :
+       {kResNetStem, kResNetDownsample, kResNetLate, kPointwise, kDepthwise, kDilated, kVolume}) {
     family.sweeps.push_back(sweep_of(layer, kPasses, {"fp32"}, {"nchw"}, timed));
     family.sweeps.push_back(sweep_of(layer, kPasses, {"fp16"}, {"nhwc"}, timed));
   }

@@ -19,8 +19,8 @@ __global__ void pad_planes(ConvView conv, SpectralPlanes planes, int64_t lines) 
   const int height = image ? conv.height : conv.filter_size;
   const int width = image ? conv.width : conv.filter_size;
   const int margin = image ? conv.padding : 0;
-  const float* source = (image ? conv.input : conv.weights) +
-                        (image ? plane : plane - images) * height * width;
+  const float* source =
+      (image ? conv.input : conv.weights) + (image ? plane : plane - images) * height * width;
   const int y = static_cast<int>(line % planes.rows) - margin;
 #pragma unroll 4
   for (int column = static_cast<int>(threadIdx.x); column < planes.columns; column += kLanes) {
@@ -55,8 +55,8 @@ __global__ void crop_planes(ConvView conv, SpectralPlanes planes, int64_t lines)
   if (line >= lines) return;
   const int width = conv.out_width();
   const int skipped = conv.filter_size - 1;
-  const int64_t row = line / conv.out_height() * planes.rows +
-                      line % conv.out_height() * conv.stride + skipped;
+  const int64_t row =
+      line / conv.out_height() * planes.rows + line % conv.out_height() * conv.stride + skipped;
   const float* source = planes.full + row * planes.columns + skipped;
   const float scale = 1 / (static_cast<float>(planes.rows) * static_cast<float>(planes.columns));
 #pragma unroll 4

@@ -32,9 +32,11 @@ struct Staging {
 
   // Zero stands in for padding.
   template <int Width>
-  __device__ void fill_input(const ConvView& conv, const Tile& tile, int first_channel, int channels) {
+  __device__ void fill_input(const ConvView& conv, const Tile& tile, int first_channel,
+                             int channels) {
     const int64_t pixels = int64_t{conv.height} * conv.width;
-    const float* image = conv.input + (int64_t{tile.image} * conv.channels + first_channel) * pixels;
+    const float* image =
+        conv.input + (int64_t{tile.image} * conv.channels + first_channel) * pixels;
     for (unsigned i = threadIdx.x * Width; i < kHeight * kWidth; i += kThreads * Width) {
       const int y = tile.top * Stride - conv.padding + static_cast<int>(i / kWidth);
       const int x = tile.left * Stride - conv.padding + static_cast<int>(i % kWidth);
@@ -48,7 +50,8 @@ struct Staging {
   }
 
   // Flips the filters, and has zero for those past the last.
-  __device__ void fill_weights(const ConvView& conv, const Tile& tile, int first_channel, int channels) {
+  __device__ void fill_weights(const ConvView& conv, const Tile& tile, int first_channel,
+                               int channels) {
     constexpr int kTaps = Size * Size;
     for (unsigned i = threadIdx.x; i < Filters * kTaps; i += kThreads) {
       const int filter = tile.first_filter + static_cast<int>(i / kTaps);
@@ -145,7 +148,8 @@ __global__ void __launch_bounds__(kThreads, Lines == 1 ? 5 : 4)
           for (int pixel = 0; pixel < Lines * kPixels; ++pixel) {
             const int line = pixel / kPixels;
             const int p = pixel % kPixels;
-            sums[i % Filters][line].at[p] += window[line].at[p * Stride + i / Filters] * weights.at[i];
+            sums[i % Filters][line].at[p] +=
+                window[line].at[p * Stride + i / Filters] * weights.at[i];
           }
         }
       }

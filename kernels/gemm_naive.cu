@@ -9,7 +9,7 @@ constexpr int kProblems = 16;
 
 // One thread per output element. The grid is flat, because y and z stop at 65,535.
 template <class T>
-__global__ void __launch_bounds__(kRows * kColumns * kProblems)
+__global__ void __launch_bounds__(kRows* kColumns* kProblems)
     naive_gemm(GemmView<T> gemm, unsigned row_tiles, unsigned column_tiles) {
   const unsigned rest = blockIdx.x / row_tiles;
   naive_gemm_element(gemm, int64_t{blockIdx.x % row_tiles} * kRows + threadIdx.x,
@@ -24,7 +24,8 @@ cudaError_t launch_naive_gemm(const GemmView<T>& gemm, cudaStream_t stream) {
   const unsigned row_tiles = ceil_div(gemm.m, kRows);
   const unsigned column_tiles = ceil_div(gemm.n, kColumns);
   const unsigned blocks = row_tiles * column_tiles * ceil_div(gemm.batch, kProblems);
-  naive_gemm<<<blocks, dim3(kRows, kColumns, kProblems), 0, stream>>>(gemm, row_tiles, column_tiles);
+  naive_gemm<<<blocks, dim3(kRows, kColumns, kProblems), 0, stream>>>(gemm, row_tiles,
+                                                                      column_tiles);
   return cudaGetLastError();
 }
 

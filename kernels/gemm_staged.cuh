@@ -11,7 +11,7 @@
 namespace warpwatch {
 
 template <class T, int Rows, int Columns, int Warps, int Depth, int Stages>
-__global__ void __launch_bounds__(Warps * kWarpSize)
+__global__ void __launch_bounds__(Warps* kWarpSize)
     staged_gemm(GemmView<T> gemm, unsigned row_tiles, unsigned column_tiles) {
   constexpr int kThreads = Warps * kWarpSize;
   constexpr int kWidth = kWidestAccess / sizeof(T);

@@ -115,7 +115,8 @@ template <class T, int Columns, int Width>
 void launch_streaming(const GemmView<T>& gemm, dim3 block, cudaStream_t stream) {
   const unsigned row_tiles = ceil_div(gemm.m / Width, block.x);
   const int slice_depth = ceil_div(gemm.k, block.y);
-  const size_t bytes = sizeof(T) * Columns * block.y * std::max<size_t>(slice_depth, block.x * Width);
+  const size_t bytes =
+      sizeof(T) * Columns * block.y * std::max<size_t>(slice_depth, block.x * Width);
   streaming_gemm<T, Columns, Width>
       <<<row_tiles * gemm.batch, block, bytes, stream>>>(gemm, row_tiles, slice_depth);
 }

@@ -26,9 +26,10 @@ void run_staged(const GemmView<T>& gemm, cudaStream_t stream) {
   constexpr int kMostColumns = 64 / sizeof(T);  // What the registers hold.
   const int tiles = ceil_div(gemm.m, kMostRows * kWarpSize);
   with_at_least<1, 2, 3, 4, kMostRows>(ceil_div(gemm.m, tiles * kWarpSize), [&](auto rows) {
-    with_at_least<8, std::min(12, kMostColumns), kMostColumns>(ceil_div(gemm.n, 2), [&](auto columns) {
-      launch_staged<T, decltype(rows)::value, decltype(columns)::value>(gemm, stream);
-    });
+    with_at_least<8, std::min(12, kMostColumns), kMostColumns>(
+        ceil_div(gemm.n, 2), [&](auto columns) {
+          launch_staged<T, decltype(rows)::value, decltype(columns)::value>(gemm, stream);
+        });
   });
 }
 

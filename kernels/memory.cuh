@@ -30,11 +30,15 @@ __device__ Pack<T, Count> load_streaming(const T* global) {
   if constexpr (sizeof(T) == sizeof(double) && Count == 1) {
     asm volatile("ld.global.nc.L2::256B.f64 %0, [%1];" : "=d"(v[0]) : "l"(global));
   } else if constexpr (sizeof(T) == sizeof(double)) {
-    asm volatile("ld.global.nc.L2::256B.v2.f64 {%0, %1}, [%2];" : "=d"(v[0]), "=d"(v[1]) : "l"(global));
+    asm volatile("ld.global.nc.L2::256B.v2.f64 {%0, %1}, [%2];"
+                 : "=d"(v[0]), "=d"(v[1])
+                 : "l"(global));
   } else if constexpr (Count == 1) {
     asm volatile("ld.global.nc.L2::256B.f32 %0, [%1];" : "=f"(v[0]) : "l"(global));
   } else if constexpr (Count == 2) {
-    asm volatile("ld.global.nc.L2::256B.v2.f32 {%0, %1}, [%2];" : "=f"(v[0]), "=f"(v[1]) : "l"(global));
+    asm volatile("ld.global.nc.L2::256B.v2.f32 {%0, %1}, [%2];"
+                 : "=f"(v[0]), "=f"(v[1])
+                 : "l"(global));
   } else {
     asm volatile("ld.global.nc.L2::256B.v4.f32 {%0, %1, %2, %3}, [%4];"
                  : "=f"(v[0]), "=f"(v[1]), "=f"(v[2]), "=f"(v[3])

@@ -33,9 +33,11 @@ __global__ void convert(const float* source, TensorView target, int64_t count) {
   const float value = source[i];
   void* data = target.data;
   if (target.element == Element::kFp16) static_cast<__half*>(data)[i] = __float2half(value);
-  if (target.element == Element::kBf16) static_cast<__nv_bfloat16*>(data)[i] = __float2bfloat16(value);
+  if (target.element == Element::kBf16)
+    static_cast<__nv_bfloat16*>(data)[i] = __float2bfloat16(value);
   if (target.element == Element::kFp8) static_cast<__nv_fp8_e4m3*>(data)[i] = __nv_fp8_e4m3(value);
-  if (target.element == Element::kInt8) static_cast<int8_t*>(data)[i] = static_cast<int8_t>(value * 127);
+  if (target.element == Element::kInt8)
+    static_cast<int8_t*>(data)[i] = static_cast<int8_t>(value * 127);
 }
 
 struct Sum {
@@ -112,8 +114,9 @@ __device__ int source_of(const ConvExtent& extent, bool flip, int out, int tap) 
 // The output coordinate for which a tap reads an input, or -1 if there is none.
 __device__ int target_of(const ConvExtent& extent, bool flip, int in, int tap) {
   const int at = in + extent.padding - (flip ? extent.window - 1 - tap : tap) * extent.dilation;
-  return at >= 0 && at % extent.stride == 0 && at / extent.stride < extent.out() ? at / extent.stride
-                                                                                 : -1;
+  return at >= 0 && at % extent.stride == 0 && at / extent.stride < extent.out()
+             ? at / extent.stride
+             : -1;
 }
 
 // The forward pass sums over a group's channels, and the data gradient over its filters.
@@ -135,8 +138,9 @@ __device__ Sum sum_over_window(const ConvDefinition& conv, int64_t index) {
                        across(g.width, at.x, s)};
         if (other.z < 0 || other.y < 0 || other.x < 0) continue;
         for (int i = 0; i < other_group_size; ++i, ++other.channel) {
-          const Position tap = forward ? Position{at.channel, i, t, r, s}
-                                       : Position{other.channel, at.channel % own_group_size, t, r, s};
+          const Position tap = forward
+                                   ? Position{at.channel, i, t, r, s}
+                                   : Position{other.channel, at.channel % own_group_size, t, r, s};
           sum.add(load(conv.w, conv.w_layout.offset(tap)) *
                   (forward ? load(conv.x, conv.x_layout.offset(other))
                            : load(conv.y, conv.y_layout.offset(other))));
@@ -189,15 +193,17 @@ __device__ Sum define(const FftDefinition& fft, int64_t index, Share share) {
   for (int64_t point = share.first; point < fft.points; point += share.step) {
     const auto place = static_cast<unsigned>(point);
     // Reduced as a whole number, so that the angle is exact however long the transform.
-    const uint64_t turns = (frequency[0] * (place % length) + frequency[1] * (place / length % length) +
-                            frequency[2] * (place / length / length)) % length;
+    const uint64_t turns =
+        (frequency[0] * (place % length) + frequency[1] * (place / length % length) +
+         frequency[2] * (place / length / length)) %
+        length;
     double sine = 0;
     double cosine = 0;
     sincospi(-2.0 * static_cast<double>(turns) / length, &sine, &cosine);
     const double real = signal[point * parts];
     const double imaginary = fft.real ? 0 : signal[point * 2 + 1];
-    sum.add(fft.scale * (index % 2 == 0 ? real * cosine - imaginary * sine
-                                        : real * sine + imaginary * cosine));
+    sum.add(fft.scale *
+            (index % 2 == 0 ? real * cosine - imaginary * sine : real * sine + imaginary * cosine));
   }
   return sum;
 }

@@ -69,7 +69,9 @@ struct ConvExtent {
   [[nodiscard]] WARPWATCH_PORTABLE int64_t slack() const {
     return int64_t{size} + 2 * int64_t{padding} - int64_t{dilation} * (window - 1) - 1;
   }
-  [[nodiscard]] WARPWATCH_PORTABLE int out() const { return static_cast<int>(slack() / stride) + 1; }
+  [[nodiscard]] WARPWATCH_PORTABLE int out() const {
+    return static_cast<int>(slack() / stride) + 1;
+  }
 };
 
 struct ConvGeometry {

@@ -33,3 +33,21 @@ if(TARGET warpwatch_bench)
   target_link_libraries(test_cuda PRIVATE warpwatch_families)
   add_dependencies(test_cuda warpwatch_bench faulty_bench)
 endif()
+
+if(TARGET warpwatch_command)
+  find_package(benchmark 1.7 REQUIRED)
+  add_executable(subject compare/subject.cpp)
+  warpwatch_target(subject)
+  target_link_libraries(subject PRIVATE benchmark::benchmark)
+
+  add_executable(scale_bench compare/scale_bench.cpp)
+  warpwatch_target(scale_bench)
+  target_link_libraries(scale_bench PRIVATE benchmark::benchmark warpwatch_support)
+
+  warpwatch_test(test_compare
+    compare/command_test.cpp compare/gate_test.cpp compare/judge_test.cpp compare/policy_test.cpp
+    compare/reader_test.cpp compare/record_test.cpp compare/report_test.cpp
+    compare/simulation_test.cpp compare/statistics_test.cpp compare/workflow_test.cpp)
+  target_link_libraries(test_compare PRIVATE warpwatch_compare)
+  add_dependencies(test_compare warpwatch_command subject)
+endif()

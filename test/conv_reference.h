@@ -24,7 +24,8 @@ inline std::vector<double> reference_conv(const ConvShape& shape, const std::vec
       for (int f = 0; f < shape.filters && y >= 0 && x >= 0; ++f) {
         const int result = plane / shape.channels * shape.filters + f;
         output[(result * shape.out_height() + y) * shape.out_width() + x] +=
-            double{input[i]} * weights[(f * shape.channels + plane % shape.channels) * size * size + tap];
+            double{input[i]} *
+            weights[(f * shape.channels + plane % shape.channels) * size * size + tap];
       }
     }
   }

@@ -12,8 +12,10 @@ TEST(Bench, ListsAndHelpsWithoutLookingForAGpu) {
     const Ran ran = run({{built("bench"), flag}, {{"LD_DEBUG", "files"}}});
     EXPECT_EQ(ran.status, 0);
     EXPECT_THAT(ran.errors, Not(HasSubstr("libnvidia-ml")));
-    EXPECT_THAT(ran.output, HasSubstr(flag[2] == 'h' ? "--sweep"
-                                                     : "Sgemm/cublas/m:150/n:2/k:256/batch:10000/manual_time\n"));
+    EXPECT_THAT(
+        ran.output,
+        HasSubstr(flag[2] == 'h' ? "--sweep"
+                                 : "Sgemm/cublas/m:150/n:2/k:256/batch:10000/manual_time\n"));
   }
 }
 
@@ -22,7 +24,8 @@ TEST(Bench, WithoutAGpuHostVariantsRunAndOneLineSaysWhy) {
   EXPECT_EQ(run.status, 0);
   EXPECT_GT(run.row("Sgemm/host")["flops_per_second"], 0);
   EXPECT_EQ(run.row("Sgemm/cublas")["no_gpu"], true);
-  EXPECT_THAT(split(trim(run.errors), '\n'), ::testing::Contains(HasSubstr("did not run")).Times(1));
+  EXPECT_THAT(split(trim(run.errors), '\n'),
+              ::testing::Contains(HasSubstr("did not run")).Times(1));
   EXPECT_THAT(run.output, Not(HasSubstr("Sgemm/cublas")));
   for (const char* key : {"warpwatch_format", "gpu_name", "driver_version", "cuda_runtime_version",
                           "cublas_version", "cudnn_version", "cufft_version"}) {
@@ -45,15 +48,16 @@ TEST(Bench, BadUsageExitsTwo) {
 }
 
 TEST(Bench, RepetitionsGetAggregatesAndContextIsPassedOn) {
-  const BenchRun run({{"bench", "--benchmark_filter=Bfgs/host/dim:8/problems:1/",
-                       "--benchmark_repetitions=3", "--benchmark_min_time=5x",
-                       "--benchmark_context=commit=abc", "--benchmark_format=csv"}});
+  const BenchRun run(
+      {{"bench", "--benchmark_filter=Bfgs/host/dim:8/problems:1/", "--benchmark_repetitions=3",
+        "--benchmark_min_time=5x", "--benchmark_context=commit=abc", "--benchmark_format=csv"}});
   const auto& rows = run.json["benchmarks"];
   EXPECT_EQ(rows[0]["iterations"], 5);
   EXPECT_EQ(rows[0]["stop"], "count");
   std::vector<double> times{rows[0]["real_time"], rows[1]["real_time"], rows[2]["real_time"]};
   std::ranges::sort(times);
-  EXPECT_NEAR(run.row("Bfgs/host/dim:8/problems:1/manual_time_median")["real_time"], times[1], 1e-6);
+  EXPECT_NEAR(run.row("Bfgs/host/dim:8/problems:1/manual_time_median")["real_time"], times[1],
+              1e-6);
   EXPECT_EQ(run.json["context"]["commit"], "abc");
   EXPECT_THAT(run.output, ::testing::StartsWith("name,iterations,real_time,cpu_time,time_unit"));
 }
@@ -80,7 +84,8 @@ TEST_F(BenchOnGpu, EveryFamilyVerifiesAndDeviceTimesListTheirKernels) {
 }
 
 TEST_F(BenchOnGpu, BlockingLaunchesFallBackToUnheldTiming) {
-  const BenchRun run({{"bench", "--benchmark_filter=Timer/held/us:10/"}, {{"CUDA_LAUNCH_BLOCKING", "1"}}});
+  const BenchRun run(
+      {{"bench", "--benchmark_filter=Timer/held/us:10/"}, {{"CUDA_LAUNCH_BLOCKING", "1"}}});
   EXPECT_EQ(run.status, 0);
   EXPECT_EQ(run.row("Timer/held")["held"], 0);
   EXPECT_THAT(run.errors, HasSubstr("launches block"));
@@ -89,7 +94,8 @@ TEST_F(BenchOnGpu, BlockingLaunchesFallBackToUnheldTiming) {
 TEST_F(BenchOnGpu, AShapeTooLargeIsSkippedWithTheBytes) {
   const BenchRun run({{"bench", "--benchmark_filter=Sgemm/cublas/m:150/n:2/", "--sweep=batch=1G"}});
   EXPECT_EQ(run.status, 0);
-  EXPECT_THAT(run.error_of("Sgemm"), AllOf(HasSubstr("needs 168414257610752 bytes"), HasSubstr("are free")));
+  EXPECT_THAT(run.error_of("Sgemm"),
+              AllOf(HasSubstr("needs 168414257610752 bytes"), HasSubstr("are free")));
 }
 
 TEST_F(BenchOnGpu, ABadDeviceNamesTheValidOnes) {

@@ -21,7 +21,8 @@ TEST(Diagnosis, WarnsOfWhatSpoilsTimings) {
                         {"throttling", "power cap"}}),
               AllOf(HasSubstr("debug build"), HasSubstr("PTX"), HasSubstr("card (2)"),
                     HasSubstr("power cap")));
-  EXPECT_EQ(warnings({{"optimised", "on"}, {"other_processes", "unknown"}, {"watchdog", "on"}}), "");
+  EXPECT_EQ(warnings({{"optimised", "on"}, {"other_processes", "unknown"}, {"watchdog", "on"}}),
+            "");
 }
 
 TEST(Diagnosis, ComparesVersionsAsNumbers) {

@@ -77,13 +77,16 @@ TEST(Sampling, SummaryOfKnownValues) {
 TEST(Sampling, TheMedianSplitsTheSamples) {
   EXPECT_TRUE(rc::check([] {
     std::vector<Sample> samples;
-    for (const int value : *rc::gen::nonEmpty(rc::gen::container<std::vector<int>>(rc::gen::inRange(1, 1000)))) {
+    for (const int value :
+         *rc::gen::nonEmpty(rc::gen::container<std::vector<int>>(rc::gen::inRange(1, 1000)))) {
       samples.push_back({static_cast<double>(value)});
     }
     const double median = summarise(samples).median;
     const auto half = std::ssize(samples) / 2;
-    RC_ASSERT(std::ranges::count_if(samples, [&](Sample each) { return each.seconds < median; }) <= half);
-    RC_ASSERT(std::ranges::count_if(samples, [&](Sample each) { return each.seconds > median; }) <= half);
+    RC_ASSERT(std::ranges::count_if(samples, [&](Sample each) { return each.seconds < median; }) <=
+              half);
+    RC_ASSERT(std::ranges::count_if(samples, [&](Sample each) { return each.seconds > median; }) <=
+              half);
   }));
 }
 

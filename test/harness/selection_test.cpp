@@ -16,7 +16,8 @@ namespace {
 std::vector<std::string> names(std::vector<std::string> flags, const Suite& suite) {
   flags.insert(flags.begin(), "bench");
   std::vector<std::string> selected;
-  for (const Case& each : select_cases(suite, parse_options(flags))) selected.push_back(each.base_name());
+  for (const Case& each : select_cases(suite, parse_options(flags)))
+    selected.push_back(each.base_name());
   return selected;
 }
 
@@ -42,8 +43,9 @@ TEST(Selection, EachCaseComesOnceAndFallbacksStayOutOfNames) {
 }
 
 TEST(Selection, SweepReplacesAnAxis) {
-  EXPECT_THAT(names({"--sweep=n=3..12,64K", "--sweep=type=h", "--benchmark_filter=A"}),
-              ElementsAre("A/x/n:3/type:h", "A/x/n:6/type:h", "A/x/n:12/type:h", "A/x/n:65536/type:h"));
+  EXPECT_THAT(
+      names({"--sweep=n=3..12,64K", "--sweep=type=h", "--benchmark_filter=A"}),
+      ElementsAre("A/x/n:3/type:h", "A/x/n:6/type:h", "A/x/n:12/type:h", "A/x/n:65536/type:h"));
 }
 
 TEST(Selection, AutotunedVariantsRunOnRequest) {
@@ -93,7 +95,8 @@ TEST(Options, MinTimeIsWallTimeOrACount) {
   EXPECT_EQ(parse_options({"bench", "--benchmark_min_time=0.5s"}).min_seconds, 0.5);
   EXPECT_EQ(parse_options({"bench", "--benchmark_min_time=2"}).min_seconds, 2);
   EXPECT_EQ(parse_options({"bench", "--benchmark_min_time=30x"}).exact_samples, 30);
-  EXPECT_EQ(parse_options({"bench", "--precision=2"}).sampling_rule(Clock::kDevice).precision, 0.02);
+  EXPECT_EQ(parse_options({"bench", "--precision=2"}).sampling_rule(Clock::kDevice).precision,
+            0.02);
 }
 
 TEST(CasesFile, ReadsLinesAsPeopleTypeThem) {
@@ -110,7 +113,8 @@ TEST(CasesFile, ErrorsNameTheLine) {
                                           {"A x", "A needs a value for n"},
                                           {"A x n=1 n=2", "n is given twice"},
                                           {"A x n=0", "A does not take n=0"}}) {
-    EXPECT_THAT([text = line] { names_from_file("B y\n" + text); }, fails_with("cases.txt:2: " + message));
+    EXPECT_THAT([text = line] { names_from_file("B y\n" + text); },
+                fails_with("cases.txt:2: " + message));
   }
   EXPECT_THAT([] { names_from_file("# nothing"); }, fails_with("lists no case"));
 }

@@ -62,7 +62,8 @@ TEST(GemmTolerance, CatchesOneWrongOrUnwrittenElement) {
 TEST(GemmTolerance, CatchesTf32) {
   HostGemm gemm({20, 20, 256, 1});
   const std::vector<float> exact = gemm.a;
-  for (float& value : gemm.a) value = std::bit_cast<float>((std::bit_cast<uint32_t>(value) + 0x1000) & ~0x1FFFU);
+  for (float& value : gemm.a)
+    value = std::bit_cast<float>((std::bit_cast<uint32_t>(value) + 0x1000) & ~0x1FFFU);
   gemm.run_naive();
   std::ranges::copy(exact, gemm.a.begin());
   EXPECT_THROW(verify_host_gemm(gemm.view), WrongResult);
@@ -73,8 +74,10 @@ TEST(NaiveConv, MatchesTheDefinition) {
     const auto few = rc::gen::inRange(1, 4);
     const auto side = rc::gen::inRange(5, 12);
     const ConvShape shape{*few, *few, *side, *side, *few, *rc::gen::inRange(1, 6), *few - 1, *few};
-    const auto input = random_values<float>(size_t{1} * shape.batch * shape.channels * shape.height * shape.width, 1);
-    const auto weights = random_values<float>(size_t{1} * shape.filters * shape.channels * shape.filter_size * shape.filter_size, 2);
+    const auto input = random_values<float>(
+        size_t{1} * shape.batch * shape.channels * shape.height * shape.width, 1);
+    const auto weights = random_values<float>(
+        size_t{1} * shape.filters * shape.channels * shape.filter_size * shape.filter_size, 2);
     const std::vector<double> expected = reference_conv(shape, input, weights);
     std::vector<float> output(expected.size(), NAN);
     for (int i = 0; i < std::ssize(output); ++i) {

@@ -1,0 +1,116 @@
+#include <rapidcheck.h>
+
+#include "test/compare/runs.h"
+
+namespace warpwatch::test {
+namespace {
+
+const std::vector<double> kSteady{100, 100.2, 99.9, 100.1, 99.8};
+
+std::vector<double> scaled(std::vector<double> values, double factor) {
+  for (double& value : values) value *= factor;
+  return values;
+}
+
+Judged judge_one(const std::vector<double>& base, const std::vector<double>& changed,
+                 const JudgeOptions& options = {}) {
+  return judge(run_of({{"a", base}}), run_of({{"a", changed}}), options).benchmarks.at(0);
+}
+
+TEST(Judge, SlowerMeansConfidentAndBeyondTheThreshold) {
+  EXPECT_EQ(judge_one(kSteady, scaled(kSteady, 1.1)).verdict, Verdict::kSlower);
+  EXPECT_NEAR(judge_one(kSteady, scaled(kSteady, 1.1)).ratio, 1.1, 1e-12);
+  EXPECT_EQ(judge_one(kSteady, scaled(kSteady, 1.03)).verdict, Verdict::kSame);
+  EXPECT_EQ(judge_one(kSteady, scaled(kSteady, 0.9)).verdict, Verdict::kFaster);
+}
+
+TEST(Judge, TooNoisyIsUnsureAndSaysWhatWouldDecide) {
+  const std::vector<double> noisy{100, 110, 92, 105, 95};
+  for (const double factor : {1.0, 1.08}) {
+    const Judged judged = judge_one(noisy, scaled(noisy, factor));
+    EXPECT_EQ(judged.verdict, Verdict::kUnsure);
+    EXPECT_FALSE(judged.fails);
+    EXPECT_THAT(judged.note, HasSubstr("processes a side would decide"));
+  }
+  EXPECT_TRUE(judge_one(noisy, noisy, {{.fail_on_unsure = true}}).fails);
+}
+
+TEST(Judge, OneProcessASideStillGetsAVerdictMarkedWeak) {
+  EXPECT_EQ(judge_one({100}, {101}).verdict, Verdict::kSame);
+  const Comparison comparison = judge(run_of({{"a", {100}}}), run_of({{"a", {110}}}), {});
+  EXPECT_TRUE(comparison.fails());
+  EXPECT_THAT(comparison.evidence(), HasSubstr("Weak evidence"));
+}
+
+TEST(Judge, TheFloorAndWarnOnlyHoldBackAFailure) {
+  EXPECT_EQ(judge_one(kSteady, scaled(kSteady, 1.1), {{{.floor_ns = 20}}}).verdict, Verdict::kSame);
+  const Judged warned = judge_one(kSteady, scaled(kSteady, 1.1), {{{.warn_only = true}}});
+  EXPECT_EQ(warned.verdict, Verdict::kSlower);
+  EXPECT_FALSE(warned.fails);
+}
+
+TEST(Judge, ARateThatFallsAndACounterThatLeavesZeroAreRegressions) {
+  EXPECT_EQ(judge_one(kSteady, scaled(kSteady, 0.9), {.metric = {"rate", true}}).verdict,
+            Verdict::kSlower);
+  EXPECT_EQ(judge_one({0}, {4096}, {.metric = {"workspace_bytes"}}).verdict, Verdict::kSlower);
+  EXPECT_EQ(judge_one({0}, {0}, {.metric = {"workspace_bytes"}}).verdict, Verdict::kSame);
+  EXPECT_EQ(judge_one({0}, {5}).verdict, Verdict::kUnsure);
+}
+
+TEST(Judge, WhatDidNotRunIsNeverUnchanged) {
+  using enum Status;
+  struct Example {
+    std::optional<Status> base, changed;
+    Verdict verdict;
+    bool fails, fails_gate;
+  };
+  for (const Example& example :
+       std::vector<Example>{{kMeasured, kFailed, Verdict::kFailed, true, true},
+                            {{}, kFailed, Verdict::kFailed, true, true},
+                            {kFailed, kFailed, Verdict::kFailed, false, true},
+                            {kMeasured, kNoGpu, Verdict::kSkipped, true, true},
+                            {kMeasured, kSkipped, Verdict::kSkipped, false, true},
+                            {kSkipped, kSkipped, Verdict::kSkipped, false, false},
+                            {kFailed, kMeasured, Verdict::kAdded, false, false},
+                            {{}, kMeasured, Verdict::kAdded, false, false},
+                            {kMeasured, {}, Verdict::kRemoved, false, false}}) {
+    const auto with = [](std::optional<Status> status) {
+      auto made = run_of({{"other", {1}}});
+      if (status)
+        made.processes[0].measurements.push_back({.name = "a", .status = *status, .value = 1});
+      return made;
+    };
+    const Judged judged = find(judge(with(example.base), with(example.changed), {}), "a");
+    EXPECT_EQ(judged.verdict, example.verdict);
+    EXPECT_EQ(judged.fails, example.fails);
+    EXPECT_EQ(judge(with(example.base), with(example.changed), {.gating = true}).fails(),
+              example.fails_gate);
+  }
+}
+
+TEST(Judge, NothingInCommonIsAnError) {
+  EXPECT_THAT([] { judge(run_of({{"a", {1}}}), run_of({{"b", {1}}}), {}); },
+              fails_with("no benchmark's name in common"));
+}
+
+TEST(Judge, SwappingTheSidesInvertsTheVerdict) {
+  EXPECT_TRUE(rc::check([] {
+    const auto side = [] {
+      std::vector<double> values(*rc::gen::resize(100, rc::gen::inRange(1, 8)));
+      const int level = *rc::gen::resize(100, rc::gen::inRange(900, 1100));
+      for (double& value : values) value = level + *rc::gen::inRange(0, 60);
+      return values;
+    };
+    const auto one = side();
+    const auto other = side();
+    const Judged forward = judge_one(one, other);
+    const Judged backward = judge_one(other, one);
+    RC_ASSERT(forward.low < forward.ratio && forward.ratio < forward.high);
+    RC_ASSERT(std::abs(forward.low * backward.high - 1) < 1e-9);
+    RC_ASSERT((forward.verdict == Verdict::kSlower) == (backward.verdict == Verdict::kFaster));
+    RC_ASSERT((forward.verdict == Verdict::kSame) == (backward.verdict == Verdict::kSame));
+  }));
+}
+
+}  // namespace
+}  // namespace warpwatch::test

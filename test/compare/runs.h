@@ -1,0 +1,31 @@
+// Runs made up for tests.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "compare/judge.h"
+#include "test/program.h"
+
+namespace warpwatch::test {
+
+// Each benchmark's value in each process.
+inline warpwatch::Run run_of(const std::map<std::string, std::vector<double>>& values) {
+  warpwatch::Run made{.label = "run"};
+  for (const auto& [name, each] : values) {
+    made.processes.resize(std::max(made.processes.size(), each.size()));
+    for (size_t i = 0; i < each.size(); ++i)
+      made.processes[i].measurements.push_back({.name = name, .value = each[i]});
+  }
+  return made;
+}
+
+inline const Judged& find(const Comparison& comparison, const std::string& name) {
+  for (const Judged& each : comparison.benchmarks) {
+    if (each.name == name) return each;
+  }
+  throw std::runtime_error("no verdict on " + name);
+}
+
+}  // namespace warpwatch::test
