@@ -13,16 +13,15 @@
 namespace warpwatch {
 namespace {
 
-// The chance that an unchanged suite has any benchmark called slower or faster.
-constexpr double kSuiteAlpha = 0.01;
-// With assumed noise no such promise can be kept, so each benchmark stands alone.
-constexpr double kWeakAlpha = 0.01;
+// The chance that an interval misses. It is also the chance that an unchanged suite has any
+// benchmark called slower or faster, unless its noise had to be assumed.
+constexpr double kAlpha = 0.01;
 
 // A benchmark whose verdict waits for the size of the whole suite's correction.
 struct Pending {
   size_t index;
   Difference difference;
-  Limits limits;
+  double limit;  // The log ratio beyond which a change counts.
   double drift;
 };
 
@@ -61,11 +60,14 @@ class Judge {
 
   std::vector<Judged> finish() {
     // Only a benchmark that could pass its threshold can raise an alarm, so only those share alpha.
-    Intervals measured(kSuiteAlpha / options_.looks /
-                       static_cast<double>(std::max<size_t>(candidates_, 1)));
-    Intervals assumed(kWeakAlpha);
+    // "Same" is no alarm, and is claimed of each benchmark alone.
+    Intervals alone(kAlpha / options_.looks);
+    Intervals shared(kAlpha / options_.looks /
+                     static_cast<double>(std::max<size_t>(candidates_, 1)));
     for (const Pending& each : pending_) {
-      decide(each, (each.difference.assumed ? assumed : measured).half_width(each.difference));
+      const bool alarming =
+          std::abs(each.difference.estimate) > each.limit && !each.difference.assumed;
+      decide(each, (alarming ? shared : alone).half_width(each.difference));
     }
     for (size_t i = 0; i < benchmarks_.size(); ++i) {
       Judged& judged = benchmarks_[i];
@@ -126,8 +128,10 @@ class Judge {
     // Geometric means; a single value stays as it was written.
     if (base.count > 1) judged.base = std::exp(base.mean);
     if (changed.count > 1) judged.changed = std::exp(changed.mean);
-    if (could_differ_by(base, changed, std::log1p(limits.threshold))) ++candidates_;
-    pending_.push_back({benchmarks_.size(), difference(base, changed, hints), limits, hints.drift});
+    const double floor = options_.metric.is_time() ? limits.floor_ns / judged.base : 0;
+    const double limit = std::log1p(std::max(limits.threshold, floor));
+    if (could_differ_by(base, changed, limit)) ++candidates_;
+    pending_.push_back({benchmarks_.size(), difference(base, changed, hints), limit, hints.drift});
   }
 
   // A counter such as workspace bytes can be zero, and any step from there is a change.
@@ -155,8 +159,7 @@ class Judge {
     judged.ratio = judged.changed / judged.base;
     judged.low = std::exp(estimate - half_width);
     judged.high = std::exp(estimate + half_width);
-    const double floor = options_.metric.is_time() ? pending.limits.floor_ns / judged.base : 0;
-    const double limit = std::log1p(std::max(pending.limits.threshold, floor));
+    const double limit = pending.limit;
     const double size = std::abs(estimate);
     if (size > limit && size > half_width) {
       judged.verdict = worsening(estimate) > 0 ? Verdict::kSlower : Verdict::kFaster;
@@ -219,7 +222,12 @@ Comparison judge(const Run& base, const Run& changed, const JudgeOptions& option
     return each.has_both_sides() ||
            (each.fails && (each.verdict == Verdict::kFailed || each.verdict == Verdict::kSkipped));
   });
-  if (!informative) {
+  const bool has_metric = options.metric.is_time() ||
+                          std::ranges::any_of(comparison.benchmarks, [](const Judged& each) {
+                            return !each.base_values.empty() || !each.changed_values.empty();
+                          });
+  if (!has_metric) comparison.benchmarks.clear();
+  if (!informative || !has_metric) {
     throw InputError(fmt::format("nothing to compare between {} and {}: {}", base.label,
                                  changed.label, why_nothing_compares(comparison)));
   }

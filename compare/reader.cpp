@@ -36,7 +36,7 @@ std::vector<Process> parse_results(std::string text, const std::string& source,
                                    const ReadOptions& options) {
   if (trim(text).empty()) throw InputError(source + ": the file is empty");
   const std::vector<JsonDocument> documents = find_json_documents(text, source);
-  const auto last_line = 1 + std::ranges::count(trim(text), '\n');
+  const auto last_line = 1 + std::ranges::count(text, '\n') - (text.ends_with('\n') ? 1 : 0);
   std::string().swap(text);
   std::vector<Process> processes;
   for (const JsonDocument& document : documents) {

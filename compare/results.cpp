@@ -17,10 +17,11 @@ std::vector<double> Series::values() const {
 
 NoiseHints Series::noise_hints() const {
   // Measured on reruns of unchanged code: processes differ by about twice as much as the
-  // repetitions within one, and a benchmark whose repetitions differ also drifts.
+  // repetitions within one, and a benchmark whose repetitions or processes differ also drifts.
   constexpr double kBetweenOverWithin = 2;
   constexpr double kDriftOverWithin = 0.7;
   constexpr double kMostDrift = 0.0125;
+  constexpr double kDriftOverBetween = 0.33;
   constexpr double kLeastAssumed = 0.01;
   constexpr double kLeastAssumedOnHostClock = 0.05;
   constexpr double kMedianOverMean = 1.25;  // Of their standard errors.
@@ -30,10 +31,13 @@ NoiseHints Series::noise_hints() const {
   std::ranges::transform(measurements, noises.begin(), &Measurement::noise);
   const double within = median(std::move(noises));
   const bool on_host_clock = representative->on_host_clock;
+  const LogSummary logs = summarise_logs(values());
+  const double between = std::sqrt(logs.squares / (logs.count - 1));  // NaN for one process.
+  const double drift = on_host_clock ? kMostDrift : std::min(kDriftOverWithin * within, kMostDrift);
   return {.assumed = std::max(kBetweenOverWithin * within,
                               on_host_clock ? kLeastAssumedOnHostClock : kLeastAssumed),
           .least = kMedianOverMean * within / std::sqrt(representative->repetitions),
-          .drift = on_host_clock ? kMostDrift : std::min(kDriftOverWithin * within, kMostDrift)};
+          .drift = std::max(drift, between > 0 ? kDriftOverBetween * between : 0)};
 }
 
 std::vector<Aligned> align(const std::vector<const Run*>& runs) {

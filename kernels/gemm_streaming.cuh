@@ -11,14 +11,20 @@
 
 namespace warpwatch {
 
-constexpr int kStreamingThreads = 352;
+constexpr int kStreamingThreads = 320;
 constexpr int kStreamingColumns = 8;
 constexpr size_t kStreamingSharedBytes = 32 << 10;
 
+// What counts is the bytes in flight. Eight columns of floats have the registers for 16 loads only
+// if the compiler is held to three blocks a multiprocessor.
 template <class T, int Columns, int Width>
-__global__ void __launch_bounds__(kStreamingThreads)
+constexpr bool kStreamsDeeply =
+    sizeof(T) == sizeof(float) && (Width == 1 || (Width == 2 && Columns == kStreamingColumns));
+
+template <class T, int Columns, int Width>
+__global__ void __launch_bounds__(kStreamingThreads, (kStreamsDeeply<T, Columns, Width> ? 3 : 0))
     streaming_gemm(GemmView<T> gemm, unsigned row_tiles, int slice_depth) {
-  constexpr int kLoads = sizeof(T) * Width == sizeof(float) ? 16 : 8;
+  constexpr int kLoads = kStreamsDeeply<T, Columns, Width> ? 16 : 8;
   T* shared = dynamic_shared<T>();
   const int lane = static_cast<int>(threadIdx.x);
   const int slice = static_cast<int>(threadIdx.y);
@@ -86,7 +92,9 @@ __global__ void __launch_bounds__(kStreamingThreads)
   }
   __syncthreads();
   T* c = gemm.c + problem * gemm.c_size() + first_row;
-  for (int output = thread; output < gemm.n * tile_rows; output += threads) {
+  // Whole warps, so that their stores fill whole sectors.
+  const int writers = threads < kWarpSize ? threads : threads - threads % kWarpSize;
+  for (int output = thread; output < gemm.n * tile_rows && thread < writers; output += writers) {
     const int j = output / tile_rows;
     const int r = output - j * tile_rows;
     T sum = 0;
@@ -101,7 +109,7 @@ __global__ void __launch_bounds__(kStreamingThreads)
 inline dim3 streaming_block(int row_packs, const GemmShape& shape, int multiprocessors) {
   constexpr int kNarrowestTile = 8;
   const int tiles_to_fill_card = ceil_div(2 * multiprocessors, shape.batch);
-  const int tiles = std::max(ceil_div(row_packs, kStreamingThreads / 2),
+  const int tiles = std::max(ceil_div(row_packs, kStreamingThreads),
                              std::min(tiles_to_fill_card, ceil_div(row_packs, kNarrowestTile)));
   const int lanes = ceil_div(row_packs, tiles);
   // Once the card is full, more slices only add to the final sum.

@@ -25,8 +25,8 @@ TEST(Judge, SlowerMeansConfidentAndBeyondTheThreshold) {
 }
 
 TEST(Judge, TooNoisyIsUnsureAndSaysWhatWouldDecide) {
-  const std::vector<double> noisy{100, 110, 92, 105, 95};
-  for (const double factor : {1.0, 1.08}) {
+  const std::vector<double> noisy{100, 104, 96.5, 102.5, 97.5};
+  for (const double factor : {1.0, 1.06}) {
     const Judged judged = judge_one(noisy, scaled(noisy, factor));
     EXPECT_EQ(judged.verdict, Verdict::kUnsure);
     EXPECT_FALSE(judged.fails);

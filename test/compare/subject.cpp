@@ -4,7 +4,7 @@
 //                 "error", or "crash_after_first" to crash unless it runs alone.
 //   SUBJECT_MANY  how many more to register, with long names and noisy times.
 //   SUBJECT_LOG   a file to which each run of a benchmark appends SUBJECT_TAG, its name and pid.
-//   SUBJECT_EXIT  the exit status.
+//   SUBJECT_EXIT  the exit status after running any.
 #include <benchmark/benchmark.h>
 #include <unistd.h>
 
@@ -31,6 +31,8 @@ double noisy_microseconds() {
   return microseconds;
 }
 
+bool ran_any = false;
+
 void behave(benchmark::State& state, const std::string& name, const std::string& what) {
   static std::string first = name;
   static std::string last;
@@ -39,6 +41,7 @@ void behave(benchmark::State& state, const std::string& name, const std::string&
         << setting("SUBJECT_TAG") << '\t' << name << '\t' << getpid() << '\n';
   }
   last = name;
+  ran_any = true;
   if (what == "crash" || (what == "crash_after_first" && first != name)) std::raise(SIGKILL);
   if (what == "hang") pause();
   if (what == "error") return state.SkipWithError("wrong result");
@@ -66,5 +69,5 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
   benchmark::RunSpecifiedBenchmarks();
-  return std::stoi(setting("SUBJECT_EXIT", "0"));
+  return ran_any ? std::stoi(setting("SUBJECT_EXIT", "0")) : 0;
 }
