@@ -16,6 +16,14 @@
 
 #include "__clang_cuda_builtin_vars.h"
 
+#pragma clang force_cuda_host_device begin
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuda_fp8.h>
+#pragma clang force_cuda_host_device end
+
+#define __CUDACC__
+
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void* = nullptr);
 extern "C" int cudaConfigureCall(dim3, dim3, size_t = 0, void* = nullptr);
 

@@ -1,9 +1,11 @@
 #include "compare/gate.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <set>
 
@@ -60,7 +62,7 @@ class Side {
       run_.label += fmt::format(" with {}={}", name, value);
     Command command{{program_path(side.program)}, side.environment};
     command.arguments.insert(command.arguments.end(), options.flags.begin(), options.flags.end());
-    program_.emplace(command, options.patience);
+    program_ = std::make_unique<Program>(command, options.patience);
   }
 
   // Of `wanted`, or if there is no such set yet of all that pass the filter. False after a crash.
@@ -68,7 +70,8 @@ class Side {
     if (!program_) return true;
     std::vector<std::string> names = program_->names();
     std::erase_if(names, [&](const std::string& name) {
-      return wanted ? !wanted->contains(name) : !options_.judging.filter.matches(name);
+      return program_->has_crashed(name) ||
+             (wanted ? !wanted->contains(name) : !options_.judging.filter.matches(name));
     });
     const bool sound = names.size() == program_->names().size() ? program_->run_all(recording_)
                                                                 : program_->run(names, recording_);
@@ -97,7 +100,7 @@ class Side {
  private:
   const GateOptions& options_;
   fs::path file_;
-  std::optional<Program> program_;
+  std::unique_ptr<Program> program_;  // Null for a recorded run.
   Recording recording_;
   Run run_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <span>
 
@@ -63,7 +64,21 @@ double estimate_noise(Points points) {
   for (size_t i = 1; i < points.size(); ++i)
     jumps.push_back(std::abs(points[i].log_value - points[i - 1].log_value));
   std::ranges::sort(jumps);
-  return jumps.size() < 2 ? 0 : 1.4826 * jumps[(jumps.size() - 1) / 2] / std::sqrt(2.0);
+  return jumps.size() < 2 ? 0 : 1.4826 * jumps[(jumps.size() - 1) / 2] / std::numbers::sqrt2;
+}
+
+// A lone run between two that agree is a blip, not a new level.
+std::vector<Point> without_blips(Points points, double limit) {
+  std::vector<Point> kept;
+  for (size_t i = 0; i < points.size(); ++i) {
+    const auto apart = [&](size_t one, size_t other) {
+      return std::abs(points[one].log_value - points[other].log_value) > limit;
+    };
+    const bool inner = i > 0 && i + 1 < points.size();
+    if (!inner || !apart(i - 1, i) || !apart(i, i + 1) || apart(i - 1, i + 1))
+      kept.push_back(points[i]);
+  }
+  return kept;
 }
 
 class Segmenter {
@@ -141,9 +156,13 @@ std::vector<Shift> find_shifts(const std::vector<double>& values, double thresho
   if (points.size() < 2) return {};
   // With very few runs, the differences are the changes rather than the noise.
   constexpr size_t kRunsToShowNoise = 6;
-  Segmenter segmenter(
-      std::log1p(threshold),
-      std::max(least_noise, points.size() < kRunsToShowNoise ? 0 : estimate_noise(points)));
+  const double limit = std::log1p(threshold);
+  double noise = least_noise;
+  if (points.size() >= kRunsToShowNoise) {
+    noise = std::max(noise, estimate_noise(points));
+    points = without_blips(points, limit);
+  }
+  Segmenter segmenter(limit, noise);
   segmenter.divide(points);
   return segmenter.shifts();
 }

@@ -83,7 +83,8 @@ class Scanner {
 
   void scan_string() {
     for (++at_; at_ < text_.size() && text_[at_] != '"' && text_[at_] != '\n';) {
-      if (text_[at_++] != '\\' || at_ == text_.size()) continue;
+      const bool backslash = text_[at_++] == '\\';
+      if (!backslash || at_ == text_.size()) continue;
       if (is_escape()) {
         ++at_;
       } else {

@@ -174,7 +174,8 @@ class Judge {
       const double processes = std::ceil(count * (1 - lasting) / std::max(needed - lasting, 1e-9));
       add_note(judged, processes <= 100
                            ? fmt::format("about {:.0f} processes a side would decide", processes)
-                           : "too noisy, or too near the threshold, for more processes to decide");
+                           : "too noisy, or too near the threshold, to decide: quieten the machine "
+                             "or move the threshold");
     }
   }
 
@@ -193,7 +194,6 @@ std::vector<FamilyMean> family_means(const std::vector<Judged>& benchmarks) {
   std::vector<FamilyMean> means;
   means.reserve(ratios.size());
   for (const auto& [family, values] : ratios) {
-    if (values.size() == 1) continue;  // Its row says the same.
     means.push_back({std::string(family), std::exp(summarise_logs(values).mean), values.size()});
   }
   return means;
@@ -212,7 +212,10 @@ std::string why_nothing_compares(const Comparison& comparison) {
 }  // namespace
 
 Comparison judge(const Run& base, const Run& changed, const JudgeOptions& options) {
-  Judge judge(options);
+  JudgeOptions effective = options;
+  // What a killed run did not reach was not removed on purpose.
+  effective.policy.fail_on_removed |= !std::ranges::all_of(changed.processes, &Process::finished);
+  Judge judge(effective);
   for (const Aligned& benchmark : align({&base, &changed})) judge.add(benchmark);
   Comparison comparison{.base_label = base.label,
                         .changed_label = changed.label,

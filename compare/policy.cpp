@@ -1,6 +1,7 @@
 #include "compare/policy.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

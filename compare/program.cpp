@@ -1,6 +1,7 @@
 #include "compare/program.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <csignal>
@@ -19,7 +20,7 @@ namespace fs = std::filesystem;
 // Stands in for a benchmark when the trouble is outside them all.
 constexpr const char* kWholeProgram = "(the program)";
 // Each costs up to two waits for a hang.
-constexpr int kMostRecoveries = 5;
+constexpr size_t kMostRecoveries = 5;
 constexpr size_t kMostFilterBytes = 16 << 10;
 
 volatile std::sig_atomic_t interrupted = 0;
@@ -181,7 +182,7 @@ bool Program::recover(Attempt failed, Recording& recording) {
   if (failed.trouble.empty()) return true;
   std::vector<std::string>& rest = failed.not_reached;
   while (!rest.empty()) {
-    if (recoveries_ >= kMostRecoveries) {
+    if (crashed_.size() >= kMostRecoveries) {
       record_failures(rest, "not reached: " + failed.trouble, recording);
       return false;
     }
@@ -190,7 +191,7 @@ bool Program::recover(Attempt failed, Recording& recording) {
     const Attempt retried = attempt(suspect, true, recording);
     // A program may print other lines among its list, and such a line selects nothing.
     if (retried.selected_nothing) continue;
-    ++recoveries_;
+    crashed_.insert(suspect[0]);
     const bool guilty = !retried.trouble.empty();
     const bool rest_is_sound = run(rest, recording);
     if (guilty) record_failures(suspect, retried.trouble, recording);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -31,6 +32,8 @@ class Program {
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
+  [[nodiscard]] bool has_crashed(const std::string& name) const { return crashed_.contains(name); }
+
   // Both add what the processes measured to `recording`. A crash or hang becomes the failure of the
   // benchmark that caused it, the others still run, and the answer is false.
   bool run_all(Recording& recording);
@@ -54,7 +57,7 @@ class Program {
   TemporaryFolder folder_;
   std::vector<std::string> names_;
   std::string trouble_listing_;
-  int recoveries_ = 0;
+  std::set<std::string> crashed_;
 };
 
 }  // namespace warpwatch

@@ -72,6 +72,13 @@ std::vector<const Judged*> shown(const Comparison& comparison, const RenderOptio
   return rows;
 }
 
+// The mean of a family of one is in its row already.
+std::vector<FamilyMean> shown_means(const Comparison& comparison) {
+  std::vector<FamilyMean> means = comparison.families;
+  std::erase_if(means, [](const FamilyMean& mean) { return mean.benchmarks == 1; });
+  return means;
+}
+
 std::string folded_line(const Comparison& comparison, size_t shown_rows) {
   const size_t folded = comparison.benchmarks.size() - shown_rows;
   return folded == 0 ? "" : fmt::format("{} unchanged not shown (--all shows them).\n\n", folded);
@@ -106,8 +113,9 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
   }
   out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows.size());
 
-  if (!comparison.families.empty()) out += "Geometric mean by family:\n";
-  for (const auto& [family, ratio, count] : comparison.families) {
+  const std::vector<FamilyMean> means = shown_means(comparison);
+  if (!means.empty()) out += "Geometric mean by family:\n";
+  for (const auto& [family, ratio, count] : means) {
     out += fmt::format("{:>16}  {} ({})\n", format_change(ratio), printable(family), count);
   }
   out += fmt::format("\n{}\n{}\n", comparison.evidence(),
@@ -146,9 +154,9 @@ std::string render_markdown(const Comparison& comparison, const RenderOptions& o
   }
   out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows.size());
 
-  if (!comparison.families.empty())
-    out += "| family | geometric mean | benchmarks |\n|---|--:|--:|\n";
-  for (const auto& [family, ratio, count] : comparison.families)
+  const std::vector<FamilyMean> means = shown_means(comparison);
+  if (!means.empty()) out += "| family | geometric mean | benchmarks |\n|---|--:|--:|\n";
+  for (const auto& [family, ratio, count] : means)
     out += fmt::format("| {} | {} | {} |\n", code(family), format_change(ratio), count);
   if (!comparison.results_folder.empty())
     out += fmt::format("\nRaw results: {}\n", code(comparison.results_folder, false));

@@ -1,6 +1,7 @@
 #include "compare/report.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

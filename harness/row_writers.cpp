@@ -1,6 +1,7 @@
 #include "harness/row_writers.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,7 @@
 #include "harness/session.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

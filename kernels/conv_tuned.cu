@@ -83,7 +83,7 @@ struct Staging {
 template <bool Wide, int Filters, int Lines>
 __device__ void store(const ConvView& conv, const Tile& tile, int2 out,
                       const Pack<float, kPixels> (&sums)[Filters][Lines]) {
-  __shared__ alignas(kWidestAccess) float scratch[kThreadsDown][kTileWidth];
+  alignas(kWidestAccess) __shared__ float scratch[kThreadsDown][kTileWidth];
   const int across = static_cast<int>(threadIdx.x % kThreadsAcross);
   const int down = static_cast<int>(threadIdx.x / kThreadsAcross);
   const int64_t plane = int64_t{out.y} * out.x;

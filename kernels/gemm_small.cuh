@@ -87,17 +87,18 @@ __global__ void small_gemm(GemmView<T> gemm, int problems_per_block) {
 }
 
 template <class T>
-void launch_small(const GemmView<T>& gemm, cudaStream_t stream, int threads = 64) {
+void launch_small(const GemmView<T>& gemm, cudaStream_t stream) {
+  constexpr int kThreads = 64;
   constexpr int kSharedBytes = 40 << 10;
   const int bytes = static_cast<int>(sizeof(T) * (gemm.a_size() + gemm.b_size()));
   const int tiles = ceil_div(gemm.m, kSmallTile) * ceil_div(gemm.n, kSmallTile);
-  const int problems = std::min(threads / tiles, kSharedBytes / bytes);
+  const int problems = std::min(kThreads / tiles, kSharedBytes / bytes);
   const bool wide = gemm.m % kSmallTile == 0 && gemm.k % kSmallTile == 0 &&
                     is_aligned(gemm.a, kWidestAccess) && is_aligned(gemm.b, kWidestAccess) &&
                     is_aligned(gemm.c, kWidestAccess);
   const auto kernel = wide ? small_gemm<T, true> : small_gemm<T, false>;
   const int shared_bytes = problems * bytes;
-  kernel<<<ceil_div(gemm.batch, problems), threads, shared_bytes, stream>>>(gemm, problems);
+  kernel<<<ceil_div(gemm.batch, problems), kThreads, shared_bytes, stream>>>(gemm, problems);
 }
 
 }  // namespace warpwatch

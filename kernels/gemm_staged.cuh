@@ -10,74 +10,74 @@
 
 namespace warpwatch {
 
-template <class T, int Rows, int Columns, int Warps, int Depth, int Stages>
-__global__ void __launch_bounds__(Warps* kWarpSize)
-    staged_gemm(GemmView<T> gemm, unsigned row_tiles, unsigned column_tiles) {
-  constexpr int kThreads = Warps * kWarpSize;
-  constexpr int kWidth = kWidestAccess / sizeof(T);
-  constexpr int kTileRows = Rows * kWarpSize;
-  constexpr int kTileColumns = Warps * Columns;
-  constexpr int kPacks = kTileRows / kWidth + 1;
-  constexpr int kPitch = kPacks * kWidth;
-  __shared__ alignas(kWidestAccess) T a_ring[Stages][Depth * kPitch];
-  __shared__ alignas(kWidestAccess) T b_ring[Stages][kTileColumns * Depth];
+constexpr int kStagedWarps = 2;
+constexpr int kStagedThreads = kStagedWarps * kWarpSize;
+constexpr int kStageDepth = 8;
+constexpr int kStages = 4;
 
-  const int thread = static_cast<int>(threadIdx.x);
-  const int first_column = static_cast<int>(blockIdx.x % column_tiles) * kTileColumns;
-  const int first_row = static_cast<int>(blockIdx.x / column_tiles % row_tiles) * kTileRows;
-  const int64_t problem = blockIdx.x / column_tiles / row_tiles;
-  const int rows = min(kTileRows, gemm.m - first_row);
-  const T* a = gemm.a + problem * gemm.a_size() + first_row;
-  const T* b = gemm.b + problem * gemm.b_size() + first_column * gemm.k;
-  const int first_shift = static_cast<int>(reinterpret_cast<uintptr_t>(a) / sizeof(T) % kWidth);
-  // How far past a boundary a stage's i-th column starts; the same in every stage.
-  const auto shift = [&](int i) { return (first_shift + i * gemm.m) & (kWidth - 1); };
+// The part of one problem that a block computes.
+template <class T>
+struct StagedTile : GemmView<T> {  // The pointers are to its corner.
+  int rows, columns;               // Inside the problem.
 
-  const auto fill = [&](int stage, int first) {
-    const int left = gemm.k - first;
-    const T* source = a + int64_t{first} * gemm.m;
-    if (left > 0) {
+  // How far past a 16-byte boundary a stage's i-th column of A starts; the same in every stage.
+  [[nodiscard]] __device__ int shift(int i) const {
+    const auto first = static_cast<unsigned>(reinterpret_cast<uintptr_t>(this->a) / sizeof(T));
+    return static_cast<int>((first + i * this->m) % (kWidestAccess / sizeof(T)));
+  }
+};
+
+// kStageDepth columns of A and rows of B.
+template <class T, int Rows, int Columns>
+struct Stage {
+  static constexpr int kWidth = kWidestAccess / sizeof(T);
+  static constexpr int kPacks = Rows * kWarpSize / kWidth + 1;
+  static constexpr int kPitch = kPacks * kWidth;
+  static constexpr int kBValues = kStagedWarps * Columns * kStageDepth;
+  static_assert(kBValues % kStagedThreads == 0 && kStageDepth % kWidth == 0);
+
+  alignas(kWidestAccess) T a[kStageDepth * kPitch];
+  alignas(kWidestAccess) T b[kBValues];
+
+  // Past k it fills with zeros.
+  __device__ void fill(const StagedTile<T>& tile, int first) {
+    const int thread = static_cast<int>(threadIdx.x);
+    const int left = tile.k - first;
+    if (left <= 0) return;
+    const T* source = tile.a + int64_t{first} * tile.m;
 #pragma unroll
-      for (int base = 0; base < Depth * kPacks; base += kThreads) {
-        const int pack = base + thread;
-        const int i = pack / kPacks;
-        const int row = pack % kPacks * kWidth - shift(i);
-        if (i >= Depth || row >= rows) continue;
-        copy_async<kWidth>(&a_ring[stage][pack * kWidth], source + (i * gemm.m + row),
-                           i < left ? min(kWidth, rows - row) : 0);
-      }
-#pragma unroll
-      for (int base = 0; base < kTileColumns * Depth; base += kThreads) {
-        const int j = (base + thread) / Depth;
-        const int i = (base + thread) % Depth;
-        copy_async<1>(&b_ring[stage][base + thread], b + first + (j * gemm.k + i),
-                      i < left && first_column + j < gemm.n ? 1 : 0);
-      }
+    for (int base = 0; base < kStageDepth * kPacks; base += kStagedThreads) {
+      const int pack = base + thread;
+      const int i = pack / kPacks;
+      const int row = pack % kPacks * kWidth - tile.shift(i);
+      if (i >= kStageDepth || row >= tile.rows) continue;
+      copy_async<kWidth>(&a[pack * kWidth], source + (i * tile.m + row),
+                         i < left ? min(kWidth, tile.rows - row) : 0);
     }
-    commit_copies();
-  };
-  static_assert(kTileColumns * Depth % kThreads == 0 && Depth % kWidth == 0);
+#pragma unroll
+    for (int base = 0; base < kBValues; base += kStagedThreads) {
+      const int j = (base + thread) / kStageDepth;
+      const int i = (base + thread) % kStageDepth;
+      copy_async<1>(&b[base + thread], tile.b + first + (j * tile.k + i),
+                    i < left && j < tile.columns ? 1 : 0);
+    }
+  }
 
-  const int lane = thread % kWarpSize;
-  const int warp_column = thread / kWarpSize * Columns;
-  T sums[Columns][Rows] = {};
-  for (int stage = 0; stage < Stages - 1; ++stage) fill(stage, stage * Depth);
-  for (int first = 0, stage = 0; first < gemm.k; first += Depth, stage = (stage + 1) % Stages) {
-    await_copies<Stages - 2>();
-    fill((stage + Stages - 1) % Stages, first + (Stages - 1) * Depth);
+  __device__ void add_to(T (&sums)[Columns][Rows], const StagedTile<T>& tile, int lane,
+                         int warp_column) {
 #pragma unroll 2
-    for (int group = 0; group < Depth; group += kWidth) {
+    for (int group = 0; group < kStageDepth; group += kWidth) {
       T a_values[kWidth][Rows];
 #pragma unroll
       for (int i = 0; i < kWidth; ++i) {
 #pragma unroll
         for (int r = 0; r < Rows; ++r) {
-          a_values[i][r] = a_ring[stage][(group + i) * kPitch + shift(i) + lane + r * kWarpSize];
+          a_values[i][r] = a[(group + i) * kPitch + tile.shift(i) + lane + r * kWarpSize];
         }
       }
 #pragma unroll
       for (int j = 0; j < Columns; ++j) {
-        const auto b_values = pack_at<kWidth>(&b_ring[stage][(warp_column + j) * Depth + group]);
+        const auto b_values = pack_at<kWidth>(&b[(warp_column + j) * kStageDepth + group]);
 #pragma unroll
         for (int i = 0; i < kWidth; ++i) {
 #pragma unroll
@@ -86,26 +86,54 @@ __global__ void __launch_bounds__(Warps* kWarpSize)
       }
     }
   }
+};
 
-  const int column = first_column + warp_column;
-  T* c = gemm.c + problem * gemm.c_size() + column * gemm.m + first_row + lane;
+template <class T, int Rows, int Columns>
+__global__ void __launch_bounds__(kStagedThreads)
+    staged_gemm(GemmView<T> gemm, unsigned row_tiles, unsigned column_tiles) {
+  __shared__ Stage<T, Rows, Columns> ring[kStages];
+  const int first_column = static_cast<int>(blockIdx.x % column_tiles) * kStagedWarps * Columns;
+  const int first_row = static_cast<int>(blockIdx.x / column_tiles % row_tiles) * Rows * kWarpSize;
+  const int64_t problem = blockIdx.x / column_tiles / row_tiles;
+  const StagedTile<T> tile{{gemm, gemm.a + problem * gemm.a_size() + first_row,
+                            gemm.b + problem * gemm.b_size() + first_column * gemm.k,
+                            gemm.c + problem * gemm.c_size() + first_column * gemm.m + first_row},
+                           min(Rows * kWarpSize, gemm.m - first_row),
+                           gemm.n - first_column};
+  const int lane = static_cast<int>(threadIdx.x) % kWarpSize;
+  const int warp_column = static_cast<int>(threadIdx.x) / kWarpSize * Columns;
+
+  T sums[Columns][Rows] = {};
+  for (int stage = 0; stage < kStages - 1; ++stage) {
+    ring[stage].fill(tile, stage * kStageDepth);
+    commit_copies();
+  }
+  for (int first = 0, stage = 0; first < gemm.k;
+       first += kStageDepth, stage = (stage + 1) % kStages) {
+    await_copies<kStages - 2>();
+    ring[(stage + kStages - 1) % kStages].fill(tile, first + (kStages - 1) * kStageDepth);
+    commit_copies();
+    ring[stage].add_to(sums, tile, lane, warp_column);
+  }
+
+  T* c = tile.c + warp_column * gemm.m + lane;
 #pragma unroll
   for (int j = 0; j < Columns; ++j) {
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
-      const bool inside = column + j < gemm.n && lane + r * kWarpSize < rows;
+      const bool inside = warp_column + j < tile.columns && lane + r * kWarpSize < tile.rows;
       if (inside) c[j * gemm.m + r * kWarpSize] = sums[j][r];
     }
   }
 }
 
-template <class T, int Rows, int Columns, int Warps = 2, int Depth = 8, int Stages = 4>
+template <class T, int Rows, int Columns>
 void launch_staged(const GemmView<T>& gemm, cudaStream_t stream) {
   const unsigned row_tiles = ceil_div(gemm.m, Rows * kWarpSize);
-  const unsigned column_tiles = ceil_div(gemm.n, Warps * Columns);
-  staged_gemm<T, Rows, Columns, Warps, Depth, Stages>
-      <<<row_tiles * column_tiles * gemm.batch, Warps * kWarpSize, 0, stream>>>(gemm, row_tiles,
-                                                                                column_tiles);
+  const unsigned column_tiles = ceil_div(gemm.n, kStagedWarps * Columns);
+  staged_gemm<T, Rows, Columns>
+      <<<row_tiles * column_tiles * gemm.batch, kStagedThreads, 0, stream>>>(gemm, row_tiles,
+                                                                             column_tiles);
 }
 
 }  // namespace warpwatch

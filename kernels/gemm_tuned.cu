@@ -11,7 +11,7 @@ template <class T>
 void run_streaming(const GemmView<T>& gemm, int multiprocessors, cudaStream_t stream) {
   constexpr int kWidest = kWidestAccess / sizeof(T);
   int width = kWidest;
-  while (gemm.m % width != 0 || !is_aligned(gemm.a, width * sizeof(T))) width /= 2;
+  while (width > 1 && (gemm.m % width != 0 || !is_aligned(gemm.a, width * sizeof(T)))) width /= 2;
   const dim3 block = streaming_block(gemm.m / width, gemm, multiprocessors);
   with_at_least<1, 2, 4, kStreamingColumns>(gemm.n, [&](auto columns) {
     with_at_least<1, 2, kWidest>(width, [&](auto pack) {
@@ -27,7 +27,7 @@ void run_staged(const GemmView<T>& gemm, cudaStream_t stream) {
   const int tiles = ceil_div(gemm.m, kMostRows * kWarpSize);
   with_at_least<1, 2, 3, 4, kMostRows>(ceil_div(gemm.m, tiles * kWarpSize), [&](auto rows) {
     with_at_least<8, std::min(12, kMostColumns), kMostColumns>(
-        ceil_div(gemm.n, 2), [&](auto columns) {
+        ceil_div(gemm.n, kStagedWarps), [&](auto columns) {
           launch_staged<T, decltype(rows)::value, decltype(columns)::value>(gemm, stream);
         });
   });

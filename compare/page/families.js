@@ -22,16 +22,17 @@ const CHARTS_AT_ONCE = 12;
 const BARS_IN_A_CHART = 50;
 
 /** @param {Benchmark} benchmark */
-export function tipOf({ name, ns, noise, counters, kernels }) {
+function withNoise({ ns, noise }) {
+  return `${formatTime(ns)}${noise ? ` ± ${formatPercent(noise)}` : ""}`;
+}
+
+/** @param {Benchmark} benchmark */
+export function tipOf(benchmark) {
+  const { name, counters, kernels } = benchmark;
   const facts = Object.entries(counters).map(
     ([key, value]) => `${key} ${Number(value.toPrecision(4))}`,
   );
-  return [
-    name,
-    `${formatTime(ns)}${noise ? ` ± ${formatPercent(noise)}` : ""}`,
-    facts.join(", "),
-    ...kernels.slice(0, 4),
-  ]
+  return [name, withNoise(benchmark), facts.join(", "), ...kernels.slice(0, 4)]
     .filter(Boolean)
     .join("\n");
 }
@@ -124,7 +125,7 @@ function singlesChart(benchmarks) {
         benchmark.family,
       from: 0,
       to: scale.at(benchmark.ns),
-      text: formatTime(benchmark.ns),
+      text: withNoise(benchmark),
       tip: tipOf(benchmark),
     })),
   );

@@ -103,6 +103,11 @@ TEST_F(Gate, ShowsWhatWasAddedRemovedAndMended) {
   EXPECT_EQ(gated.json["summary"], "PASS: 1 removed, 2 added, 1 same");
 }
 
+TEST_F(Gate, CrashesInTheBaseDoNotHideARegressionBehindThem) {
+  const Gated gated = gate("a=crash;b=crash;c=crash;d=100", "a=100;b=100;c=100;d=150");
+  EXPECT_EQ(gated.json["summary"], "FAIL: 1 slower, 3 added");
+}
+
 TEST_F(Gate, ThousandsOfNamesFit) {
   const Gated gated =
       gate("a=100", "a=100",

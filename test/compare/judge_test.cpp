@@ -88,6 +88,14 @@ TEST(Judge, WhatDidNotRunIsNeverUnchanged) {
   }
 }
 
+TEST(Judge, ARunThatWasCutShortCannotPass) {
+  auto cut_short = run_of({{"a", {1}}});
+  cut_short.processes[0].finished = false;
+  const Comparison comparison = judge(run_of({{"a", {1}}, {"b", {1}}}), cut_short, {});
+  EXPECT_TRUE(find(comparison, "b").fails);
+  EXPECT_THAT(comparison.warnings, ElementsAre(HasSubstr("cut short")));
+}
+
 TEST(Judge, NothingInCommonIsAnError) {
   EXPECT_THAT([] { judge(run_of({{"a", {1}}}), run_of({{"b", {1}}}), {}); },
               fails_with("no benchmark's name in common"));

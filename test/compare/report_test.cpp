@@ -70,6 +70,10 @@ TEST(History, MarksEachStep) {
   EXPECT_THAT(shifted_runs({100, 100, 100, 103, 103, 103}), IsEmpty());
 }
 
+TEST(History, ABlipIsNoShiftUnlessItIsTheLatestRun) {
+  EXPECT_THAT(shifted_runs({100, 100, 130, 100, 100, 100, 130}), ElementsAre(6));
+}
+
 TEST(History, FindsACreepThatNoSingleGateWouldCatch) {
   std::vector<double> values{100};
   while (values.size() < 12) values.push_back(values.back() * 1.01);
