@@ -18,6 +18,7 @@ constexpr int kStages = 4;
 // The part of one problem that a block computes.
 template <class T>
 struct StagedTile : GemmView<T> {  // The pointers are to its corner.
+  int64_t a_left;                  // From there to the end of the last problem's A.
   int rows, columns;               // Inside the problem.
 
   // How far past a 16-byte boundary a stage's i-th column of A starts; the same in every stage.
@@ -39,27 +40,48 @@ struct Stage {
   alignas(kWidestAccess) T a[kStageDepth * kPitch];
   alignas(kWidestAccess) T b[kBValues];
 
-  // Past k it fills with zeros.
-  __device__ void fill(const StagedTile<T>& tile, int first) {
-    const int thread = static_cast<int>(threadIdx.x);
-    const int left = tile.k - first;
-    if (left <= 0) return;
-    const T* source = tile.a + int64_t{first} * tile.m;
+  // For the very end of A, past which a wide copy would reach.
+  __device__ void fill_a_narrowly(const StagedTile<T>& tile, const T* source, int left) {
+#pragma unroll 1
+    for (int index = static_cast<int>(threadIdx.x); index < kStageDepth * kPitch;
+         index += kStagedThreads) {
+      const int i = index / kPitch;
+      const int row = index % kPitch - tile.shift(i);
+      const bool inside = i < left && row >= 0 && row < tile.rows;
+      copy_async<1>(&a[index], source + (inside ? i * tile.m + row : 0), inside ? 1 : 0);
+    }
+  }
+
+  __device__ void fill_a(const StagedTile<T>& tile, const T* source, int left) {
 #pragma unroll
     for (int base = 0; base < kStageDepth * kPacks; base += kStagedThreads) {
-      const int pack = base + thread;
+      const int pack = base + static_cast<int>(threadIdx.x);
       const int i = pack / kPacks;
       const int row = pack % kPacks * kWidth - tile.shift(i);
       if (i >= kStageDepth || row >= tile.rows) continue;
       copy_async<kWidth>(&a[pack * kWidth], source + (i * tile.m + row),
                          i < left ? min(kWidth, tile.rows - row) : 0);
     }
+  }
+
+  // Past k it fills with zeros.
+  __device__ void fill(const StagedTile<T>& tile, int first) {
+    const int thread = static_cast<int>(threadIdx.x);
+    const int left = tile.k - first;
+    if (left <= 0) return;
+    const int64_t offset = int64_t{first} * tile.m;
+    if (offset + (kStageDepth * tile.m + kWidth) <= tile.a_left) {
+      fill_a(tile, tile.a + offset, left);
+    } else {
+      fill_a_narrowly(tile, tile.a + offset, left);
+    }
 #pragma unroll
     for (int base = 0; base < kBValues; base += kStagedThreads) {
       const int j = (base + thread) / kStageDepth;
       const int i = (base + thread) % kStageDepth;
-      copy_async<1>(&b[base + thread], tile.b + first + (j * tile.k + i),
-                    i < left && j < tile.columns ? 1 : 0);
+      const bool inside = i < left && j < tile.columns;
+      copy_async<1>(&b[base + thread], tile.b + (inside ? first + j * tile.k + i : 0),
+                    inside ? 1 : 0);
     }
   }
 
@@ -98,6 +120,7 @@ __global__ void __launch_bounds__(kStagedThreads)
   const StagedTile<T> tile{{gemm, gemm.a + problem * gemm.a_size() + first_row,
                             gemm.b + problem * gemm.b_size() + first_column * gemm.k,
                             gemm.c + problem * gemm.c_size() + first_column * gemm.m + first_row},
+                           (gemm.batch - problem) * gemm.a_size() - first_row,
                            min(Rows * kWarpSize, gemm.m - first_row),
                            gemm.n - first_column};
   const int lane = static_cast<int>(threadIdx.x) % kWarpSize;
