@@ -18,8 +18,8 @@ constexpr int kStages = 4;
 // The part of one problem that a block computes.
 template <class T>
 struct StagedTile : GemmView<T> {  // The pointers are to its corner.
-  int64_t a_left;                  // From there to the end of the last problem's A.
-  int rows, columns;               // Inside the problem.
+  int wide_depth;  // A stage that ends past this column is too near the end of A for wide copies.
+  int rows, columns;  // Inside the problem.
 
   // How far past a 16-byte boundary a stage's i-th column of A starts; the same in every stage.
   [[nodiscard]] __device__ int shift(int i) const {
@@ -70,18 +70,18 @@ struct Stage {
     const int left = tile.k - first;
     if (left <= 0) return;
     const int64_t offset = int64_t{first} * tile.m;
-    if (offset + (kStageDepth * tile.m + kWidth) <= tile.a_left) {
+    if (first + kStageDepth <= tile.wide_depth) {
       fill_a(tile, tile.a + offset, left);
     } else {
       fill_a_narrowly(tile, tile.a + offset, left);
     }
+    // Columns past n repeat the last one, and their sums are dropped.
+    const int i = thread % kStageDepth;
+    const T* source = tile.b + first + min(i, left - 1);
 #pragma unroll
     for (int base = 0; base < kBValues; base += kStagedThreads) {
-      const int j = (base + thread) / kStageDepth;
-      const int i = (base + thread) % kStageDepth;
-      const bool inside = i < left && j < tile.columns;
-      copy_async<1>(&b[base + thread], tile.b + (inside ? first + j * tile.k + i : 0),
-                    inside ? 1 : 0);
+      const int j = min((base + thread) / kStageDepth, tile.columns - 1);
+      copy_async<1>(&b[base + thread], source + j * tile.k, i < left ? 1 : 0);
     }
   }
 
@@ -117,10 +117,13 @@ __global__ void __launch_bounds__(kStagedThreads)
   const int first_column = static_cast<int>(blockIdx.x % column_tiles) * kStagedWarps * Columns;
   const int first_row = static_cast<int>(blockIdx.x / column_tiles % row_tiles) * Rows * kWarpSize;
   const int64_t problem = blockIdx.x / column_tiles / row_tiles;
+  // A wide copy reaches up to three values, so at most three columns, past its own.
+  const int64_t columns_to_end = (gemm.batch - problem) * gemm.k - 3;
+  const int wide_depth = columns_to_end < INT32_MAX ? static_cast<int>(columns_to_end) : INT32_MAX;
   const StagedTile<T> tile{{gemm, gemm.a + problem * gemm.a_size() + first_row,
                             gemm.b + problem * gemm.b_size() + first_column * gemm.k,
                             gemm.c + problem * gemm.c_size() + first_column * gemm.m + first_row},
-                           (gemm.batch - problem) * gemm.a_size() - first_row,
+                           wide_depth,
                            min(Rows * kWarpSize, gemm.m - first_row),
                            gemm.n - first_column};
   const int lane = static_cast<int>(threadIdx.x) % kWarpSize;
