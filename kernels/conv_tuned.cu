@@ -44,7 +44,7 @@ struct Staging {
       const float* source = image + (inside ? int64_t{y} * conv.width + x : 0);
 #pragma unroll
       for (int c = 0; c < kChannels; ++c, source += pixels) {
-        if (c < channels) copy_async<Width>(&input[c][i], source, inside ? Width : 0);
+        if (c < channels) copy_async<Width>(&input[c][i], source, inside);
       }
     }
   }
@@ -61,7 +61,7 @@ struct Staging {
 #pragma unroll
       for (int c = 0; c < kChannels; ++c, source += kTaps) {
         float* target = &weights[c][flipped / Size][flipped % Size * Filters + i / kTaps];
-        if (c < channels) copy_async<1>(target, source, filter < conv.filters ? 1 : 0);
+        if (c < channels) copy_async<1>(target, source, filter < conv.filters);
       }
     }
   }

@@ -48,7 +48,7 @@ struct Stage {
       const int i = index / kPitch;
       const int row = index % kPitch - tile.shift(i);
       const bool inside = i < left && row >= 0 && row < tile.rows;
-      copy_async<1>(&a[index], source + (inside ? i * tile.m + row : 0), inside ? 1 : 0);
+      copy_async<1>(&a[index], source + (inside ? i * tile.m + row : 0), inside);
     }
   }
 
@@ -59,8 +59,7 @@ struct Stage {
       const int i = pack / kPacks;
       const int row = pack % kPacks * kWidth - tile.shift(i);
       if (i >= kStageDepth || row >= tile.rows) continue;
-      copy_async<kWidth>(&a[pack * kWidth], source + (i * tile.m + row),
-                         i < left ? min(kWidth, tile.rows - row) : 0);
+      copy_async<kWidth>(&a[pack * kWidth], source + (i * tile.m + row), i < left);
     }
   }
 
@@ -81,7 +80,7 @@ struct Stage {
 #pragma unroll
     for (int base = 0; base < kBValues; base += kStagedThreads) {
       const int j = min((base + thread) / kStageDepth, tile.columns - 1);
-      copy_async<1>(&b[base + thread], source + j * tile.k, i < left ? 1 : 0);
+      copy_async<1>(&b[base + thread], source + j * tile.k, i < left);
     }
   }
 

@@ -60,24 +60,29 @@ __device__ T* dynamic_shared() {
   return reinterpret_cast<T*>(shared_storage);
 }
 
-// Starts to copy `valid` of Count values from global to shared memory, and zeroes the others.
+// Starts to copy Count values from global to shared memory, or to write zeros if not `wanted`.
 template <int Count, class T>
-__device__ void copy_async(T* shared, const T* global, int valid = Count) {
+__device__ void copy_async(T* shared, const T* global, bool wanted = true) {
 #if __CUDA_ARCH__ >= 800
   constexpr int kBytes = Count * sizeof(T);
   const auto target = static_cast<uint32_t>(__cvta_generic_to_shared(shared));
-  const int valid_bytes = valid * static_cast<int>(sizeof(T));
+  const int flag = wanted ? 1 : 0;
+  // Only the widest copies can bypass L1.
   if constexpr (kBytes == kWidestAccess) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(target), "l"(global),
-                 "r"(valid_bytes)
-                 : "memory");
+    asm volatile(
+        "{ .reg .pred zero; setp.eq.s32 zero, %2, 0;"
+        "cp.async.cg.shared.global [%0], [%1], 16, zero; }" ::"r"(target),
+        "l"(global), "r"(flag)
+        : "memory");
   } else {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(target), "l"(global),
-                 "n"(kBytes), "r"(valid_bytes)
-                 : "memory");
+    asm volatile(
+        "{ .reg .pred zero; setp.eq.s32 zero, %2, 0;"
+        "cp.async.ca.shared.global [%0], [%1], %3, zero; }" ::"r"(target),
+        "l"(global), "r"(flag), "n"(kBytes)
+        : "memory");
   }
 #else
-  for (int i = 0; i < Count; ++i) shared[i] = i < valid ? global[i] : T{0};
+  for (int i = 0; i < Count; ++i) shared[i] = wanted ? global[i] : T{0};
 #endif
 }
 
