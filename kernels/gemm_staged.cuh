@@ -55,11 +55,12 @@ struct Stage {
   __device__ void fill_a(const StagedTile<T>& tile, const T* source, int left) {
 #pragma unroll
     for (int base = 0; base < kStageDepth * kPacks; base += kStagedThreads) {
-      const int pack = base + static_cast<int>(threadIdx.x);
+      const int pack = base + static_cast<int>(threadIdx.x % kStagedThreads);
       const int i = pack / kPacks;
       const int row = pack % kPacks * kWidth - tile.shift(i);
-      if (i >= kStageDepth || row >= tile.rows) continue;
-      copy_async<kWidth>(&a[pack * kWidth], source + (i * tile.m + row), i < left);
+      if (pack >= kStageDepth * kPacks) break;
+      copy_async<kWidth>(&a[pack * kWidth], source + (i * tile.m + row),
+                         i < left && row < tile.rows);
     }
   }
 
@@ -116,8 +117,9 @@ __global__ void __launch_bounds__(kStagedThreads)
   const int first_column = static_cast<int>(blockIdx.x % column_tiles) * kStagedWarps * Columns;
   const int first_row = static_cast<int>(blockIdx.x / column_tiles % row_tiles) * Rows * kWarpSize;
   const int64_t problem = blockIdx.x / column_tiles / row_tiles;
-  // A wide copy reaches up to three values, so at most three columns, past its own.
-  const int64_t columns_to_end = (gemm.batch - problem) * gemm.k - 3;
+  // The wide copies of a column reach up to a pitch past its start.
+  const int64_t columns_to_end =
+      (gemm.batch - problem) * gemm.k - Stage<T, Rows, Columns>::kPitch / gemm.m - 1;
   const int wide_depth = columns_to_end < INT32_MAX ? static_cast<int>(columns_to_end) : INT32_MAX;
   const StagedTile<T> tile{{gemm, gemm.a + problem * gemm.a_size() + first_row,
                             gemm.b + problem * gemm.b_size() + first_column * gemm.k,
