@@ -26,11 +26,11 @@ TEST(Text, ControlCharactersAreSpeltOut) {
 
 TEST(Text, CsvCellsAreNeverFormulas) {
   EXPECT_EQ(csv_text("=1+1"), "'=1+1");
-  EXPECT_EQ(csv_text("a,\"b\""), "\"a,\"\"b\"\"\"");
+  EXPECT_EQ(csv_text("a,\"b\""), R"("a,""b""")");
 }
 
 TEST(Text, AShellWordComesBackUnchanged) {
-  const std::string word = "it's $(a) `b` \"c\" \\ ; *";
+  const std::string word = R"(it's $(a) `b` "c" \ ; *)";
   EXPECT_EQ(run({{"sh", "-c", "printf %s " + shell_word(word)}}).output, word);
 }
 
