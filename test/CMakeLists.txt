@@ -25,13 +25,18 @@ if(TARGET warpwatch_bench)
   warpwatch_target(faulty_bench)
   target_link_libraries(faulty_bench PRIVATE warpwatch_harness)
 
+  add_library(old_driver SHARED bench/old_driver.cpp)
+  warpwatch_target(old_driver)
+  set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+                        LIBRARY_OUTPUT_DIRECTORY old-driver)
+
   warpwatch_test(test_cuda
     harness/device_clock_test.cpp harness/environment_test.cpp harness/failure_test.cpp
     harness/sampling_test.cpp harness/selection_test.cpp kernels/elements_test.cpp
     fixtures/bfgs_test.cpp fixtures/conv_test.cpp fixtures/fresh_process_test.cpp
     fixtures/gemm_test.cpp fixtures/offload_test.cpp bench/bench_test.cpp)
   target_link_libraries(test_cuda PRIVATE warpwatch_families)
-  add_dependencies(test_cuda warpwatch_bench faulty_bench)
+  add_dependencies(test_cuda warpwatch_bench faulty_bench old_driver)
 endif()
 
 if(TARGET warpwatch_command)

@@ -38,6 +38,13 @@ TEST(Bench, WithoutAGpuEveryFamilySkips) {
   EXPECT_EQ(BenchRun({{"bench", "--benchmark_filter=Timer", "--require_gpu"}, kNoGpu}).status, 1);
 }
 
+TEST(Bench, ADriverTooOldIsNamedWithItsVersion) {
+  const BenchRun run({{"bench", "--benchmark_filter=Timer", "--require_gpu"},
+                      {{"LD_PRELOAD", built("test/old-driver/libcuda.so.1")}}});
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.errors, HasSubstr("the driver runs CUDA up to 11.4"));
+}
+
 TEST(Bench, BadUsageExitsTwo) {
   for (const char* flag : {"--nonsense", "--benchmark_filter=Nothing", "--sweep=q=1",
                            "--benchmark_out=/no/such/folder/out.json", "--cases=/no/such/file"}) {

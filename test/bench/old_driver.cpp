@@ -1,0 +1,7 @@
+// Stands in for libcuda.so.1 of a driver that is older than any supported runtime.
+
+// NOLINTNEXTLINE(readability-identifier-naming): the driver's name.
+extern "C" int cuDriverGetVersion(int* version) {
+  *version = 11040;
+  return 0;
+}
