@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
+set(CMAKE_CUDA_ARCHITECTURES 75 90 CACHE STRING "The cards to build for")
+project(saxpy LANGUAGES CXX CUDA)
+
+if(WARPWATCH_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(warpwatch GIT_REPOSITORY ${WARPWATCH_GIT_URL} GIT_TAG HEAD)
+  FetchContent_MakeAvailable(warpwatch)
+else()
+  find_package(warpwatch REQUIRED)
+endif()
+
+add_executable(saxpy saxpy.cu)
+target_link_libraries(saxpy PRIVATE warpwatch::harness)
