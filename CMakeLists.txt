@@ -25,7 +25,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(support)
 if(WARPWATCH_BUILD_COMMAND)
-  add_subdirectory(compare)
+  add_subdirectory(command)
 endif()
 if(WARPWATCH_HAS_CUDA)
   find_package(benchmark 1.7 REQUIRED)

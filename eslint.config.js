@@ -3,6 +3,6 @@ import globals from "globals";
 
 export default [
   js.configs.recommended,
-  { files: ["compare/page/**"], languageOptions: { globals: globals.browser } },
+  { files: ["command/rendering/page/**"], languageOptions: { globals: globals.browser } },
   { files: ["test/page/**"], languageOptions: { globals: globals.node } },
 ];

@@ -1,4 +1,4 @@
-#include "fixtures/alloc.h"
+#include "fixtures/families/alloc.h"
 #include "bench/families.h"
 
 namespace warpwatch {

@@ -1,4 +1,4 @@
-#include "fixtures/api.h"
+#include "fixtures/families/api.h"
 #include "bench/families.h"
 
 namespace warpwatch {

@@ -1,4 +1,4 @@
-#include "fixtures/bfgs.h"
+#include "fixtures/families/bfgs.h"
 #include "bench/families.h"
 
 namespace warpwatch {

@@ -1,4 +1,4 @@
-#include "fixtures/cold_start.h"
+#include "fixtures/families/cold_start.h"
 #include "bench/families.h"
 
 namespace warpwatch {

@@ -7,16 +7,16 @@
 #include <future>
 #include <iostream>
 
-#include "fixtures/fft.h"
-#include "fixtures/fresh_process.h"
-#include "fixtures/gemm.h"
-#include "fixtures/host_random.h"
-#include "fixtures/offload.h"
-#include "kernels/signal.h"
+#include "fixtures/families/fft.h"
+#include "fixtures/families/gemm.h"
+#include "fixtures/families/offload.h"
+#include "fixtures/verification/host_random.h"
+#include "harness/processes/process_clock.h"
+#include "kernels/signal/signal.h"
 #include "warpwatch/verify.h"
 
 #ifdef WARPWATCH_HAS_CUDNN
-#include "fixtures/cudnn_legacy.h"
+#include "fixtures/libraries/cudnn_legacy.h"
 #endif
 
 namespace warpwatch {

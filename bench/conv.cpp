@@ -1,8 +1,8 @@
-#include "fixtures/conv.h"
+#include "fixtures/families/conv.h"
 #include "bench/families.h"
 
 #ifdef WARPWATCH_HAS_CUDNN
-#include "fixtures/cudnn_legacy.h"
+#include "fixtures/libraries/cudnn_legacy.h"
 #endif
 
 namespace warpwatch {

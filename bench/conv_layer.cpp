@@ -1,4 +1,4 @@
-#include "fixtures/conv_layer.h"
+#include "fixtures/families/conv_layer.h"
 #include "bench/families.h"
 
 namespace warpwatch {

@@ -1,4 +1,4 @@
-#include "fixtures/copy.h"
+#include "fixtures/families/copy.h"
 #include "bench/families.h"
 
 namespace warpwatch {

@@ -1,4 +1,4 @@
-#include "fixtures/fft.h"
+#include "fixtures/families/fft.h"
 #include "bench/families.h"
 
 namespace warpwatch {

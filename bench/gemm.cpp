@@ -1,4 +1,4 @@
-#include "fixtures/gemm.h"
+#include "fixtures/families/gemm.h"
 #include "bench/families.h"
 
 namespace warpwatch {

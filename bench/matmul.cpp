@@ -1,4 +1,4 @@
-#include "fixtures/matmul.h"
+#include "fixtures/families/matmul.h"
 #include "bench/families.h"
 
 namespace warpwatch {

@@ -1,4 +1,4 @@
-#include "fixtures/offload.h"
+#include "fixtures/families/offload.h"
 #include "bench/families.h"
 
 namespace warpwatch {

@@ -1,6 +1,6 @@
 #include "bench/families.h"
-#include "fixtures/gemm.h"
-#include "fixtures/libraries.h"
+#include "fixtures/families/gemm.h"
+#include "fixtures/libraries/libraries.h"
 
 namespace warpwatch {
 

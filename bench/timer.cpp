@@ -1,6 +1,6 @@
-#include "fixtures/timer.h"
+#include "fixtures/families/timer.h"
 #include "bench/families.h"
-#include "fixtures/copy.h"
+#include "fixtures/families/copy.h"
 
 namespace warpwatch {
 

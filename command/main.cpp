@@ -3,9 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "compare/commands.h"
-#include "compare/program.h"
-#include "compare/record.h"
+#include "command/running/program.h"
+#include "command/running/record.h"
+#include "command/subcommands/commands.h"
 #include "support/arguments.h"
 #include "support/input_error.h"
 #include "support/text.h"

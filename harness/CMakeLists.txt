@@ -1,8 +1,13 @@
 add_library(warpwatch_harness STATIC
-  card.cpp cases_file.cpp device_clock.cpp diagnosis.cpp doctor.cpp driver.cpp environment.cpp errors.cpp
-  event_rig.cpp fixture.cpp gpu.cpp instruments.cu kernel_list.cpp nvml.cpp options.cpp
-  reporter.cpp resources.cpp result.cpp row_writers.cpp run.cpp sampling.cpp selection.cpp
-  session.cpp suite.cpp sweep.cpp timing.cpp worker.cpp)
+  clocks/device_clock.cpp clocks/event_rig.cpp clocks/instruments.cu clocks/sampling.cpp
+  clocks/timing.cpp
+  device/card.cpp device/diagnosis.cpp device/driver.cpp device/environment.cpp device/errors.cpp
+  device/gpu.cpp device/kernel_list.cpp device/nvml.cpp device/resources.cpp
+  output/doctor.cpp output/reporter.cpp output/result.cpp output/row_writers.cpp
+  processes/process_clock.cpp processes/worker.cpp
+  run/fixture.cpp run/run.cpp run/session.cpp
+  selection/cases_file.cpp selection/options.cpp selection/selection.cpp selection/suite.cpp
+  selection/sweep.cpp)
 add_library(warpwatch::harness ALIAS warpwatch_harness)
 warpwatch_target(warpwatch_harness)
 set_target_properties(warpwatch_harness PROPERTIES EXPORT_NAME harness)
@@ -18,8 +23,8 @@ target_link_libraries(warpwatch_harness
 # know that nvcc has it.
 target_compile_options(warpwatch_harness INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
 
-set_source_files_properties(environment.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(device/environment.cpp PROPERTIES COMPILE_DEFINITIONS
   "WARPWATCH_VERSION=\"${PROJECT_VERSION}\";WARPWATCH_BUILD_TYPE=\"$<CONFIG>\"")
 if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)
-  set_source_files_properties(options.cpp PROPERTIES COMPILE_DEFINITIONS WARPWATCH_MIN_TIME_HAS_UNIT)
+  set_source_files_properties(selection/options.cpp PROPERTIES COMPILE_DEFINITIONS WARPWATCH_MIN_TIME_HAS_UNIT)
 endif()

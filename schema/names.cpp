@@ -1,4 +1,4 @@
-#include "compare/names.h"
+#include "schema/names.h"
 
 #include <fmt/format.h>
 

@@ -33,7 +33,7 @@ if(TARGET warpwatch_bench)
   warpwatch_test(test_cuda
     harness/device_clock_test.cpp harness/environment_test.cpp harness/failure_test.cpp
     harness/sampling_test.cpp harness/selection_test.cpp kernels/elements_test.cpp
-    fixtures/bfgs_test.cpp fixtures/conv_test.cpp fixtures/fresh_process_test.cpp
+    fixtures/bfgs_test.cpp fixtures/conv_test.cpp harness/process_clock_test.cpp
     fixtures/gemm_test.cpp fixtures/offload_test.cpp bench/bench_test.cpp)
   target_link_libraries(test_cuda PRIVATE warpwatch_families)
   add_dependencies(test_cuda warpwatch_bench faulty_bench old_driver)
@@ -41,18 +41,22 @@ endif()
 
 if(TARGET warpwatch_command)
   find_package(benchmark 1.7 REQUIRED)
-  add_executable(subject compare/subject.cpp)
+  add_executable(subject command/subject.cpp)
   warpwatch_target(subject)
   target_link_libraries(subject PRIVATE benchmark::benchmark)
 
-  add_executable(scale_bench compare/scale_bench.cpp)
+  add_executable(scale_bench command/scale_bench.cpp)
   warpwatch_target(scale_bench)
   target_link_libraries(scale_bench PRIVATE benchmark::benchmark warpwatch_support)
 
   warpwatch_test(test_compare
-    compare/command_test.cpp compare/gate_test.cpp compare/judge_test.cpp compare/policy_test.cpp
-    compare/reader_test.cpp compare/record_test.cpp compare/report_test.cpp
-    compare/simulation_test.cpp compare/statistics_test.cpp compare/workflow_test.cpp)
+    command/analysis/findings_test.cpp command/analysis/judge_test.cpp
+    command/analysis/policy_test.cpp command/analysis/simulation_test.cpp
+    command/analysis/statistics_test.cpp
+    command/formats/reader_test.cpp
+    command/running/gate_test.cpp command/running/record_test.cpp
+    command/subcommands/compare_test.cpp
+    workflows/workflow_test.cpp)
   target_link_libraries(test_compare PRIVATE warpwatch_compare)
   add_dependencies(test_compare warpwatch_command subject)
 endif()

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kernels/conv.h"
+#include "kernels/conv/conv.h"
 
 namespace warpwatch::test {
 

@@ -1,4 +1,4 @@
-#include "compare/comparison.h"
+#include "command/analysis/comparison.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

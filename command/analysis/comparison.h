@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/results.h"
+#include "command/model/results.h"
 
 namespace warpwatch {
 

@@ -1,4 +1,4 @@
-#include "compare/explain.h"
+#include "command/analysis/explain.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "compare/comparison.h"
+#include "command/analysis/comparison.h"
 
 namespace warpwatch {
 

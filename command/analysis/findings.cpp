@@ -1,4 +1,4 @@
-#include "compare/findings.h"
+#include "command/analysis/findings.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,8 +7,8 @@
 #include <cmath>
 #include <optional>
 
-#include "compare/names.h"
-#include "compare/statistics.h"
+#include "command/analysis/statistics.h"
+#include "schema/names.h"
 #include "support/text.h"
 
 namespace warpwatch {

@@ -1,4 +1,4 @@
-#include "compare/history.h"
+#include "command/analysis/history.h"
 
 #include <algorithm>
 #include <cmath>

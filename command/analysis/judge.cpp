@@ -1,13 +1,13 @@
-#include "compare/judge.h"
+#include "command/analysis/judge.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
-#include "compare/explain.h"
-#include "compare/names.h"
-#include "compare/statistics.h"
+#include "command/analysis/explain.h"
+#include "command/analysis/statistics.h"
+#include "schema/names.h"
 #include "support/input_error.h"
 
 namespace warpwatch {

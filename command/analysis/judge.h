@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compare/comparison.h"
-#include "compare/policy.h"
+#include "command/analysis/comparison.h"
+#include "command/analysis/policy.h"
 #include "support/pattern.h"
 
 namespace warpwatch {

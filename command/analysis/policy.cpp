@@ -1,4 +1,4 @@
-#include "compare/policy.h"
+#include "command/analysis/policy.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

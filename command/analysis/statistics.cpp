@@ -1,4 +1,4 @@
-#include "compare/statistics.h"
+#include "command/analysis/statistics.h"
 
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>

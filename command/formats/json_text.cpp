@@ -1,4 +1,4 @@
-#include "compare/json_text.h"
+#include "command/formats/json_text.h"
 
 #include <fmt/format.h>
 

@@ -1,11 +1,11 @@
-#include "compare/process_builder.h"
+#include "command/formats/process_builder.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
-#include "compare/statistics.h"
+#include "command/analysis/statistics.h"
 #include "support/input_error.h"
 
 namespace warpwatch {

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "compare/reader.h"
-#include "compare/row_parser.h"
+#include "command/formats/reader.h"
+#include "command/formats/row_parser.h"
 
 namespace warpwatch {
 

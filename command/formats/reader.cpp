@@ -1,11 +1,11 @@
-#include "compare/reader.h"
+#include "command/formats/reader.h"
 
 #include <fmt/format.h>
 #include <strings.h>
 
 #include <algorithm>
 
-#include "compare/process_builder.h"
+#include "command/formats/process_builder.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/text.h"

@@ -1,4 +1,4 @@
-#include "compare/recording.h"
+#include "command/formats/recording.h"
 
 namespace warpwatch {
 

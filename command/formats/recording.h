@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "compare/json.h"
+#include "support/json.h"
 
 namespace warpwatch {
 

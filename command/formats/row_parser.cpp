@@ -1,4 +1,4 @@
-#include "compare/row_parser.h"
+#include "command/formats/row_parser.h"
 
 #include <fmt/format.h>
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "compare/json_text.h"
+#include "command/formats/json_text.h"
 
 namespace warpwatch {
 

@@ -1,4 +1,4 @@
-#include "compare/results.h"
+#include "command/model/results.h"
 
 #include <algorithm>
 #include <cmath>

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "compare/statistics.h"
+#include "command/analysis/statistics.h"
 
 namespace warpwatch {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "compare/comparison.h"
+#include "command/analysis/comparison.h"
 
 namespace warpwatch {
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "compare/json.h"
-#include "compare/render.h"
+#include "command/rendering/render.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace warpwatch {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compare/render.h"
+#include "command/rendering/render.h"
 #include "support/text.h"
 
 namespace warpwatch {

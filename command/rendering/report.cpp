@@ -1,19 +1,19 @@
-#include "compare/report.h"
+#include "command/rendering/report.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "compare/explain.h"
-#include "compare/findings.h"
-#include "compare/history.h"
-#include "compare/json.h"
-#include "compare/names.h"
-#include "compare/page_template.h"
-#include "compare/render.h"
-#include "compare/statistics.h"
+#include "command/analysis/explain.h"
+#include "command/analysis/findings.h"
+#include "command/analysis/history.h"
+#include "command/analysis/statistics.h"
+#include "command/rendering/page_template.h"
+#include "command/rendering/render.h"
+#include "schema/names.h"
 #include "support/input_error.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace warpwatch {

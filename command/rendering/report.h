@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/comparison.h"
+#include "command/analysis/comparison.h"
 
 namespace warpwatch {
 

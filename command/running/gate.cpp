@@ -1,4 +1,4 @@
-#include "compare/gate.h"
+#include "command/running/gate.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,8 +9,8 @@
 #include <optional>
 #include <set>
 
-#include "compare/program.h"
-#include "compare/reader.h"
+#include "command/formats/reader.h"
+#include "command/running/program.h"
 #include "support/input_error.h"
 #include "support/text.h"
 

@@ -1,4 +1,4 @@
-#include "compare/program.h"
+#include "command/running/program.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,7 +7,7 @@
 #include <csignal>
 #include <set>
 
-#include "compare/json_text.h"
+#include "command/formats/json_text.h"
 #include "support/input_error.h"
 #include "support/pattern.h"
 #include "support/text.h"

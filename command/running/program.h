@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/recording.h"
+#include "command/formats/recording.h"
 #include "support/child.h"
 #include "support/files.h"
 

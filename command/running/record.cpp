@@ -1,9 +1,9 @@
-#include "compare/record.h"
+#include "command/running/record.h"
 
 #include <fmt/format.h>
 
-#include "compare/program.h"
-#include "compare/reader.h"
+#include "command/formats/reader.h"
+#include "command/running/program.h"
 #include "support/text.h"
 
 namespace warpwatch {

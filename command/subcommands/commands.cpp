@@ -1,4 +1,4 @@
-#include "compare/commands.h"
+#include "command/subcommands/commands.h"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <future>
 
-#include "compare/explain.h"
-#include "compare/reader.h"
-#include "compare/render.h"
-#include "compare/report.h"
+#include "command/analysis/explain.h"
+#include "command/formats/reader.h"
+#include "command/rendering/render.h"
+#include "command/rendering/report.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/text.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/gate.h"
+#include "command/running/gate.h"
 
 namespace warpwatch {
 

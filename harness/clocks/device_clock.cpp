@@ -1,4 +1,4 @@
-#include "harness/device_clock.h"
+#include "harness/clocks/device_clock.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "harness/event_rig.h"
+#include "harness/clocks/event_rig.h"
 
 #include "warpwatch/instruments.h"
 

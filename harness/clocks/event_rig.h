@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/device_clock.h"
-#include "harness/hold.h"
+#include "harness/clocks/device_clock.h"
+#include "harness/clocks/hold.h"
 #include "warpwatch/resources.h"
 
 namespace warpwatch {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/hold.h"
+#include "harness/clocks/hold.h"
 #include "warpwatch/errors.h"
 #include "warpwatch/resources.h"
 

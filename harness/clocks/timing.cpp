@@ -1,12 +1,12 @@
-#include "harness/timing.h"
+#include "harness/clocks/timing.h"
 
 #include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
 
-#include "harness/event_rig.h"
-#include "harness/kernel_list.h"
-#include "harness/nvml.h"
+#include "harness/clocks/event_rig.h"
+#include "harness/device/kernel_list.h"
+#include "harness/device/nvml.h"
 
 namespace warpwatch {
 namespace {

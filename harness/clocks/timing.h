@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/result.h"
-#include "harness/session.h"
+#include "harness/output/result.h"
+#include "harness/run/session.h"
 #include "warpwatch/fixture.h"
 
 namespace warpwatch {

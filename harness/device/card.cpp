@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "harness/driver.h"
+#include "harness/device/driver.h"
 #include "warpwatch/errors.h"
 
 namespace warpwatch {

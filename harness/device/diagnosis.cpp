@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "harness/environment.h"
+#include "harness/device/environment.h"
 #include "support/text.h"
 
 namespace warpwatch {

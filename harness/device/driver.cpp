@@ -1,4 +1,4 @@
-#include "harness/driver.h"
+#include "harness/device/driver.h"
 
 #include <dlfcn.h>
 #include <fmt/format.h>

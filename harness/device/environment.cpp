@@ -1,4 +1,4 @@
-#include "harness/environment.h"
+#include "harness/device/environment.h"
 
 #include <cuda.h>
 #include <fmt/format.h>
@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "harness/device_clock.h"
-#include "harness/driver.h"
-#include "harness/hold.h"
-#include "harness/nvml.h"
+#include "harness/clocks/device_clock.h"
+#include "harness/clocks/hold.h"
+#include "harness/device/driver.h"
+#include "harness/device/nvml.h"
 
 namespace warpwatch {
 namespace {

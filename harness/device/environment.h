@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/session.h"
+#include "harness/run/session.h"
 #include "warpwatch/suite.h"
 
 namespace warpwatch {

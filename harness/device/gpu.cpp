@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "harness/event_rig.h"
-#include "harness/nvml.h"
+#include "harness/clocks/event_rig.h"
+#include "harness/device/nvml.h"
 #include "warpwatch/instruments.h"
 
 namespace warpwatch {

@@ -1,4 +1,4 @@
-#include "harness/kernel_list.h"
+#include "harness/device/kernel_list.h"
 
 #include <cuda.h>
 #include <cxxabi.h>
@@ -8,7 +8,7 @@
 #include <memory>
 #include <optional>
 
-#include "harness/driver.h"
+#include "harness/device/driver.h"
 
 namespace warpwatch {
 namespace {

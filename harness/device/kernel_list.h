@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "harness/result.h"
+#include "harness/output/result.h"
 #include "warpwatch/gpu.h"
 
 namespace warpwatch {

@@ -1,4 +1,4 @@
-#include "harness/nvml.h"
+#include "harness/device/nvml.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,7 +7,7 @@
 #include <array>
 #include <vector>
 
-#include "harness/driver.h"
+#include "harness/device/driver.h"
 
 namespace warpwatch {
 namespace {

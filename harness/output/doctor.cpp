@@ -1,10 +1,10 @@
-#include "harness/doctor.h"
+#include "harness/output/doctor.h"
 
 #include <fmt/format.h>
 
 #include <array>
 
-#include "harness/environment.h"
+#include "harness/device/environment.h"
 
 namespace warpwatch {
 namespace {

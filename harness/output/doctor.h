@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/session.h"
+#include "harness/run/session.h"
 #include "warpwatch/suite.h"
 
 namespace warpwatch {

@@ -1,4 +1,4 @@
-#include "harness/reporter.h"
+#include "harness/output/reporter.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

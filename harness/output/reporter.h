@@ -4,9 +4,9 @@
 
 #include <memory>
 
-#include "harness/environment.h"
-#include "harness/row_writers.h"
-#include "harness/session.h"
+#include "harness/device/environment.h"
+#include "harness/output/row_writers.h"
+#include "harness/run/session.h"
 
 namespace warpwatch {
 

@@ -1,4 +1,4 @@
-#include "harness/result.h"
+#include "harness/output/result.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,4 +1,4 @@
-#include "harness/row_writers.h"
+#include "harness/output/row_writers.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -4,8 +4,8 @@
 #include <ostream>
 #include <string>
 
-#include "harness/options.h"
-#include "harness/result.h"
+#include "harness/output/result.h"
+#include "harness/selection/options.h"
 
 namespace warpwatch {
 

@@ -1,4 +1,4 @@
-#include "harness/worker.h"
+#include "harness/processes/worker.h"
 
 #include <filesystem>
 #include <iostream>

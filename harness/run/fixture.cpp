@@ -1,7 +1,7 @@
 #include "warpwatch/fixture.h"
 
-#include "harness/session.h"
-#include "harness/timing.h"
+#include "harness/clocks/timing.h"
+#include "harness/run/session.h"
 
 namespace warpwatch {
 

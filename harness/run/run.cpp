@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "harness/doctor.h"
-#include "harness/reporter.h"
-#include "harness/selection.h"
-#include "harness/session.h"
+#include "harness/output/doctor.h"
+#include "harness/output/reporter.h"
+#include "harness/run/session.h"
+#include "harness/selection/selection.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/text.h"

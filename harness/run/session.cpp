@@ -1,4 +1,4 @@
-#include "harness/session.h"
+#include "harness/run/session.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/options.h"
-#include "harness/result.h"
-#include "harness/worker.h"
+#include "harness/output/result.h"
+#include "harness/processes/worker.h"
+#include "harness/selection/options.h"
 #include "warpwatch/gpu.h"
 
 namespace warpwatch {

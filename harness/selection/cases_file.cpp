@@ -1,9 +1,9 @@
-#include "harness/cases_file.h"
+#include "harness/selection/cases_file.h"
 
 #include <algorithm>
 #include <sstream>
 
-#include "harness/sweep.h"
+#include "harness/selection/sweep.h"
 #include "support/input_error.h"
 #include "support/text.h"
 

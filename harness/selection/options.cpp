@@ -1,11 +1,11 @@
-#include "harness/options.h"
+#include "harness/selection/options.h"
 
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <cmath>
 
-#include "harness/sweep.h"
+#include "harness/selection/sweep.h"
 #include "support/arguments.h"
 #include "support/input_error.h"
 #include "support/text.h"

@@ -1,10 +1,10 @@
-#include "harness/selection.h"
+#include "harness/selection/selection.h"
 
 #include <algorithm>
 #include <set>
 
-#include "harness/cases_file.h"
-#include "harness/sweep.h"
+#include "harness/selection/cases_file.h"
+#include "harness/selection/sweep.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/pattern.h"

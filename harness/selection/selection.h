@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "harness/options.h"
+#include "harness/selection/options.h"
 #include "warpwatch/suite.h"
 
 namespace warpwatch {

@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "harness/sweep.h"
+#include "harness/selection/sweep.h"
 
 namespace warpwatch {
 namespace {

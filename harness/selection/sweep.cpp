@@ -1,4 +1,4 @@
-#include "harness/sweep.h"
+#include "harness/selection/sweep.h"
 
 #include <algorithm>
 #include <cctype>

@@ -7,7 +7,7 @@
 
 #include <cstddef>
 
-#include "kernels/portable.h"
+#include "kernels/common/portable.h"
 
 namespace warpwatch {
 

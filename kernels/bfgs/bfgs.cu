@@ -1,6 +1,6 @@
-#include "kernels/bfgs.h"
+#include "kernels/bfgs/bfgs.h"
 
-#include "kernels/memory.cuh"
+#include "kernels/common/memory.cuh"
 
 namespace warpwatch {
 namespace {

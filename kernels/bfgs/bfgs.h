@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "kernels/bfgs_algorithm.h"
+#include "kernels/bfgs/algorithm.h"
 
 namespace warpwatch {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/portable.h"
+#include "kernels/common/portable.h"
 
 namespace warpwatch {
 

@@ -2,9 +2,9 @@
 // heavily. A block stages a tile of the image and the weights in shared memory. A thread keeps the
 // sums of Lines x 4 pixels for Filters filters, so that it loads about one value per 25 operations.
 // Limit: fp32 units only, so with many channels cuDNN's Winograd and tensor-core engines win.
-#include "kernels/conv.h"
-#include "kernels/dispatch.h"
-#include "kernels/memory.cuh"
+#include "kernels/common/dispatch.h"
+#include "kernels/common/memory.cuh"
+#include "kernels/conv/conv.h"
 
 namespace warpwatch {
 namespace {

@@ -5,8 +5,8 @@
 // Limit: one block to a tile, so few problems with a long k leave the card idle.
 #pragma once
 
-#include "kernels/gemm.h"
-#include "kernels/memory.cuh"
+#include "kernels/common/memory.cuh"
+#include "kernels/gemm/gemm.h"
 
 namespace warpwatch {
 

@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "kernels/gemm.h"
-#include "kernels/memory.cuh"
+#include "kernels/common/memory.cuh"
+#include "kernels/gemm/gemm.h"
 
 namespace warpwatch {
 

@@ -1,8 +1,8 @@
-#include "kernels/dispatch.h"
-#include "kernels/gemm.h"
-#include "kernels/gemm_small.cuh"
-#include "kernels/gemm_staged.cuh"
-#include "kernels/gemm_streaming.cuh"
+#include "kernels/common/dispatch.h"
+#include "kernels/gemm/gemm.h"
+#include "kernels/gemm/small.cuh"
+#include "kernels/gemm/staged.cuh"
+#include "kernels/gemm/streaming.cuh"
 
 namespace warpwatch {
 namespace {

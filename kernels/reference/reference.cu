@@ -1,4 +1,4 @@
-#include "kernels/reference.h"
+#include "kernels/reference/reference.h"
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>

@@ -1,4 +1,4 @@
-#include "kernels/signal.h"
+#include "kernels/signal/signal.h"
 
 namespace warpwatch {
 namespace {

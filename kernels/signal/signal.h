@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "kernels/portable.h"
+#include "kernels/common/portable.h"
 
 namespace warpwatch {
 

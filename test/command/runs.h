@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/judge.h"
+#include "command/analysis/judge.h"
 #include "test/program.h"
 
 namespace warpwatch::test {

@@ -1,4 +1,4 @@
-#include "harness/environment.h"
+#include "harness/device/environment.h"
 
 #include "test/program.h"
 

@@ -1,12 +1,12 @@
-#include "harness/selection.h"
+#include "harness/selection/selection.h"
 
 #include <rapidcheck.h>
 
 #include <set>
 
 #include "bench/families.h"
-#include "harness/cases_file.h"
-#include "harness/sweep.h"
+#include "harness/selection/cases_file.h"
+#include "harness/selection/sweep.h"
 #include "support/files.h"
 #include "test/program.h"
 

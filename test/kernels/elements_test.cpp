@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "fixtures/gemm.h"
-#include "fixtures/host_random.h"
-#include "kernels/signal.h"
+#include "fixtures/families/gemm.h"
+#include "fixtures/verification/host_random.h"
+#include "kernels/signal/signal.h"
 #include "test/conv_reference.h"
 #include "test/program.h"
 

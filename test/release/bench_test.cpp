@@ -2,7 +2,7 @@
 #include <set>
 
 #include "test/bench_run.h"
-#include "test/compare/command_test.h"
+#include "test/command/command_test.h"
 
 namespace warpwatch::test {
 namespace {

@@ -1,6 +1,6 @@
 // What release 0.1.0 of the warpwatch command promised. The files in data/ are as it wrote or read
 // them, and are never updated.
-#include "test/compare/command_test.h"
+#include "test/command/command_test.h"
 
 namespace warpwatch::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "test/compare/command_test.h"
+#include "test/command/command_test.h"
 
 namespace warpwatch::test {
 namespace {

@@ -1,9 +1,9 @@
 #include <random>
 
-#include "compare/findings.h"
-#include "compare/history.h"
-#include "compare/names.h"
-#include "test/compare/runs.h"
+#include "command/analysis/findings.h"
+#include "command/analysis/history.h"
+#include "schema/names.h"
+#include "test/command/runs.h"
 
 namespace warpwatch::test {
 namespace {

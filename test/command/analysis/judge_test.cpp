@@ -1,6 +1,6 @@
 #include <rapidcheck.h>
 
-#include "test/compare/runs.h"
+#include "test/command/runs.h"
 
 namespace warpwatch::test {
 namespace {

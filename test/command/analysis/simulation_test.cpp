@@ -1,6 +1,6 @@
 #include <random>
 
-#include "test/compare/runs.h"
+#include "test/command/runs.h"
 
 namespace warpwatch::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "compare/statistics.h"
+#include "command/analysis/statistics.h"
 
 #include <cmath>
 

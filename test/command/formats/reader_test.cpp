@@ -1,4 +1,4 @@
-#include "compare/reader.h"
+#include "command/formats/reader.h"
 
 #include <fmt/format.h>
 #include <rapidcheck.h>

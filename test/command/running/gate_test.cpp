@@ -1,7 +1,7 @@
-#include "compare/gate.h"
+#include "command/running/gate.h"
 
-#include "compare/reader.h"
-#include "test/compare/command_test.h"
+#include "command/formats/reader.h"
+#include "test/command/command_test.h"
 
 namespace warpwatch::test {
 namespace {

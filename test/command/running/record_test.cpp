@@ -1,7 +1,7 @@
 #include <csignal>
 
-#include "compare/reader.h"
-#include "test/compare/command_test.h"
+#include "command/formats/reader.h"
+#include "test/command/command_test.h"
 
 namespace warpwatch::test {
 namespace {

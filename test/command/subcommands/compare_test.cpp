@@ -1,4 +1,4 @@
-#include "test/compare/command_test.h"
+#include "test/command/command_test.h"
 
 namespace warpwatch::test {
 namespace {
@@ -7,7 +7,7 @@ class Compare : public CommandTest {
  protected:
   void SetUp() override {
     CommandTest::SetUp();
-    std::filesystem::copy(source("test/compare/data"), ".");
+    std::filesystem::copy(source("test/command/data"), ".");
   }
 
   static Ran compare(std::vector<std::string> flags = {}) {
