@@ -18,48 +18,12 @@ namespace {
 
 using namespace std::string_view_literals;
 
-enum class OnInvalid { kGiveUp, kReplace };
-
-std::optional<std::string> convert(std::string& bytes, const char* encoding, size_t unit,
-                                   OnInvalid on_invalid) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1) {
-    throw std::system_error(errno, std::generic_category(), encoding);
-  }
-  std::optional<std::string> text(std::in_place);
-  char* input = bytes.data();
-  size_t input_left = bytes.size();
-  while (text && input_left > 0) {
-    std::array<char, 65536> buffer;
-    char* output = buffer.data();
-    size_t output_left = buffer.size();
-    const bool invalid =
-        iconv(converter, &input, &input_left, &output, &output_left) == SIZE_MAX && errno != E2BIG;
-    text->append(buffer.data(), output);
-    if (!invalid) continue;
-    const size_t skipped = std::min(unit, input_left);
-    input += skipped;
-    input_left -= skipped;
-    text->append("\uFFFD");
-    if (on_invalid == OnInvalid::kGiveUp) text.reset();
-  }
-  iconv_close(converter);
-  return text;
-}
-
-std::string decode(std::string bytes) {
-  const auto from = [&](const char* encoding, size_t unit) {
-    return convert(bytes, encoding, unit, OnInvalid::kReplace).value_or("");
-  };
-  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return from("UTF-32LE", 4);
-  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return from("UTF-32BE", 4);
-  // Without a mark, UTF-16 shows in the zero byte of its first, ASCII, character.
-  const bool has_zero = bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0);
-  if (bytes.starts_with("\xFF\xFE") || (has_zero && bytes[1] == 0)) return from("UTF-16LE", 2);
-  if (bytes.starts_with("\xFE\xFF") || has_zero) return from("UTF-16BE", 2);
-  const bool ascii = std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; });
-  if (ascii || convert(bytes, "UTF-8", 1, OnInvalid::kGiveUp)) return bytes;
-  return from("WINDOWS-1252", 1);
+// The name by which iconv knows an encoding, and the bytes to one of its units.
+std::pair<const char*, size_t> encoding_by_mark(std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv))
+    return {"UTF-32", 4};
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return {"UTF-16", 2};
+  return {"UTF-8", 1};
 }
 
 std::string with_three_digits(double value, std::string_view unit) {
@@ -79,7 +43,25 @@ std::string quote(std::string_view text, char mark, std::string_view escaped_mar
 }  // namespace
 
 std::string to_utf8(std::string bytes) {
-  std::string text = decode(std::move(bytes));
+  const auto [encoding, unit] = encoding_by_mark(bytes);
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<intptr_t>(converter) == -1) {
+    throw std::system_error(errno, std::generic_category(), encoding);
+  }
+  std::string text;
+  text.reserve(bytes.size());
+  char* input = bytes.data();
+  for (size_t left = bytes.size(); left > 0;) {
+    std::array<char, 65536> buffer;
+    char* output = buffer.data();
+    size_t room = buffer.size();
+    const bool bad = iconv(converter, &input, &left, &output, &room) == SIZE_MAX && errno != E2BIG;
+    text.append(buffer.data(), output).append(bad ? "\uFFFD" : "");
+    const size_t skipped = bad ? std::min(unit, left) : 0;
+    input += skipped;
+    left -= skipped;
+  }
+  iconv_close(converter);
   if (text.starts_with("\uFEFF")) text.erase(0, 3);
   return text;
 }

@@ -8,8 +8,7 @@
 
 namespace warpwatch {
 
-// Decodes UTF-8, UTF-16 or UTF-32 and drops a byte-order mark. Anything else is read as
-// Windows-1252.
+// Decodes UTF-8, or what a byte-order mark names. A bad byte becomes U+FFFD.
 std::string to_utf8(std::string bytes);
 
 std::string_view trim(std::string_view text);

@@ -16,8 +16,14 @@ TEST(Text, DecodesWhatEditorsAndPowerShellSave) {
   EXPECT_EQ(to_utf8("\xEF\xBB\xBF{µ"), "{µ");
   EXPECT_EQ(to_utf8("\xFF\xFE{\0\xB5\0"s), "{µ");
   EXPECT_EQ(to_utf8("\xFE\xFF\0{\0\xB5"s), "{µ");
-  EXPECT_EQ(to_utf8("{\0\xB5\0"s), "{µ");
-  EXPECT_EQ(to_utf8("{\xB5"), "{µ");
+  EXPECT_EQ(to_utf8("\xFF\xFE\0\0{\0\0\0"s), "{");
+}
+
+TEST(Text, ABadByteSpoilsOnlyItself) {
+  EXPECT_EQ(to_utf8("µ\xB5s é\xC3"), "µ\uFFFDs é\uFFFD");
+  EXPECT_EQ(to_utf8("\xFF\xFE\0\xDC{\0"s), "\uFFFD{");
+  const std::string longer(100'000, 'x');
+  EXPECT_EQ(to_utf8(longer + "\xFFµ" + longer), longer + "\uFFFDµ" + longer);
 }
 
 TEST(Text, ControlCharactersAreSpeltOut) {
