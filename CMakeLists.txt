@@ -6,7 +6,6 @@ option(WARPWATCH_CUDA "Build the harness and the benchmarks if there is a CUDA t
 option(WARPWATCH_CUDNN "Build the cuDNN benchmarks if there is cuDNN 9" ON)
 option(WARPWATCH_FFTW "Link FFTW (GPL) for Pipeline/host if it is installed" ON)
 option(WARPWATCH_BUILD_BENCH "Build the benchmark suite" ${PROJECT_IS_TOP_LEVEL})
-option(WARPWATCH_BUILD_COMMAND "Build the warpwatch command" ON)
 option(WARPWATCH_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WARPWATCH_WERROR "Treat warnings as errors" OFF)
 
@@ -23,7 +22,17 @@ find_package(nlohmann_json 3.10 REQUIRED)
 find_package(CLI11 2 REQUIRED)
 find_package(Threads REQUIRED)
 
+# A project that fetches this one for the harness need not have the command's libraries.
+find_package(tomlplusplus 3 QUIET)
+find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp)
+set(command_by_default OFF)
+if(PROJECT_IS_TOP_LEVEL OR (tomlplusplus_FOUND AND BOOST_MATH_INCLUDE_DIR))
+  set(command_by_default ON)
+endif()
+option(WARPWATCH_BUILD_COMMAND "Build the warpwatch command" ${command_by_default})
+
 add_subdirectory(support)
+add_subdirectory(schema)
 if(WARPWATCH_BUILD_COMMAND)
   add_subdirectory(command)
 endif()

@@ -1,11 +1,6 @@
-add_library(warpwatch_families STATIC
-  alloc.cpp api.cpp bfgs.cpp cold_start.cpp conv.cpp copy.cpp fft.cpp gemm.cpp matmul.cpp
-  offload.cpp suite.cpp timer.cpp)
-warpwatch_target(warpwatch_families)
-target_link_libraries(warpwatch_families PUBLIC warpwatch_fixtures)
-if(TARGET CUDNN::cudnn AND WARPWATCH_CUDNN)
-  target_sources(warpwatch_families PRIVATE conv_layer.cpp)
-endif()
+add_library(warpwatch_suite STATIC default_suite.cpp)
+warpwatch_target(warpwatch_suite)
+target_link_libraries(warpwatch_suite PUBLIC warpwatch_fixtures)
 
 add_library(warpwatch_child OBJECT cold_start_child.cpp)
 warpwatch_target(warpwatch_child)
@@ -22,5 +17,5 @@ target_link_libraries(warpwatch_coldstart_ptx PRIVATE warpwatch_child warpwatch_
 
 add_executable(warpwatch_bench main.cpp)
 warpwatch_program(warpwatch_bench bench)
-target_link_libraries(warpwatch_bench PRIVATE warpwatch_families)
+target_link_libraries(warpwatch_bench PRIVATE warpwatch_suite)
 add_dependencies(warpwatch_bench warpwatch_coldstart warpwatch_coldstart_ptx)

@@ -1,17 +1,17 @@
 // One sample of the process clock: warpwatch-coldstart DEVICE SCRIPT [FAMILY N]. It prints each
 // phase's seconds, and verifies every result after the phases that it could have warmed.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <future>
 #include <iostream>
 
-#include "fixtures/families/fft.h"
-#include "fixtures/families/gemm.h"
-#include "fixtures/families/offload.h"
+#include "fixtures/libraries/cublas.h"
+#include "fixtures/libraries/cufft.h"
+#include "fixtures/problems/gemm.h"
+#include "fixtures/problems/offload.h"
+#include "fixtures/verification/fft.h"
 #include "fixtures/verification/host_random.h"
-#include "harness/processes/process_clock.h"
+#include "harness/processes/timed_child.h"
 #include "kernels/signal/signal.h"
 #include "warpwatch/verify.h"
 
@@ -24,19 +24,11 @@ namespace {
 
 constexpr size_t kFloats = 128 << 10;
 
-void report(std::string_view name, double value) { fmt::print("{} {:.9f}\n", name, value); }
-
-void timed(std::string_view name, const std::function<void()>& phase) {
-  const double start = steady_seconds();
-  phase();
-  report(name, steady_seconds() - start);
-}
-
 void wait() { WARPWATCH_CHECK(cudaDeviceSynchronize()); }
 
 void timed_to_finish(std::string_view name, const std::function<void()>& enqueue) {
   wait();
-  timed(name, [&] {
+  time_phase(name, [&] {
     enqueue();
     wait();
   });
@@ -53,12 +45,12 @@ void start_cuda(int device) {
 }
 
 void runtime_phases(int device) {
-  timed("driver_start", count_gpus);
-  timed("context", [&] { create_context(device); });
+  time_phase("driver_start", count_gpus);
+  time_phase("context", [&] { create_context(device); });
   DeviceBuffer<float> input;
   DeviceBuffer<float> output;
-  timed("first_malloc", [&] { input = DeviceBuffer<float>(kFloats); });
-  timed("second_malloc", [&] { output = DeviceBuffer<float>(kFloats); });
+  time_phase("first_malloc", [&] { input = DeviceBuffer<float>(kFloats); });
+  time_phase("second_malloc", [&] { output = DeviceBuffer<float>(kFloats); });
   const std::vector<float> values = random_values<float>(kFloats, 1);
   WARPWATCH_CHECK(cudaMemcpy(input.data(), values.data(), input.bytes(), cudaMemcpyHostToDevice));
   for (const char* name : {"first_launch", "second_launch"}) {
@@ -71,7 +63,7 @@ void runtime_phases(int device) {
   size_t free = 0;
   size_t total = 0;
   WARPWATCH_CHECK(cudaMemGetInfo(&free, &total));
-  report("card_bytes", static_cast<double>(total));
+  report_phase("card_bytes", static_cast<double>(total));
 }
 
 void cublas_phases() {
@@ -102,13 +94,16 @@ void cufft_phases() {
 }
 
 #ifdef WARPWATCH_HAS_CUDNN
-void cudnn_phases(const std::string& script) {
+enum class Remedy { kNone, kVersionCheck, kWarmUp };
+
+void cudnn_phases(int device, Remedy remedy) {
+  runtime_phases(device);
   const LegacyAlgorithm algorithm = legacy_algorithms().at("cudnn_fft_tiling");
   const ConvProblem problem(ConvShape{10, 3, 256, 256, 10, 5});
   std::unique_ptr<Cudnn> cudnn;
   timed_to_finish("cudnn_create", [&] { cudnn = std::make_unique<Cudnn>(nullptr); });
-  if (script == "cudnn_checked") WARPWATCH_CHECK(cudnnCnnVersionCheck());
-  if (script == "cudnn_warmed") {
+  if (remedy == Remedy::kVersionCheck) WARPWATCH_CHECK(cudnnCnnVersionCheck());
+  if (remedy == Remedy::kWarmUp) {
     // One image will do: a program need not have its real data to warm up.
     const ConvProblem one_image(ConvShape{1, 3, 256, 256, 10, 5});
     const ConvCall warm_up = legacy_conv(*cudnn, one_image.view(), algorithm);
@@ -131,70 +126,72 @@ void cpu_work() {
 }
 
 void one_shot(int device, const std::string& family, int64_t n) {
-  const Workload workload = make_workload(family, n);
-  std::vector<float> output(workload.expected.size(), NAN);
-  timed("one_shot", [&] {
+  const auto workload = make_workload(family, n);
+  std::vector<float> output(workload->expected.size(), NAN);
+  time_phase("one_shot", [&] {
     start_cuda(device);
-    Offloaded(workload, nullptr).round_trip(output);
+    Offloaded(*workload, nullptr).round_trip(output);
   });
-  workload.verify(output);
+  workload->verify(output);
+}
+
+void library_phases(int device) {
+  runtime_phases(device);
+  cublas_phases();
+  cufft_phases();
+}
+
+void hold_context(int device) {
+  start_cuda(device);
+  std::cout << "ready\n" << std::flush;
+  std::cin.get();
+}
+
+void malloc_first(int device) {
+  DeviceBuffer<float> first;
+  time_phase("first_malloc", [&] {
+    count_gpus();
+    WARPWATCH_CHECK(cudaSetDevice(device));
+    first = DeviceBuffer<float>(kFloats);
+  });
+}
+
+void context_and_cpu_work(int device, std::launch policy) {
+  time_phase("context_and_cpu_work", [&] {
+    auto context = std::async(policy, start_cuda, device);
+    cpu_work();
+    context.get();
+  });
 }
 
 void run_script(const std::vector<std::string>& arguments) {
   const int device = std::stoi(arguments.at(0));
-  const std::string& script = arguments.at(1);
-  if (script == "one_shot") {
-    one_shot(device, arguments.at(2), std::stoll(arguments.at(3)));
-  } else if (script == "hold_context") {
-    start_cuda(device);
-    std::cout << "ready\n" << std::flush;
-    std::cin.get();
-  } else if (script == "malloc_first") {
-    DeviceBuffer<float> first;
-    timed("first_malloc", [&] {
-      count_gpus();
-      WARPWATCH_CHECK(cudaSetDevice(device));
-      first = DeviceBuffer<float>(kFloats);
-    });
-  } else if (script.starts_with("cpu_work")) {
-    timed("context_and_cpu_work", [&] {
-      const auto policy = script == "cpu_work_during" ? std::launch::async : std::launch::deferred;
-      auto context = std::async(policy, start_cuda, device);
-      cpu_work();
-      context.get();
-    });
-  } else {
-    runtime_phases(device);
-    if (script == "libraries") {
-      cublas_phases();
-      cufft_phases();
-    }
+  const std::map<std::string, std::function<void()>> scripts{
+      {"runtime", [&] { runtime_phases(device); }},
+      {"libraries", [&] { library_phases(device); }},
+      {"hold_context", [&] { hold_context(device); }},
+      {"malloc_first", [&] { malloc_first(device); }},
+      {"cpu_work_after", [&] { context_and_cpu_work(device, std::launch::deferred); }},
+      {"cpu_work_during", [&] { context_and_cpu_work(device, std::launch::async); }},
+      {"one_shot", [&] { one_shot(device, arguments.at(2), std::stoll(arguments.at(3))); }},
 #ifdef WARPWATCH_HAS_CUDNN
-    if (script.starts_with("cudnn")) cudnn_phases(script);
+      {"cudnn", [&] { cudnn_phases(device, Remedy::kNone); }},
+      {"cudnn_checked", [&] { cudnn_phases(device, Remedy::kVersionCheck); }},
+      {"cudnn_warmed", [&] { cudnn_phases(device, Remedy::kWarmUp); }},
 #endif
-  }
+  };
+  const auto script = scripts.find(arguments.at(1));
+  if (script == scripts.end()) throw std::invalid_argument("no script is called " + arguments[1]);
+  script->second();
 }
 
 }  // namespace
 }  // namespace warpwatch
 
 int main(int argc, char** argv) {
-  const double reached_main = warpwatch::steady_seconds();
-  const auto give_up = [](const char* reason, int status) {
-    std::fprintf(stderr, "%s\n", reason);
-    return status;
-  };
-  if (argc < 3)
-    return give_up("This is a helper of bench; run bench --benchmark_filter=ColdStart.", 2);
-  try {
-    warpwatch::report("reached_main", reached_main);
-    warpwatch::run_script({argv + 1, argv + argc});
-    return 0;
-  } catch (const warpwatch::NoGpu& reason) {
-    return give_up(reason.what(), warpwatch::kChildHasNoGpu);
-  } catch (const warpwatch::Skip& reason) {
-    return give_up(reason.what(), warpwatch::kChildSkips);
-  } catch (const std::exception& error) {
-    return give_up(error.what(), 1);
+  if (argc < 3) {
+    std::cerr << "This is a helper of bench; run bench --benchmark_filter=ColdStart.\n";
+    return 2;
   }
+  return warpwatch::run_as_timed_child([&] { warpwatch::run_script({argv + 1, argv + argc}); });
 }

@@ -9,22 +9,24 @@ add_custom_command(OUTPUT page_template.cpp
           -DOUTPUT=page_template.cpp -P ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake
   DEPENDS ${page_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake VERBATIM)
 
-add_library(warpwatch_compare STATIC
+# Objects, because a linker would drop from an archive the formats that only register themselves.
+add_library(warpwatch_command_parts OBJECT
   analysis/comparison.cpp analysis/explain.cpp analysis/findings.cpp analysis/history.cpp
   analysis/judge.cpp analysis/policy.cpp analysis/statistics.cpp
-  formats/json_text.cpp formats/process_builder.cpp formats/reader.cpp formats/recording.cpp
-  formats/row_parser.cpp
+  formats/benchmark_json.cpp formats/json_text.cpp formats/process_builder.cpp formats/reader.cpp
+  formats/recording.cpp formats/row_parser.cpp
   model/results.cpp
   rendering/render_data.cpp rendering/render_text.cpp rendering/report.cpp
   running/gate.cpp running/program.cpp running/record.cpp
-  subcommands/commands.cpp ../schema/names.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
-warpwatch_target(warpwatch_compare)
-target_include_directories(warpwatch_compare SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
-target_link_libraries(warpwatch_compare PUBLIC warpwatch_support nlohmann_json::nlohmann_json
+warpwatch_target(warpwatch_command_parts)
+target_include_directories(warpwatch_command_parts SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+target_link_libraries(warpwatch_command_parts PUBLIC warpwatch_schema
                       PRIVATE tomlplusplus::tomlplusplus)
 
-add_executable(warpwatch_command main.cpp)
+add_executable(warpwatch_command main.cpp subcommands/flags.cpp
+  subcommands/compare.cpp subcommands/record.cpp subcommands/gate.cpp subcommands/report.cpp)
 warpwatch_program(warpwatch_command warpwatch)
-target_compile_definitions(warpwatch_command PRIVATE WARPWATCH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warpwatch_command PRIVATE warpwatch_compare CLI11::CLI11)
+set_source_files_properties(main.cpp PROPERTIES
+                            COMPILE_DEFINITIONS WARPWATCH_VERSION="${PROJECT_VERSION}")
+target_link_libraries(warpwatch_command PRIVATE warpwatch_command_parts CLI11::CLI11)

@@ -3,8 +3,9 @@ add_library(warpwatch_harness STATIC
   clocks/timing.cpp
   device/card.cpp device/diagnosis.cpp device/driver.cpp device/environment.cpp device/errors.cpp
   device/gpu.cpp device/kernel_list.cpp device/nvml.cpp device/resources.cpp
-  output/doctor.cpp output/reporter.cpp output/result.cpp output/row_writers.cpp
-  processes/process_clock.cpp processes/worker.cpp
+  output/doctor.cpp output/reporter.cpp output/result.cpp output/row.cpp
+  output/row_writers.cpp
+  processes/process_clock.cpp processes/timed_child.cpp processes/worker.cpp
   run/fixture.cpp run/run.cpp run/session.cpp
   selection/cases_file.cpp selection/options.cpp selection/selection.cpp selection/suite.cpp
   selection/sweep.cpp)
@@ -16,8 +17,7 @@ target_include_directories(warpwatch_harness PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(warpwatch_harness
   PUBLIC benchmark::benchmark CUDA::cudart
-  PRIVATE warpwatch_support ${CMAKE_DL_LIBS}
-          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:CLI11::CLI11>)
+  PRIVATE warpwatch_schema ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:CLI11::CLI11>)
 
 # The headers need C++20 in a user's .cu files too. As a flag, since CMake before 3.25.2 does not
 # know that nvcc has it.

@@ -31,4 +31,10 @@ ParsedName parse_name(const std::string& name) {
   return parsed;
 }
 
+std::string format_name(const ParsedName& parts) {
+  std::string name = fmt::format("{}/{}", parts.family, parts.variant);
+  for (const auto& [axis, value] : parts.axes) name += fmt::format("/{}:{}", axis, value);
+  return name;
+}
+
 }  // namespace warpwatch

@@ -7,7 +7,8 @@
 
 namespace warpwatch {
 
-inline std::string_view family_of(std::string_view name) { return name.substr(0, name.find('/')); }
+// What Google Benchmark appends to the name of every benchmark of the harness.
+constexpr std::string_view kManualTime = "manual_time";
 
 // "Family/variant/axis:value/8/manual_time" taken apart. A bare number is the axis "arg1", and so
 // on.
@@ -18,5 +19,7 @@ struct ParsedName {
 };
 
 ParsedName parse_name(const std::string& name);
+// Without kManualTime.
+std::string format_name(const ParsedName& parts);
 
 }  // namespace warpwatch

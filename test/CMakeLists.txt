@@ -4,8 +4,8 @@ include(GoogleTest)
 
 add_library(warpwatch_testing STATIC program.cpp)
 warpwatch_target(warpwatch_testing)
-target_link_libraries(warpwatch_testing PUBLIC warpwatch_support GTest::gmock GTest::gtest_main
-                      rapidcheck nlohmann_json::nlohmann_json)
+target_link_libraries(warpwatch_testing PUBLIC warpwatch_schema GTest::gmock GTest::gtest_main
+                      rapidcheck)
 target_compile_definitions(warpwatch_testing PRIVATE WARPWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 function(warpwatch_test name)
@@ -18,7 +18,8 @@ function(warpwatch_test name)
                        PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
-warpwatch_test(test_support support/child_test.cpp support/files_test.cpp support/text_test.cpp)
+warpwatch_test(test_support
+  support/child_test.cpp support/files_test.cpp support/text_test.cpp schema/names_test.cpp)
 
 if(TARGET warpwatch_bench)
   add_executable(faulty_bench harness/faulty_bench.cpp)
@@ -35,7 +36,7 @@ if(TARGET warpwatch_bench)
     harness/sampling_test.cpp harness/selection_test.cpp kernels/elements_test.cpp
     fixtures/bfgs_test.cpp fixtures/conv_test.cpp harness/process_clock_test.cpp
     fixtures/gemm_test.cpp fixtures/offload_test.cpp bench/bench_test.cpp)
-  target_link_libraries(test_cuda PRIVATE warpwatch_families)
+  target_link_libraries(test_cuda PRIVATE warpwatch_suite)
   add_dependencies(test_cuda warpwatch_bench faulty_bench old_driver)
 endif()
 
@@ -49,25 +50,29 @@ if(TARGET warpwatch_command)
   warpwatch_target(scale_bench)
   target_link_libraries(scale_bench PRIVATE benchmark::benchmark warpwatch_support)
 
-  warpwatch_test(test_compare
-    command/analysis/findings_test.cpp command/analysis/judge_test.cpp
+  warpwatch_test(test_command
+    command/analysis/findings_test.cpp command/analysis/history_test.cpp
+    command/analysis/judge_test.cpp
     command/analysis/policy_test.cpp command/analysis/simulation_test.cpp
     command/analysis/statistics_test.cpp
     command/formats/reader_test.cpp
     command/running/gate_test.cpp command/running/record_test.cpp
     command/subcommands/compare_test.cpp
     workflows/workflow_test.cpp)
-  target_link_libraries(test_compare PRIVATE warpwatch_compare)
-  add_dependencies(test_compare warpwatch_command subject)
-endif()
+  target_link_libraries(test_command PRIVATE warpwatch_command_parts)
+  add_dependencies(test_command warpwatch_command subject)
 
-if(TARGET warpwatch_command)
   warpwatch_test(test_release release/command_test.cpp)
   add_dependencies(test_release warpwatch_command subject)
-  if(TARGET warpwatch_bench)
-    target_sources(test_release PRIVATE release/bench_test.cpp)
-    target_compile_definitions(test_release PRIVATE
+endif()
+
+# Tests of the two halves together.
+if(TARGET warpwatch_command AND TARGET warpwatch_bench)
+  target_sources(test_command PRIVATE bench/findings_test.cpp)
+  target_sources(test_release PRIVATE release/bench_test.cpp)
+  foreach(tests test_command test_release)
+    target_compile_definitions(${tests} PRIVATE
       $<TARGET_PROPERTY:warpwatch_fixtures,INTERFACE_COMPILE_DEFINITIONS>)
-    add_dependencies(test_release warpwatch_bench)
-  endif()
+    add_dependencies(${tests} warpwatch_bench)
+  endforeach()
 endif()

@@ -1,12 +1,18 @@
 #pragma once
 
 #include <cstdlib>
+#include <map>
 #include <memory>
 
 #include "test/program.h"
 #include "warpwatch/gpu.h"
 
 namespace warpwatch::test {
+
+template <class Methods>
+auto method_named(const Methods& methods, const std::string& name) {
+  return std::map(methods.begin(), methods.end()).at(name);
+}
 
 // Skips without a GPU, or fails if WARPWATCH_REQUIRE_GPU is set.
 class GpuTest : public ::testing::Test {

@@ -21,6 +21,7 @@ inline const char* name_of(Verdict verdict) {
 
 struct Judged {
   std::string name;
+  std::string family;
   Verdict verdict = Verdict::kSame;
   bool fails = false;
   bool weak = false;  // The noise was assumed.

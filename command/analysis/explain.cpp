@@ -5,32 +5,33 @@
 
 #include <algorithm>
 #include <set>
+#include "schema/keys.h"
 
 namespace warpwatch {
 namespace {
 
 bool varies_by_itself(const std::string& key) {
-  static const std::set<std::string> keys{
-      "date",         "executable",        "mhz_per_cpu",
-      "sm_clock_mhz", "timer_overhead_ns", "read_bandwidth_bytes_per_second",
-      "warnings"};
-  return keys.contains(key);
+  static const std::set<std::string> varying{
+      keys::kDate,          keys::kExecutable,    "mhz_per_cpu",  keys::kSmClockMhz,
+      keys::kTimerOverhead, keys::kReadBandwidth, keys::kWarnings};
+  return varying.contains(key);
 }
 
 // Differences that make any verdict suspect.
 const std::map<std::string, std::string> kGraveKeys{
-    {"gpu_name", "card"},
-    {"build_type", "build type"},
-    {"library_build_type", "build type of Google Benchmark"},
-    {"l2", "state of L2"},
-    {"profile", "use of --profile"}};
+    {keys::kGpuName, "card"},
+    {keys::kBuildType, "build type"},
+    {keys::kLibraryBuildType, "build type of Google Benchmark"},
+    {keys::kL2, "state of L2"},
+    {keys::kProfile, "use of --profile"}};
 
 std::map<std::string, std::set<std::string>> values_by_key(const Run& run) {
   std::map<std::string, std::set<std::string>> values;
   for (const Process& process : run.processes) {
     for (const auto& [key, value] : process.context) {
       // A process that ran only host variants says "none" of the card.
-      if (!value.empty() && (value != "none" || key == "build_type")) values[key].insert(value);
+      if (!value.empty() && (value != kNotInUse || key == keys::kBuildType))
+        values[key].insert(value);
     }
   }
   return values;
@@ -38,8 +39,9 @@ std::map<std::string, std::set<std::string>> values_by_key(const Run& run) {
 
 std::set<std::string> kernels_of(const Series& series) {
   std::set<std::string> kernels;
-  for (const Measurement* each : series.measurements)
-    kernels.insert(each->kernels.begin(), each->kernels.end());
+  for (const Measurement* each : series.measurements) {
+    for (const KernelLaunch& kernel : each->kernels) kernels.insert(kernel.describe());
+  }
   return kernels;
 }
 
@@ -75,9 +77,9 @@ std::vector<std::string> warnings_of(const Run& run) {
                                      fmt::join(values[key], ", ")));
     }
   }
-  for (const std::string& text : values["warnings"])
+  for (const std::string& text : values[keys::kWarnings])
     warnings.push_back(fmt::format("in {}, {}", run.label, text));
-  for (const std::string& text : values["no_gpu_reason"]) {
+  for (const std::string& text : values[keys::kNoGpuReason]) {
     warnings.push_back(fmt::format("the GPU benchmarks of {} did not run: {}", run.label, text));
   }
   if (!std::ranges::all_of(run.processes, &Process::finished)) {

@@ -8,7 +8,6 @@
 #include <optional>
 
 #include "command/analysis/statistics.h"
-#include "schema/names.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -40,9 +39,8 @@ class Finder {
     for (const auto& [name, series] : align({&run})) {
       const double seconds = median(series[0].values()) * 1e-9;
       if (!series[0].is(Status::kMeasured) || std::isnan(seconds) || seconds <= 0) continue;
-      ParsedName parsed = parse_name(std::string(name));
-      by_variant_[parsed.family + "/" + parsed.variant].push_back(
-          {std::move(parsed.axes), seconds});
+      const ParsedName& parsed = series[0].representative->parts;
+      by_variant_[parsed.family + "/" + parsed.variant].push_back({parsed.axes, seconds});
     }
   }
 
@@ -61,6 +59,15 @@ class Finder {
     for (const char* family : {"Pipeline", "VectorAdd"}) gpu_pays(family);
     bfgs_ladder();
     return std::move(found_);
+  }
+
+  // Looking for a variant that the run lacks leaves an empty entry.
+  [[nodiscard]] std::vector<std::string> missed() const {
+    std::vector<std::string> variants;
+    for (const auto& [variant, times] : by_variant_) {
+      if (times.empty()) variants.push_back(variant);
+    }
+    return variants;
   }
 
  private:
@@ -210,5 +217,11 @@ class Finder {
 }  // namespace
 
 std::vector<std::string> findings_of(const Run& run) { return Finder(run).find_all(); }
+
+std::vector<std::string> variants_missed_by_findings(const Run& run) {
+  Finder finder(run);
+  finder.find_all();
+  return finder.missed();
+}
 
 }  // namespace warpwatch

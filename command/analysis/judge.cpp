@@ -7,7 +7,6 @@
 
 #include "command/analysis/explain.h"
 #include "command/analysis/statistics.h"
-#include "schema/names.h"
 #include "support/input_error.h"
 
 namespace warpwatch {
@@ -32,9 +31,11 @@ class Judge {
   void add(const Aligned& benchmark) {
     const Series& base = benchmark.runs[0];
     const Series& changed = benchmark.runs[1];
-    Judged judged{.name = std::string(benchmark.name),
-                  .base_values = base.values(),
-                  .changed_values = changed.values()};
+    Judged judged{
+        .name = std::string(benchmark.name),
+        .family = (base.representative != nullptr ? base : changed).representative->parts.family,
+        .base_values = base.values(),
+        .changed_values = changed.values()};
     if (!options_.filter.matches(judged.name)) return;
     const auto lacks_metric = [](const Series& side, const std::vector<double>& values) {
       return values.empty() && (side.representative == nullptr || side.is(Status::kMeasured));
@@ -189,7 +190,7 @@ class Judge {
 std::vector<FamilyMean> family_means(const std::vector<Judged>& benchmarks) {
   std::map<std::string_view, std::vector<double>> ratios;
   for (const Judged& each : benchmarks) {
-    if (each.ratio > 0) ratios[family_of(each.name)].push_back(each.ratio);
+    if (each.ratio > 0) ratios[each.family].push_back(each.ratio);
   }
   std::vector<FamilyMean> means;
   means.reserve(ratios.size());

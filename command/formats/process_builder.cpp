@@ -6,6 +6,8 @@
 #include <array>
 
 #include "command/analysis/statistics.h"
+#include "schema/keys.h"
+#include "schema/time_units.h"
 #include "support/input_error.h"
 
 namespace warpwatch {
@@ -29,8 +31,8 @@ Status status_of(const Row& row) {
 }
 
 bool is_bookkeeping(std::string_view key) {
-  return key.ends_with("_index") || key == "repetitions" || key == "threads" ||
-         key == "iterations" || key == "real_time" || key == "cpu_time";
+  return key.ends_with("_index") || key == keys::kRepetitions || key == keys::kThreads ||
+         key == keys::kIterations || key == keys::kRealTime || key == keys::kCpuTime;
 }
 
 }  // namespace
@@ -46,8 +48,7 @@ ProcessBuilder::Group* ProcessBuilder::find(const std::string& name) {
 }
 
 ProcessBuilder::Group& ProcessBuilder::group_for(const std::string& name, const Row& row) {
-  const std::pair instance{index_in(row, "family_index"),
-                           index_in(row, "per_family_instance_index")};
+  const std::pair instance{index_in(row, keys::kFamilyIndex), index_in(row, keys::kInstanceIndex)};
   Group* last = nullptr;
   int ordinal = 1;
   for (Group* known = find(name); known != nullptr; known = known->namesake, ++ordinal) {
@@ -70,14 +71,12 @@ ProcessBuilder::Group& ProcessBuilder::group_for(const std::string& name, const 
 double ProcessBuilder::metric_of(const Row& row) const {
   const double value = row.number(options_.metric.key).value_or(NAN);
   if (!options_.metric.is_time()) return value;
-  static const std::map<std::string, double> nanoseconds{
-      {"", 1}, {"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}};
-  const auto unit = nanoseconds.find(row.time_unit);
-  if (unit == nanoseconds.end()) {
+  const auto unit = nanoseconds_in(row.time_unit.empty() ? "ns" : row.time_unit);
+  if (!unit) {
     throw InputError(fmt::format("{}: {} has the time unit '{}'; valid: ns, us, ms, s", source_,
                                  row.name, row.time_unit));
   }
-  return value * unit->second;
+  return value * *unit;
 }
 
 void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
@@ -85,9 +84,9 @@ void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
   if (!row.clock.empty()) {
     // The harness samples within a row, and gives the half-width of a 95% interval.
     const bool timed = options_.metric.is_time() || options_.metric.key.ends_with("per_second");
-    if (timed) measurement.noise = row.number("precision").value_or(0) / 2;
-    measurement.on_host_clock = timed && row.clock != "device";
-    measurement.throttled |= row.number("throttled_samples") > 0;
+    if (timed) measurement.noise = row.number(keys::kPrecision).value_or(0) / 2;
+    measurement.on_host_clock = timed && row.clock != kDeviceClock;
+    measurement.throttled |= row.number(keys::kThrottledSamples) > 0;
   }
   if (!options_.keep_counters) return;
   measurement.counters.clear();
@@ -101,7 +100,7 @@ void ProcessBuilder::add(Row& row) {
   if (row.number("real_coefficient") || row.number("rms")) return;  // A complexity fit.
   std::string name = row.name;
   std::string aggregate;
-  if (row.run_type == "aggregate") {
+  if (row.run_type == kAggregateRow) {
     std::tie(name, aggregate) = split_suffix(row.name);
     if (!row.aggregate_name.empty()) aggregate = row.aggregate_name;
     if (!row.run_name.empty()) name = row.run_name;
@@ -158,6 +157,7 @@ std::vector<Measurement> ProcessBuilder::finish() {
     if (group.dropped) continue;
     Measurement& measurement = measurements.emplace_back(std::move(group.measurement));
     if (group.stands_for_stem) measurement.name = split_suffix(measurement.name).first;
+    measurement.parts = parse_name(measurement.name);
     measurement.value = std::isfinite(group.median) ? group.median : group.mean;
     if (!group.repetitions.empty()) measurement.value = median(group.repetitions);
     const double deviation =

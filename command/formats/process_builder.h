@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "command/formats/reader.h"
-#include "command/formats/row_parser.h"
+#include "command/formats/input_format.h"
+#include "command/formats/row.h"
 
 namespace warpwatch {
 

@@ -1,11 +1,12 @@
 #include "command/formats/reader.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <strings.h>
 
 #include <algorithm>
 
-#include "command/formats/process_builder.h"
+#include "command/formats/json_text.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -15,19 +16,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void append_processes(const JsonDocument& document, const std::string& source,
-                      const ReadOptions& options, std::vector<Process>& processes) {
-  std::map<int, ProcessBuilder> builders;
-  const DocumentHead head = parse_rows(document, source, [&](Row& row) {
-    builders.try_emplace(index_in(row, "process_index"), source, options).first->second.add(row);
+std::string titles_of_formats() {
+  std::vector<const char*> titles;
+  for (const InputFormat& format : Registered<InputFormat>::all()) titles.push_back(format.title);
+  return fmt::to_string(fmt::join(titles, " or "));
+}
+
+bool has_extension_of_results(const fs::path& file) {
+  return std::ranges::any_of(Registered<InputFormat>::all(), [&](const InputFormat& format) {
+    return strcasecmp(file.extension().c_str(), format.extension) == 0;
   });
-  if (!head.has_benchmarks) return;  // A log line that happens to be JSON.
-  if (builders.empty()) builders.try_emplace(0, source, options);
-  for (auto& [index, builder] : builders) {
-    const bool own_context = index >= 0 && index < std::ssize(head.process_contexts);
-    processes.push_back({own_context ? head.process_contexts[index] : head.context,
-                         builder.finish(), head.finished});
-  }
 }
 
 }  // namespace
@@ -35,25 +33,15 @@ void append_processes(const JsonDocument& document, const std::string& source,
 std::vector<Process> parse_results(std::string text, const std::string& source,
                                    const ReadOptions& options) {
   if (trim(text).empty()) throw InputError(source + ": the file is empty");
-  const std::vector<JsonDocument> documents = find_json_documents(text, source);
-  const auto last_line = 1 + std::ranges::count(text, '\n') - (text.ends_with('\n') ? 1 : 0);
-  std::string().swap(text);
   std::vector<Process> processes;
-  for (const JsonDocument& document : documents) {
-    // What is left of a truncated one is parsed too: a syntax error in it is the likelier cause.
-    if (!document.text.empty()) append_processes(document, source, options, processes);
-    if (document.truncated) {
-      throw InputError(
-          fmt::format("{}:{}: truncated: the file ends inside the JSON that starts on line {}; did "
-                      "the run finish?",
-                      source, last_line, document.first_line));
-    }
-  }
+  const auto& formats = Registered<InputFormat>::all();
+  const auto format =
+      std::ranges::find_if(formats, [&](const InputFormat& each) { return each.recognises(text); });
+  if (format != formats.end()) processes = format->parse(std::move(text), source, options);
   if (processes.empty()) {
     throw InputError(fmt::format(
-        "{}:1: not Google Benchmark JSON: no object with a \"benchmarks\" array (write one with "
-        "--benchmark_out=FILE --benchmark_out_format=json)",
-        source));
+        "{}:1: not {} (write that with --benchmark_out=FILE --benchmark_out_format=json)", source,
+        titles_of_formats()));
   }
   return processes;
 }
@@ -64,8 +52,7 @@ std::vector<fs::path> result_files(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(folder, error)) {
     // Hidden files are editors' drafts, or the "._" twins that macOS leaves.
     const bool hidden = entry.path().filename().string().starts_with('.');
-    if (!hidden && strcasecmp(entry.path().extension().c_str(), ".json") == 0)
-      files.push_back(entry.path());
+    if (!hidden && has_extension_of_results(entry.path())) files.push_back(entry.path());
   }
   if (error) throw InputError(fmt::format("cannot read {}: {}", folder.string(), error.message()));
   if (files.empty()) throw InputError(folder.string() + ": the folder has no .json file");

@@ -4,14 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "command/model/results.h"
+#include "command/formats/input_format.h"
 
 namespace warpwatch {
-
-struct ReadOptions {
-  Metric metric;
-  bool keep_counters = false;
-};
 
 // All throw InputError, naming the file, the place and the cause.
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "schema/keys.h"
 #include "support/input_error.h"
 #include "support/text.h"
 
@@ -13,16 +14,6 @@ namespace warpwatch {
 namespace {
 
 using nlohmann::json;
-
-constexpr double kNewestFormat = 1;
-
-std::string describe_kernel(const std::map<std::string, std::string>& fields) {
-  const auto field = [&](const char* key) { return fields.contains(key) ? fields.at(key) : "?"; };
-  const double occupancy = parse_number(field("occupancy")).value_or(0);
-  return fmt::format("{} <<<{}, {}>>> {} registers, {:.0f}% occupancy{}", field("name"),
-                     field("grid"), field("block"), field("registers"), 100 * occupancy,
-                     field("launches") == "1" ? "" : fmt::format(", {} times", field("launches")));
-}
 
 // Where in the document the parser is.
 enum class Place {
@@ -66,30 +57,26 @@ class RowHandler final : public json::json_sax_t {
   }
 
   bool boolean(bool value) override {
-    if (place() == Place::kTop && key_ == "finished") head.finished = value;
+    if (place() == Place::kTop && key_ == keys::kFinished) head.finished = value;
     if (place() != Place::kRow) return text(value ? "true" : "false");
-    if (key_ == "error_occurred") row_.error = value;
-    if (key_ == "skipped") row_.skipped = value;
-    if (key_ == "no_gpu") row_.no_gpu = value;
+    if (key_ == keys::kErrorOccurred) row_.error = value;
+    if (key_ == keys::kSkipped) row_.skipped = value;
+    if (key_ == keys::kNoGpu) row_.no_gpu = value;
     return true;
   }
 
   bool string(string_t& value) override {
     if (place() != Place::kRow) return text(value);
     static const std::map<std::string, std::string Row::*, std::less<>> fields{
-        {"name", &Row::name},
-        {"run_name", &Row::run_name},
-        {"run_type", &Row::run_type},
-        {"aggregate_name", &Row::aggregate_name},
-        {"time_unit", &Row::time_unit},
-        {"error_message", &Row::message},
-        {"skip_message", &Row::message},
-        {"clock", &Row::clock}};
+        {keys::kName, &Row::name},           {keys::kRunName, &Row::run_name},
+        {keys::kRunType, &Row::run_type},    {keys::kAggregateName, &Row::aggregate_name},
+        {keys::kTimeUnit, &Row::time_unit},  {keys::kErrorMessage, &Row::message},
+        {keys::kSkipMessage, &Row::message}, {keys::kClock, &Row::clock}};
     if (const auto field = fields.find(key_); field != fields.end()) {
       row_.*(field->second) = value;
     } else if (const auto quoted = parse_number(trim(value))) {
       row_.numbers.emplace_back(key_, *quoted);
-    } else if (key_ == "real_time" || key_ == "cpu_time") {
+    } else if (key_ == keys::kRealTime || key_ == keys::kCpuTime) {
       refuse_row(fmt::format("has '{}' for {}, which is not a number", value, key_));
     }
     return true;
@@ -98,8 +85,8 @@ class RowHandler final : public json::json_sax_t {
   bool start_object(size_t /*size*/) override {
     Place inner = Place::kIgnored;
     if (place() == Place::kOutside) inner = Place::kTop;
-    if (place() == Place::kTop && key_ == "context") inner = Place::kContext;
-    if (place() == Place::kTop && key_ == "warpwatch_recording") inner = Place::kRecording;
+    if (place() == Place::kTop && key_ == keys::kContext) inner = Place::kContext;
+    if (place() == Place::kTop && key_ == keys::kRecording) inner = Place::kRecording;
     if (place() == Place::kRows) inner = Place::kRow;
     if (place() == Place::kKernels) inner = Place::kKernel;
     if (place() == Place::kProcesses) {
@@ -111,8 +98,7 @@ class RowHandler final : public json::json_sax_t {
   }
 
   bool end_object() override {
-    if (place() == Place::kKernel)
-      row_.kernels.push_back(describe_kernel(std::exchange(kernel_, {})));
+    if (place() == Place::kKernel) finish_kernel();
     if (place() == Place::kRow) finish_row();
     places_.pop_back();
     return true;
@@ -120,10 +106,13 @@ class RowHandler final : public json::json_sax_t {
 
   bool start_array(size_t /*size*/) override {
     Place inner = Place::kIgnored;
-    if (place() == Place::kTop && key_ == "benchmarks") inner = Place::kRows;
-    if (place() == Place::kRow && key_ == "kernels") inner = Place::kKernels;
-    if (place() == Place::kKernel) inner = Place::kExtent;
-    if (place() == Place::kRecording && key_ == "processes") inner = Place::kProcesses;
+    if (place() == Place::kTop && key_ == keys::kRows) inner = Place::kRows;
+    if (place() == Place::kRow && key_ == keys::kKernels) inner = Place::kKernels;
+    if (place() == Place::kKernel) {
+      inner = Place::kExtent;
+      kernel_[key_] = json::array();
+    }
+    if (place() == Place::kRecording && key_ == keys::kProcesses) inner = Place::kProcesses;
     head.has_benchmarks |= inner == Place::kRows;
     places_.push_back(inner);
     return true;
@@ -153,15 +142,20 @@ class RowHandler final : public json::json_sax_t {
   }
 
   bool number(double value) {
-    if (place() != Place::kRow) return text(fmt::to_string(value));
-    row_.numbers.emplace_back(key_, value);
+    if (place() == Place::kRow) {
+      row_.numbers.emplace_back(key_, value);
+    } else if (place() != Place::kKernel && place() != Place::kExtent) {
+      text(fmt::to_string(value));
+    } else if (value >= 0 && value <= INT32_MAX) {
+      (place() == Place::kKernel ? kernel_[key_] : kernel_[key_].emplace_back()) = value;
+    }
     return true;
   }
 
   bool text(const std::string& value) {
-    const bool is_format = (place() == Place::kRecording && key_ == "format") ||
-                           (place() == Place::kContext && key_ == "warpwatch_format");
-    if (is_format && parse_number(value) > kNewestFormat) {
+    const bool is_format = (place() == Place::kRecording && key_ == keys::kFormat) ||
+                           (place() == Place::kContext && key_ == keys::kResultsFormat);
+    if (is_format && parse_number(value) > kFormatVersion) {
       throw InputError(
           fmt::format("{}: format {} is newer than this warpwatch reads", source_, value));
     }
@@ -169,8 +163,15 @@ class RowHandler final : public json::json_sax_t {
     if (place() == Place::kContext) head.context[key_] = value;
     if (place() == Place::kProcess) head.process_contexts.back()[key_] = value;
     if (place() == Place::kKernel) kernel_[key_] = value;
-    if (place() == Place::kExtent) kernel_[key_] += (kernel_[key_].empty() ? "" : "x") + value;
     return true;
+  }
+
+  void finish_kernel() {
+    try {
+      row_.kernels.push_back(std::exchange(kernel_, json::object()).get<KernelLaunch>());
+    } catch (const json::type_error&) {
+      refuse_row("has a kernel with a field of the wrong type");
+    }
   }
 
   void finish_row() {
@@ -189,17 +190,10 @@ class RowHandler final : public json::json_sax_t {
   std::string key_;
   Row row_;
   size_t rows_ = 0;
-  std::map<std::string, std::string> kernel_;
+  json kernel_ = json::object();
 };
 
 }  // namespace
-
-std::optional<double> Row::number(std::string_view key) const {
-  for (const auto& [each, value] : numbers) {
-    if (each == key) return value;
-  }
-  return std::nullopt;
-}
 
 DocumentHead parse_rows(const JsonDocument& document, const std::string& source,
                         const std::function<void(Row&)>& take) {

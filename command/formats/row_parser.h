@@ -2,26 +2,13 @@
 
 #include <functional>
 #include <map>
-#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "command/formats/json_text.h"
+#include "command/formats/row.h"
 
 namespace warpwatch {
-
-// An element of "benchmarks", as written.
-struct Row {
-  std::string name, run_name, run_type, aggregate_name, time_unit, message, clock;
-  std::vector<std::pair<std::string, double>> numbers;  // NaN for null.
-  std::vector<std::string> kernels;
-  bool error = false;
-  bool skipped = false;
-  bool no_gpu = false;
-
-  [[nodiscard]] std::optional<double> number(std::string_view key) const;
-};
 
 // All of a document but its rows.
 struct DocumentHead {

@@ -6,6 +6,9 @@
 #include <vector>
 
 #include "command/analysis/statistics.h"
+#include "schema/kernel_launch.h"
+#include "schema/keys.h"
+#include "schema/names.h"
 
 namespace warpwatch {
 
@@ -15,6 +18,7 @@ enum class Status { kSkipped, kMeasured, kNoGpu, kFailed };
 // One benchmark in one process.
 struct Measurement {
   std::string name;
+  ParsedName parts;
   Status status = Status::kMeasured;
   std::string message;
   // The metric's median over the repetitions, in nanoseconds for a time. NaN if it has none.
@@ -23,7 +27,7 @@ struct Measurement {
   size_t repetitions = 1;
   bool on_host_clock = false;
   bool throttled = false;
-  std::vector<std::string> kernels;
+  std::vector<KernelLaunch> kernels;
   std::vector<std::pair<std::string, double>> counters;
 };
 
@@ -40,10 +44,10 @@ struct Run {
 };
 
 struct Metric {
-  std::string key = "real_time";  // Or "cpu_time", or a counter's name.
+  std::string key = keys::kRealTime;  // Or cpu_time, or a counter's name.
   bool higher_is_better = false;
 
-  [[nodiscard]] bool is_time() const { return key == "real_time" || key == "cpu_time"; }
+  [[nodiscard]] bool is_time() const { return key == keys::kRealTime || key == keys::kCpuTime; }
 };
 
 // One benchmark over the processes of a run. It points into the run.

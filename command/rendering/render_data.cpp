@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "command/rendering/render.h"
+#include "schema/keys.h"
 #include "support/json.h"
 #include "support/text.h"
 
@@ -38,16 +39,11 @@ std::string cell(double value) { return std::isfinite(value) ? fmt::format("{:.9
 }  // namespace
 
 std::string render_json(const Comparison& comparison) {
-  Json head{{"format", 1},
-            {"pass", !comparison.fails()},
-            {"summary", comparison.summary()},
-            {"evidence", comparison.evidence()},
-            {"base", comparison.base_label},
-            {"new", comparison.changed_label},
-            {"metric", comparison.metric.key},
-            {"warnings", comparison.warnings},
-            {"environment", Json::array()},
-            {"families", Json::array()}};
+  Json head{{"format", kFormatVersion},        {"pass", !comparison.fails()},
+            {"summary", comparison.summary()}, {"evidence", comparison.evidence()},
+            {"base", comparison.base_label},   {"new", comparison.changed_label},
+            {"metric", comparison.metric.key}, {"warnings", comparison.warnings},
+            {"environment", Json::array()},    {"families", Json::array()}};
   for (const auto& [key, base, changed] : comparison.environment) {
     head["environment"].push_back({{"key", key}, {"base", base}, {"new", changed}});
   }

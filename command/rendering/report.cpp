@@ -11,7 +11,7 @@
 #include "command/analysis/statistics.h"
 #include "command/rendering/page_template.h"
 #include "command/rendering/render.h"
-#include "schema/names.h"
+#include "schema/keys.h"
 #include "support/input_error.h"
 #include "support/json.h"
 #include "support/text.h"
@@ -45,13 +45,14 @@ const char* status_name(Status status) {
 
 Json describe(std::string_view name, const Series& series) {
   const Measurement& first = *series.representative;
-  const ParsedName parsed = parse_name(first.name);
+  const ParsedName& parsed = first.parts;
   Json row{{"name", name},
            {"family", parsed.family},
            {"variant", parsed.variant},
            {"status", status_name(first.status)},
            {"message", first.message},
-           {"kernels", first.kernels}};
+           {"kernels", Json::array()}};
+  for (const KernelLaunch& kernel : first.kernels) row["kernels"].push_back(kernel.describe());
   row["axes"] = Json::array();
   for (const auto& [axis, value] : parsed.axes) row["axes"].push_back(Json::array({axis, value}));
   row["counters"] = Json::object();
@@ -62,7 +63,7 @@ Json describe(std::string_view name, const Series& series) {
   const double centre = median(values);
   row["ns"] = centre;
   // Between processes if there are several, and otherwise within the one.
-  const double spread = row["counters"].value("spread", 0.0);
+  const double spread = row["counters"].value(keys::kSpread, 0.0);
   row["noise"] =
       values.size() > 1 ? robust_deviation(values) / centre : std::max(first.noise, spread / 1.349);
   return row;
@@ -119,7 +120,7 @@ Report report_history(const std::vector<Run>& runs, double threshold) {
   for (const Run& run : runs) {
     described.push_back(
         {{"label", run.label},
-         {"date", environment_of(run)["date"]},
+         {"date", environment_of(run)[keys::kDate]},
          {"changes", pointers.empty() ? "" : changes_between(*pointers.back(), run)}});
     pointers.push_back(&run);
   }

@@ -62,7 +62,8 @@ class Side {
       run_.label += fmt::format(" with {}={}", name, value);
     Command command{{program_path(side.program)}, side.environment};
     command.arguments.insert(command.arguments.end(), options.flags.begin(), options.flags.end());
-    program_ = std::make_unique<Program>(command, options.patience);
+    program_ =
+        std::make_unique<Program>(command, options.patience, ReadOptions{options.judging.metric});
   }
 
   // Of `wanted`, or if there is no such set yet of all that pass the filter. False after a crash.
@@ -76,14 +77,13 @@ class Side {
     const bool sound = names.size() == program_->names().size() ? program_->run_all(recording_)
                                                                 : program_->run(names, recording_);
     replace_file(file_, recording_.text());
+    const auto& recorded = recording_.processes();
+    run_.processes.insert(run_.processes.end(), recorded.begin() + std::ssize(run_.processes),
+                          recorded.end());
     return sound;
   }
 
-  const Run& results() {
-    if (program_)
-      run_.processes = parse_results(recording_.text(), file_, {options_.judging.metric});
-    return run_;
-  }
+  [[nodiscard]] const Run& results() const { return run_; }
 
   // Benchmarks that share a name are told apart by " #2", which the program does not know.
   [[nodiscard]] std::string listed_name(const std::string& name) const {

@@ -7,7 +7,8 @@
 #include <csignal>
 #include <set>
 
-#include "command/formats/json_text.h"
+#include "command/formats/benchmark_json.h"
+#include "schema/keys.h"
 #include "support/input_error.h"
 #include "support/pattern.h"
 #include "support/text.h"
@@ -28,18 +29,20 @@ volatile std::sig_atomic_t interrupted = 0;
 void record_failures(const std::vector<std::string>& names, const std::string& message,
                      Recording& recording) {
   Json rows = Json::array();
+  Process process;
   for (const std::string& name : names) {
-    rows.push_back({{"name", name},
-                    {"run_name", name},
-                    {"run_type", "iteration"},
-                    {"error_occurred", true},
-                    {"error_message", message},
-                    {"iterations", 0},
-                    {"real_time", 0},
-                    {"cpu_time", 0},
-                    {"time_unit", "ns"}});
+    process.measurements.push_back({name, parse_name(name), Status::kFailed, message, NAN});
+    rows.push_back({{keys::kName, name},
+                    {keys::kRunName, name},
+                    {keys::kRunType, kIterationRow},
+                    {keys::kErrorOccurred, true},
+                    {keys::kErrorMessage, message},
+                    {keys::kIterations, 0},
+                    {keys::kRealTime, 0},
+                    {keys::kCpuTime, 0},
+                    {keys::kTimeUnit, "ns"}});
   }
-  recording.add_process(Json::object(), rows);
+  recording.add_process(Json::object(), rows, std::move(process));
 }
 
 // As much as was written; `whole` says whether that is all.
@@ -47,16 +50,18 @@ struct Output {
   Json context = Json::object();
   Json rows = Json::array();
   bool whole = false;
+  Process process;
 };
 
-Output read_output(const fs::path& file) {
+Output read_output(const fs::path& file, const ReadOptions& options) {
   if (!fs::exists(file)) return {};
   const auto documents = find_json_documents(read_text(file, kMostFileBytes), file);
   if (documents.empty()) return {};
   const Json json = Json::parse(documents[0].text, nullptr, false);
-  if (!json.is_object() || !json.contains("benchmarks")) return {};
-  return {json.value("context", Json::object()), json["benchmarks"],
-          !documents[0].truncated && json.value("finished", true)};
+  if (!json.is_object() || !json.value(keys::kRows, Json()).is_array()) return {};
+  return {json.value(keys::kContext, Json::object()), json[keys::kRows],
+          !documents[0].truncated && json.value(keys::kFinished, true),
+          processes_in(documents[0], file, options).at(0)};
 }
 
 }  // namespace
@@ -90,8 +95,8 @@ std::string filter_flag(const std::vector<std::string>& names) {
   return fmt::format("--benchmark_filter=^({})$", fmt::join(escaped, "|"));
 }
 
-Program::Program(Command command, Child::Seconds patience)
-    : command_(std::move(command)), patience_(patience) {
+Program::Program(Command command, Child::Seconds patience, ReadOptions reading)
+    : command_(std::move(command)), patience_(patience), reading_(std::move(reading)) {
   for (const std::string& argument : command_.arguments) {
     if (argument.starts_with("--benchmark_out")) {
       throw InputError(
@@ -158,18 +163,19 @@ Program::Attempt Program::attempt(const std::vector<std::string>& names, bool fi
     throw InputError(
         fmt::format("{} wrote no results: {}", command_.arguments[0], describe_end(child, exit)));
   }
-  const Output written = read_output(output());
-  if (!written.rows.empty()) recording.add_process(written.context, written.rows);
+  const Output written = read_output(output(), reading_);
+  if (!written.rows.empty()) recording.add_process(written.context, written.rows, written.process);
 
   // A status other than 0 is fine if a row explains it.
   const bool explained = std::ranges::any_of(written.rows, [](const Json& row) {
-    return row.value("error_occurred", false) &&
-           (!row.value("skipped", false) || row.value("no_gpu", false));
+    return row.value(keys::kErrorOccurred, false) &&
+           (!row.value(keys::kSkipped, false) || row.value(keys::kNoGpu, false));
   });
   if (written.whole && exited && (exit->code == 0 || explained)) return {};
   Attempt failed{describe_end(child, exit)};
   std::set<std::string> reached;
-  for (const Json& row : written.rows) reached.insert(row.value("run_name", row.value("name", "")));
+  for (const Json& row : written.rows)
+    reached.insert(row.value(keys::kRunName, row.value(keys::kName, "")));
   if (!written.whole) {
     std::ranges::copy_if(names, std::back_inserter(failed.not_reached),
                          [&](const std::string& name) { return !reached.contains(name); });
@@ -177,30 +183,39 @@ Program::Attempt Program::attempt(const std::vector<std::string>& names, bool fi
   return failed;
 }
 
+// A program may print other lines among its list, and such a line selects nothing.
+std::optional<Program::Suspect> Program::try_first_alone(std::vector<std::string>& names,
+                                                         Recording& recording) {
+  while (!names.empty()) {
+    const std::string name = names.front();
+    names.erase(names.begin());
+    const Attempt alone = attempt({name}, true, recording);
+    if (!alone.selected_nothing) return Suspect{name, alone.trouble};
+  }
+  return std::nullopt;
+}
+
 // The first benchmark that was not reached is the suspect, and is tried alone to make sure.
 bool Program::recover(Attempt failed, Recording& recording) {
   if (failed.trouble.empty()) return true;
   std::vector<std::string>& rest = failed.not_reached;
-  while (!rest.empty()) {
-    if (crashed_.size() >= kMostRecoveries) {
-      record_failures(rest, "not reached: " + failed.trouble, recording);
-      return false;
-    }
-    const std::vector<std::string> suspect{rest.front()};
-    rest.erase(rest.begin());
-    const Attempt retried = attempt(suspect, true, recording);
-    // A program may print other lines among its list, and such a line selects nothing.
-    if (retried.selected_nothing) continue;
-    crashed_.insert(suspect[0]);
-    const bool guilty = !retried.trouble.empty();
-    const bool rest_is_sound = run(rest, recording);
-    if (guilty) record_failures(suspect, retried.trouble, recording);
-    if (!guilty && rest_is_sound)
-      record_failures(suspect, failed.trouble + " at this benchmark, which passes alone",
-                      recording);
+  if (!rest.empty() && crashed_.size() >= kMostRecoveries) {
+    record_failures(rest, "not reached: " + failed.trouble, recording);
     return false;
   }
-  record_failures({kWholeProgram}, failed.trouble, recording);
+  const auto suspect = try_first_alone(rest, recording);
+  if (!suspect) {
+    record_failures({kWholeProgram}, failed.trouble, recording);
+    return false;
+  }
+  crashed_.insert(suspect->name);
+  const bool rest_is_sound = run(rest, recording);
+  if (!suspect->trouble.empty()) {
+    record_failures({suspect->name}, suspect->trouble, recording);
+  } else if (rest_is_sound) {
+    record_failures({suspect->name}, failed.trouble + " at this benchmark, which passes alone",
+                    recording);
+  }
   return false;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "command/formats/input_format.h"
 #include "command/formats/recording.h"
 #include "support/child.h"
 #include "support/files.h"
@@ -28,7 +29,7 @@ class Program {
  public:
   // Lists its benchmarks. Throws InputError if it cannot start or refuses its flags. A process that
   // reports nothing for `patience` has hung.
-  Program(Command command, Child::Seconds patience);
+  Program(Command command, Child::Seconds patience, ReadOptions reading = {});
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
@@ -46,14 +47,21 @@ class Program {
     bool selected_nothing = false;
   };
 
+  struct Suspect {
+    std::string name;
+    std::string trouble;  // When it ran alone.
+  };
+
   std::optional<Exit> await(Child& child) const;
   [[nodiscard]] std::string describe_end(const Child& child, const std::optional<Exit>& exit) const;
   Attempt attempt(const std::vector<std::string>& names, bool filtered, Recording& recording);
+  std::optional<Suspect> try_first_alone(std::vector<std::string>& names, Recording& recording);
   bool recover(Attempt failed, Recording& recording);
   [[nodiscard]] std::filesystem::path output() const { return folder_.path() / "results.json"; }
 
   Command command_;
   Child::Seconds patience_;
+  ReadOptions reading_;
   TemporaryFolder folder_;
   std::vector<std::string> names_;
   std::string trouble_listing_;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "command/formats/reader.h"
 #include "command/running/program.h"
 #include "support/text.h"
 
@@ -22,7 +21,7 @@ fs::path checkpoint_for(const fs::path& out) {
 
 // Returns how many failed.
 size_t report_trouble(const Recording& recording, const std::string& label) {
-  const Run run{label, parse_results(recording.text(), label)};
+  const Run run{label, recording.processes()};
   size_t failures = 0;
   size_t without_gpu = 0;
   for (const auto& [name, series] : align({&run})) {

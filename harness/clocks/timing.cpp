@@ -7,6 +7,7 @@
 #include "harness/clocks/event_rig.h"
 #include "harness/device/kernel_list.h"
 #include "harness/device/nvml.h"
+#include "schema/keys.h"
 
 namespace warpwatch {
 namespace {
@@ -55,7 +56,7 @@ Estimate sample_warm(const SampleSource& source, Clock clock, const Options& opt
 
 Estimate time_on_host(const Job& job, SampleSource source, const Options& options, Result& result) {
   const size_t batch = options.exact_samples == 1 ? 1 : choose_batch(job);
-  if (batch > 1) result.counters["calls_per_sample"] = static_cast<double>(batch);
+  if (batch > 1) result.counters[keys::kCallsPerSample] = static_cast<double>(batch);
   source.take = [&] { return sample_host(job, batch); };
   return sample_warm(source, Clock::kHost, options);
 }
@@ -82,7 +83,7 @@ Estimate time_on_device(const Job& job, SampleSource source, Session& session, R
   const Estimate estimate = sample_warm(source, Clock::kDevice, session.options());
   if (!clock.held()) result.flags.emplace_back("unheld");
   if (estimate.median <= DeviceClock::kResolution) result.flags.emplace_back("below resolution");
-  result.counters["held"] = clock.held() ? 1 : 0;
+  result.counters[keys::kHeld] = clock.held() ? 1 : 0;
   // A call that cannot be held waits for the card, which a capture does not allow.
   if (clock.held() || !clock.can_hold()) result.kernels = list_kernels(session.gpu(), job.call);
   return estimate;
@@ -93,24 +94,24 @@ void add_estimate(const Estimate& estimate, Result& result) {
   result.seconds = estimate.median;
   result.host_seconds = estimate.host_median;
   result.stop = kStops.at(static_cast<size_t>(estimate.stop));
-  result.counters["samples"] = static_cast<double>(estimate.samples);
-  result.counters["spread"] = estimate.spread;
-  result.counters["precision"] = estimate.precision;
-  result.counters["throttled_samples"] = static_cast<double>(estimate.throttled_samples);
+  result.counters[keys::kSamples] = static_cast<double>(estimate.samples);
+  result.counters[keys::kSpread] = estimate.spread;
+  result.counters[keys::kPrecision] = estimate.precision;
+  result.counters[keys::kThrottledSamples] = static_cast<double>(estimate.throttled_samples);
   if (estimate.throttled_samples > 0) result.flags.emplace_back("throttled");
 }
 
 void add_rates(const Job& job, Result& result) {
-  if (job.flops > 0) result.counters["flops_per_second"] = job.flops / result.seconds;
-  if (job.bytes > 0) result.counters["bytes_per_second"] = job.bytes / result.seconds;
-  if (job.items > 0) result.counters["items_per_second"] = job.items / result.seconds;
+  if (job.flops > 0) result.counters[keys::kFlopsPerSecond] = job.flops / result.seconds;
+  if (job.bytes > 0) result.counters[keys::kBytesPerSecond] = job.bytes / result.seconds;
+  if (job.items > 0) result.counters[keys::kItemsPerSecond] = job.items / result.seconds;
 }
 
 void add_roofline(const Job& job, Gpu& gpu, Result& result) {
   if (!job.arithmetic) return;
   const double floor_seconds = std::max(job.flops / peak_flops(gpu.card(), *job.arithmetic),
                                         job.bytes / gpu.read_bandwidth());
-  if (floor_seconds > 0) result.counters["roofline_share"] = floor_seconds / result.seconds;
+  if (floor_seconds > 0) result.counters[keys::kRooflineShare] = floor_seconds / result.seconds;
 }
 
 }  // namespace
@@ -123,7 +124,7 @@ Result time_job(const Job& job, const Variant& variant, Session& session) {
   Result result;
   switch (variant.clock) {
     case Clock::kDevice:
-      result.clock = "device";
+      result.clock = kDeviceClock;
       add_estimate(time_on_device(job, source, session, result), result);
       add_roofline(job, session.gpu(), result);
       break;

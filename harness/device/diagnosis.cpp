@@ -3,6 +3,7 @@
 #include <array>
 
 #include "harness/device/environment.h"
+#include "schema/keys.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -60,7 +61,7 @@ std::vector<Finding> diagnose(const Environment& environment) {
   std::vector<Finding> findings;
   if (environment.contains("compute_capability")) {
     findings.push_back(compare_versions(environment.at("cuda_driver_version"),
-                                        environment.at("cuda_runtime_version")));
+                                        environment.at(keys::kCudaRuntimeVersion)));
   }
   for (const Rule& rule : kRules) {
     const auto entry = environment.find(rule.key);

@@ -11,6 +11,7 @@
 #include "harness/clocks/hold.h"
 #include "harness/device/driver.h"
 #include "harness/device/nvml.h"
+#include "schema/keys.h"
 
 namespace warpwatch {
 namespace {
@@ -48,17 +49,17 @@ Environment describe_gpu(const Gpu& gpu) {
   const Nvml& nvml = gpu.nvml();
   const std::string throttling = or_unknown(nvml.throttling());
   return {
-      {"gpu_name", card.name},
+      {keys::kGpuName, card.name},
       {"gpu_index", fmt::to_string(card.index)},
       {"compute_capability", fmt::format("{}.{}", card.capability / 10, card.capability % 10)},
       {"sm_count", fmt::to_string(card.multiprocessors)},
       {"gpu_memory_bytes", fmt::to_string(card.memory_bytes)},
       {"l2_bytes", fmt::to_string(card.l2_bytes)},
       {"sm_clock_max_mhz", fmt::format("{:.0f}", card.clock_hz / 1e6)},
-      {"sm_clock_mhz", or_unknown(nvml.sm_clock_mhz())},
+      {keys::kSmClockMhz, or_unknown(nvml.sm_clock_mhz())},
       {"memory_clock_mhz", fmt::format("{:.0f}", card.memory_clock_hz / 1e6)},
       {"peak_fp32_flops", fmt::format("{:.4g}", peak_flops(card, Arithmetic::kFp32))},
-      {"driver_version", or_unknown(nvml.driver_version())},
+      {keys::kDriverVersion, or_unknown(nvml.driver_version())},
       {"power_limit_watts", or_unknown(nvml.power_limit_watts())},
       {"ecc", on_or_off(card.ecc)},
       {"persistence_mode", on_or_off(nvml.persistence())},
@@ -75,8 +76,8 @@ Environment calibrate(Gpu& gpu, Flush flush) {
   try {
     const double bandwidth = gpu.read_bandwidth();
     const DeviceClock& clock = gpu.clock(flush);
-    return {{"read_bandwidth_bytes_per_second", fmt::format("{:.4g}", bandwidth)},
-            {"timer_overhead_ns", fmt::format("{:.0f}", clock.overhead_seconds() * 1e9)},
+    return {{keys::kReadBandwidth, fmt::format("{:.4g}", bandwidth)},
+            {keys::kTimerOverhead, fmt::format("{:.0f}", clock.overhead_seconds() * 1e9)},
             {"stream_hold", on_or_off(clock.can_hold())}};
   } catch (const std::exception& error) {
     return {{"calibration_error", error.what()}};
@@ -97,24 +98,21 @@ Environment describe_environment(const Suite& suite, const Session& session, Gpu
   Environment environment = gpu != nullptr ? describe_gpu(*gpu) : Environment();
   if (gpu != nullptr && !options.profile) environment.merge(calibrate(*gpu, options.flush));
   if (suite.context) environment.merge(suite.context());
-  if (!session.no_gpu_reason().empty()) environment["no_gpu_reason"] = session.no_gpu_reason();
+  if (!session.no_gpu_reason().empty()) environment[keys::kNoGpuReason] = session.no_gpu_reason();
   environment.insert({
-      {"warpwatch_format", "1"},
+      {keys::kResultsFormat, fmt::to_string(kFormatVersion)},
       {"warpwatch_version", WARPWATCH_VERSION},
-      {"build_type", build_type.empty() ? "none" : build_type},
+      {keys::kBuildType, build_type.empty() ? "none" : build_type},
       {"optimised", on_or_off(kOptimised)},
       {"compiler", __VERSION__},
       {"cuda_architectures", fmt::to_string(fmt::join(compiled_architectures(), ","))},
-      {"cuda_runtime_version", runtime_cuda_version()},
+      {keys::kCudaRuntimeVersion, runtime_cuda_version()},
       {"cuda_driver_version", driver_cuda_version()},
-      {"l2", options.flush == Flush::kNone ? "warm" : "flush"},
+      {keys::kL2, options.flush == Flush::kNone ? "warm" : "flush"},
       {"precision_percent", fmt::format("{:g}", options.precision * 100)},
-      {"profile", on_or_off(options.profile)},
+      {keys::kProfile, on_or_off(options.profile)},
   });
-  for (const char* key :
-       {"gpu_name", "driver_version", "cublas_version", "cudnn_version", "cufft_version"}) {
-    environment.try_emplace(key, "none");
-  }
+  for (const auto& [key, title] : keys::kHeadlines) environment.try_emplace(key, kNotInUse);
   return environment;
 }
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "harness/output/result.h"
+#include "schema/kernel_launch.h"
 #include "warpwatch/gpu.h"
 
 namespace warpwatch {

@@ -1,11 +1,10 @@
 #include "harness/output/reporter.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <nlohmann/json.hpp>
+#include <algorithm>
+#include <cmath>
 #include <sstream>
 
+#include "schema/keys.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -21,64 +20,31 @@ Json library_context(const benchmark::BenchmarkReporter::Context& context) {
   stock.ReportContext(context);
   stock.Finalize();
   const Json document = Json::parse(to_utf8(text.str()), nullptr, false);
-  return document.is_discarded() ? Json::object() : document["context"];
+  return document.is_discarded() ? Json::object() : document[keys::kContext];
 }
 
-Json identify(const Run& run) {
+Row row_for(const Run& run) {
   const bool aggregate = run.run_type == Run::RT_Aggregate;
-  Json row{{"name", run.benchmark_name()},
-           {"family_index", run.family_index},
-           {"per_family_instance_index", run.per_family_instance_index},
-           {"run_name", run.run_name.str()},
-           {"run_type", aggregate ? "aggregate" : "iteration"},
-           {"repetitions", run.repetitions}};
-  if (aggregate) {
-    row["aggregate_name"] = run.aggregate_name;
-    row["aggregate_unit"] = run.aggregate_unit == benchmark::kTime ? "time" : "percentage";
-  } else {
-    row["repetition_index"] = run.repetition_index;
-  }
-  row["threads"] = run.threads;
+  return {.run_name = run.run_name.str(),
+          .family_index = run.family_index,
+          .instance_index = run.per_family_instance_index,
+          .repetitions = run.repetitions,
+          .repetition_index = run.repetition_index,
+          .threads = run.threads,
+          .iterations = run.iterations,
+          .time_unit = benchmark::GetTimeUnitString(run.time_unit),
+          .statistic = aggregate ? run.aggregate_name : "",
+          .relative = aggregate && run.aggregate_unit == benchmark::kPercentage};
+}
+
+// A benchmark that was registered with the library itself has only the library's figures.
+Row plain_row(const Run& run) {
+  Row row = row_for(run);
+  const double count = row.relative ? 1 : static_cast<double>(std::max<int64_t>(run.iterations, 1));
+  row.result.seconds = run.real_accumulated_time / count;
+  row.result.host_seconds = run.cpu_accumulated_time / count;
+  for (const auto& [name, counter] : run.counters) row.result.counters[name] = counter.value;
   return row;
-}
-
-void add_times(const Run& run, Json& row) {
-  const bool relative =
-      run.run_type == Run::RT_Aggregate && run.aggregate_unit == benchmark::kPercentage;
-  const auto counter = [&](const char* name) {
-    const auto found = run.counters.find(name);
-    return found == run.counters.end() ? 0.0 : found->second.value;
-  };
-  row["iterations"] =
-      run.run_type == Run::RT_Aggregate ? run.iterations : static_cast<int64_t>(counter("samples"));
-  row["real_time"] = relative ? run.real_accumulated_time : run.GetAdjustedRealTime();
-  row["cpu_time"] =
-      counter("host_seconds") * (relative ? 1 : benchmark::GetTimeUnitMultiplier(run.time_unit));
-  row["time_unit"] = benchmark::GetTimeUnitString(run.time_unit);
-  for (const auto& [name, value] : run.counters) {
-    if (name != "host_seconds") row.emplace(name, value.value);
-  }
-}
-
-void add_details(const Result& result, Json& row) {
-  if (result.outcome == Outcome::kMeasured) {
-    std::vector<std::string> label{result.stop};
-    label.insert(label.end(), result.flags.begin(), result.flags.end());
-    row["label"] = fmt::to_string(fmt::join(label, ", "));
-    row["clock"] = result.clock;
-    row["stop"] = result.stop;
-    if (!result.kernels.empty()) row["kernels"] = kernels_json(result.kernels);
-    return;
-  }
-  // Set for a skip too, so that no reader takes the zero in real_time for a time.
-  row["error_occurred"] = true;
-  const bool skipped = result.outcome != Outcome::kFailed;
-  row["error_message"] = (skipped ? "skipped: " : "") + result.message;
-  if (skipped) {
-    row["skipped"] = true;
-    row["skip_message"] = result.message;
-  }
-  if (result.outcome == Outcome::kNoGpu) row["no_gpu"] = true;
 }
 
 }  // namespace
@@ -97,17 +63,31 @@ bool Reporter::ReportContext(const Context& context) {
 
 void Reporter::ReportRuns(const std::vector<Run>& runs) {
   for (const Run& run : runs) {
-    Json row = identify(run);
-    add_times(run, row);
-    const std::vector<Result>& results = session_.results(run.run_name.str());
-    if (run.run_type == Run::RT_Iteration && run.repetition_index < std::ssize(results)) {
-      add_details(results[run.repetition_index], row);
-    } else if (run.aggregate_name == "median") {
-      // With --benchmark_report_aggregates_only, this row has to show a failed repetition.
-      const auto failed = std::ranges::find(results, Outcome::kFailed, &Result::outcome);
-      if (!results.empty()) add_details(failed == results.end() ? results.back() : *failed, row);
+    Row row = row_for(run);
+    const std::vector<Result>& results = session_.results(row.run_name);
+    const auto measured = std::ranges::count(results, Outcome::kMeasured, &Result::outcome);
+    if (results.empty()) {
+      writer_->write(GetOutputStream(), plain_row(run));
+    } else if (!row.statistic.empty() && measured > 1) {
+      row.iterations = measured;
+      row.result = statistic_of(results, row.statistic);
+      writer_->write(GetOutputStream(), row);
+    } else if (std::exchange(last_written_, row.run_name) != row.run_name) {
+      // Also in place of the statistics, where there are too few times for any.
+      write_repetitions(row, results);
     }
+  }
+}
+
+void Reporter::write_repetitions(Row row, const std::vector<Result>& results) {
+  row.statistic.clear();
+  row.relative = false;
+  for (row.repetition_index = 0; const Result& result : results) {
+    row.result = result;
+    const auto samples = result.counters.find(keys::kSamples);
+    row.iterations = samples == result.counters.end() ? 0 : std::llround(samples->second);
     writer_->write(GetOutputStream(), row);
+    ++row.repetition_index;
   }
 }
 

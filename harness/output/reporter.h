@@ -11,7 +11,8 @@
 namespace warpwatch {
 
 // Google Benchmark's own reporters carry only numbers and a label, and before 1.8 cannot tell a
-// skip from a failure. This one writes the same rows with the session's results added.
+// skip from a failure. This one takes only the order of the rows from the library, and their
+// content from the session.
 class Reporter final : public benchmark::BenchmarkReporter {
  public:
   Reporter(const Session& session, const Environment& environment, Destination destination);
@@ -23,9 +24,12 @@ class Reporter final : public benchmark::BenchmarkReporter {
   [[nodiscard]] bool write_failed() const { return write_failed_; }
 
  private:
+  void write_repetitions(Row row, const std::vector<Result>& results);
+
   const Session& session_;
   const Environment& environment_;
   std::unique_ptr<RowWriter> writer_;
+  std::string last_written_;
   bool write_failed_ = false;
 };
 

@@ -1,23 +1,12 @@
 #pragma once
 
-#include <array>
 #include <map>
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
+#include "schema/kernel_launch.h"
+
 namespace warpwatch {
-
-using Json = nlohmann::ordered_json;
-
-struct KernelLaunch {
-  std::string name;
-  std::array<unsigned, 3> grid{};
-  std::array<unsigned, 3> block{};
-  int registers = 0;
-  double occupancy = 0;  // Theoretical, from 0 to 1.
-  int launches = 1;
-};
 
 enum class Outcome { kMeasured, kSkipped, kNoGpu, kFailed };
 
@@ -34,8 +23,6 @@ struct Result {
   std::vector<KernelLaunch> kernels;
   bool lost_device = false;
 };
-
-Json kernels_json(const std::vector<KernelLaunch>& kernels);
 
 // One line of text, for a worker to send.
 std::string serialise(const Result& result);

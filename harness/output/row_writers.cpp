@@ -5,16 +5,13 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <nlohmann/json.hpp>
+#include <set>
 
+#include "schema/keys.h"
 #include "support/text.h"
 
 namespace warpwatch {
 namespace {
-
-std::string dump(const Json& value, int indent = -1) {
-  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
 
 // A file is whole after every row, so a crash or Ctrl-C loses only the benchmark that was running.
 class JsonWriter final : public RowWriter {
@@ -22,28 +19,30 @@ class JsonWriter final : public RowWriter {
   explicit JsonWriter(bool can_seek) : can_seek_(can_seek) {}
 
   void begin(std::ostream& out, const Json& context, size_t /*name_width*/) override {
-    std::string head = dump({{"context", context}}, 2);
+    std::string head = dump({{keys::kContext, context}}, 2);
     head.resize(head.size() - 2);
-    out << head << ",\n  \"benchmarks\": [";
+    out << fmt::format("{},\n  \"{}\": [", head, keys::kRows);
     close_for_now(out);
   }
 
-  void write(std::ostream& out, const Json& row) override {
-    out << (std::exchange(first_, false) ? "\n    " : ",\n    ") << dump(row);
+  void write(std::ostream& out, const Row& row) override {
+    out << (std::exchange(first_, false) ? "\n    " : ",\n    ") << dump(as_json(row));
     close_for_now(out);
   }
 
-  void end(std::ostream& out) override { out << kFinished; }
+  void end(std::ostream& out) override { out << ending(" true"); }
 
  private:
-  // Of one length, so that the second covers the first.
-  static constexpr std::string_view kUnfinished = "\n  ],\n  \"finished\": false\n}\n";
-  static constexpr std::string_view kFinished = "\n  ],\n  \"finished\":  true\n}\n";
+  // Both values are of one length, so that the last ending covers the one before.
+  static std::string ending(const char* finished) {
+    return fmt::format("\n  ],\n  \"{}\": {}\n}}\n", keys::kFinished, finished);
+  }
 
   void close_for_now(std::ostream& out) const {
     if (!can_seek_) return;
-    out << kUnfinished << std::flush;
-    out.seekp(-std::ssize(kUnfinished), std::ios::cur);
+    const std::string unfinished = ending("false");
+    out << unfinished << std::flush;
+    out.seekp(-std::ssize(unfinished), std::ios::cur);
   }
 
   bool can_seek_;
@@ -55,11 +54,10 @@ class CsvWriter final : public RowWriter {
  public:
   void begin(std::ostream& /*out*/, const Json& /*context*/, size_t /*name_width*/) override {}
 
-  void write(std::ostream& /*out*/, const Json& row) override {
-    for (const auto& [key, value] : row.items()) {
+  void write(std::ostream& /*out*/, const Row& row) override {
+    for (const auto& [key, value] : rows_.emplace_back(as_json(row)).items()) {
       if (!value.is_structured() && std::ranges::count(columns_, key) == 0) columns_.push_back(key);
     }
-    rows_.push_back(row);
   }
 
   void end(std::ostream& out) override {
@@ -81,10 +79,10 @@ class CsvWriter final : public RowWriter {
   }
 
   // Google Benchmark's own columns come first.
-  std::vector<std::string> columns_{
-      "name",           "iterations",       "real_time",        "cpu_time",
-      "time_unit",      "bytes_per_second", "items_per_second", "label",
-      "error_occurred", "error_message"};
+  std::vector<std::string> columns_{keys::kName,           keys::kIterations, keys::kRealTime,
+                                    keys::kCpuTime,        keys::kTimeUnit,   keys::kBytesPerSecond,
+                                    keys::kItemsPerSecond, keys::kLabel,      keys::kErrorOccurred,
+                                    keys::kErrorMessage};
   std::vector<Json> rows_;
 };
 
@@ -95,14 +93,9 @@ class ConsoleWriter final : public RowWriter {
   void begin(std::ostream& out, const Json& context, size_t name_width) override {
     name_width_ = name_width;
     std::vector<std::string> parts;
-    for (const auto& [key, title] : {std::pair{"gpu_name", "GPU"},
-                                     {"driver_version", "driver"},
-                                     {"cuda_runtime_version", "CUDA"},
-                                     {"cublas_version", "cuBLAS"},
-                                     {"cudnn_version", "cuDNN"},
-                                     {"cufft_version", "cuFFT"}}) {
-      const std::string value = context.value(key, "none");
-      if (value != "none") parts.push_back(fmt::format("{} {}", title, value));
+    for (const auto& [key, title] : keys::kHeadlines) {
+      const std::string value = context.value(key, kNotInUse);
+      if (value != kNotInUse) parts.push_back(fmt::format("{} {}", title, value));
     }
     out << fmt::format("{}\n", fmt::join(parts, ", "));
     out << fmt::format(kColumns, "Benchmark", name_width_, "Time", "Spread", "Samples", "FLOP/s",
@@ -110,54 +103,51 @@ class ConsoleWriter final : public RowWriter {
         << '\n';
   }
 
-  void write(std::ostream& out, const Json& row) override {
+  void write(std::ostream& out, const Row& row) override {
+    const Result& result = row.result;
     // One line at the end speaks for all of these.
-    if (row.value("no_gpu", false)) return;
-    const std::string name = printable(row.value("name", ""));
-    if (row.value("error_occurred", false)) {
-      const bool failed = !row.value("skipped", false);
-      const std::string text =
-          (failed ? "ERROR: " : "") + printable(row.value("error_message", ""));
+    if (result.outcome == Outcome::kNoGpu) return;
+    const std::string name = printable(row.name());
+    if (result.outcome != Outcome::kMeasured) {
+      const bool failed = result.outcome == Outcome::kFailed;
+      const std::string text = (failed ? "ERROR: " : "") + printable(row.error_message());
       out << fmt::format("{:<{}} {}\n", name, name_width_,
                          failed && colour_ ? fmt::format("\x1b[31m{}\x1b[0m", text) : text);
       return;
     }
-    const bool relative = row.value("aggregate_unit", "") == "percentage";
-    const bool detailed = row.value("aggregate_name", "") != "stddev" && !relative;
+    const bool detailed = row.statistic != "stddev" && !row.relative;
+    const auto& counters = result.counters;
     const auto percent = [&](const char* key) {
-      return detailed && row.contains(key) ? fmt::format("{:.1f}%", row.value(key, 0.0) * 100) : "";
+      return detailed && counters.contains(key) ? fmt::format("{:.1f}%", counters.at(key) * 100)
+                                                : "";
     };
     const auto rate = [&](const char* key) {
-      return detailed && row.contains(key) ? format_metric(row.value(key, 0.0)) : "";
+      return detailed && counters.contains(key) ? format_metric(counters.at(key)) : "";
     };
-    const double time = row.value("real_time", 0.0);
-    const std::string line = fmt::format(
-        kColumns, name, name_width_,
-        relative ? fmt::format("{:.2f}%", time * 100) : format_seconds(time * unit_seconds(row)),
-        percent("spread"), row.value("iterations", 0), rate("flops_per_second"),
-        rate("bytes_per_second"), percent("roofline_share"), row.value("label", ""));
+    const std::string line =
+        fmt::format(kColumns, name, name_width_,
+                    row.relative ? fmt::format("{:.2f}%", result.seconds * 100)
+                                 : format_seconds(result.seconds),
+                    percent(keys::kSpread), row.iterations, rate(keys::kFlopsPerSecond),
+                    rate(keys::kBytesPerSecond), percent(keys::kRooflineShare), row.label());
     out << trim(line) << (detailed ? other_counters(row) : "") << '\n';
   }
 
  private:
   static constexpr std::string_view kColumns = "{:<{}} {:>9} {:>7} {:>7} {:>7} {:>7} {:>6}  {}";
 
-  static double unit_seconds(const Json& row) {
-    static const std::map<std::string, double> units{
-        {"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
-    return units.at(row.value("time_unit", "ns"));
-  }
-
-  [[nodiscard]] std::string other_counters(const Json& row) const {
-    static const std::vector<std::string> in_columns{
-        "real_time", "spread", "samples", "flops_per_second", "bytes_per_second", "roofline_share"};
-    static const std::vector<std::string> routine{"cpu_time", "precision", "throttled_samples",
-                                                  "held", "calls_per_sample"};
+  [[nodiscard]] std::string other_counters(const Row& row) const {
+    static const std::set<std::string> in_columns{keys::kSpread, keys::kSamples,
+                                                  keys::kFlopsPerSecond, keys::kBytesPerSecond,
+                                                  keys::kRooflineShare};
+    static const std::set<std::string> routine{keys::kPrecision, keys::kThrottledSamples,
+                                               keys::kHeld, keys::kCallsPerSample};
     std::string text;
-    for (const auto& [key, value] : row.items()) {
-      if (!value.is_number_float() || std::ranges::count(in_columns, key) > 0) continue;
-      if (!all_counters_ && std::ranges::count(routine, key) > 0) continue;
-      text += fmt::format(" {}={:.4g}", printable(key), value.get<double>());
+    if (all_counters_)
+      text = fmt::format(" {}={:.4g}", keys::kCpuTime, row.in_its_unit(row.result.host_seconds));
+    for (const auto& [key, value] : row.result.counters) {
+      if (in_columns.contains(key) || (!all_counters_ && routine.contains(key))) continue;
+      text += fmt::format(" {}={:.4g}", printable(key), value);
     }
     return text;
   }

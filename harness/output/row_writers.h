@@ -4,17 +4,17 @@
 #include <ostream>
 #include <string>
 
-#include "harness/output/result.h"
+#include "harness/output/row.h"
 #include "harness/selection/options.h"
 
 namespace warpwatch {
 
-// Writes rows of Google Benchmark JSON in one output format.
+// One output format.
 class RowWriter {
  public:
   virtual ~RowWriter() = default;
   virtual void begin(std::ostream& out, const Json& context, size_t name_width) = 0;
-  virtual void write(std::ostream& out, const Json& row) = 0;
+  virtual void write(std::ostream& out, const Row& row) = 0;
   virtual void end(std::ostream& /*out*/) {}
 };
 

@@ -2,6 +2,7 @@
 
 #include "harness/clocks/timing.h"
 #include "harness/run/session.h"
+#include "schema/keys.h"
 
 namespace warpwatch {
 
@@ -11,6 +12,10 @@ Fixture::~Fixture() = default;
 void Fixture::attach(Session& session, const Case& benchmark_case) {
   session_ = &session;
   case_ = benchmark_case;
+}
+
+Job Fixture::prepare(const Case& benchmark_case) {
+  throw std::logic_error("no function prepares the variant " + benchmark_case.variant->name);
 }
 
 Gpu& Fixture::gpu() const { return session_->gpu(); }
@@ -27,11 +32,9 @@ void Fixture::SetUp(benchmark::State& /*state*/) {
 
 void Fixture::BenchmarkCase(benchmark::State& state) {
   sample();
-  // Also run after a failure: the library wants the same count from every repetition.
+  // The library only counts the repetition: the reporter takes the result from the session. Told of
+  // a failure in the first repetition, the library would crash computing its aggregates.
   while (state.KeepRunning()) state.SetIterationTime(result_->seconds);
-  if (result_->outcome != Outcome::kMeasured) state.SkipWithError(result_->message.c_str());
-  for (const auto& [name, value] : result_->counters) state.counters[name] = value;
-  state.counters["host_seconds"] = result_->host_seconds;
 }
 
 void Fixture::TearDown(benchmark::State& /*state*/) {
@@ -51,7 +54,7 @@ void Fixture::set_up() {
   guarded([&] {
     const bool in_this_process = case_.variant->clock != Clock::kProcess;
     if (in_this_process && case_.variant->needs_gpu) session_->gpu();
-    job_ = prepare(case_);
+    job_ = case_.variant->prepare ? case_.variant->prepare(*this, case_) : prepare(case_);
     if (!in_this_process) return;
     const double seconds = call_once(job_, case_);
     if (!session_->options().profile) return;
@@ -60,7 +63,7 @@ void Fixture::set_up() {
                                               .clock = "profile",
                                               .stop = "count",
                                               .flags = {"first call, on the host clock"},
-                                              .counters = {{"samples", 1}}});
+                                              .counters = {{keys::kSamples, 1}}});
   });
 }
 

@@ -8,6 +8,7 @@
 #include "harness/output/reporter.h"
 #include "harness/run/session.h"
 #include "harness/selection/selection.h"
+#include "schema/keys.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -71,7 +72,7 @@ void warn_of(Environment& environment) {
     fmt::print(stderr, "warning: {}; {}\n", finding.text, finding.remedy);
     warnings.push_back(finding.text);
   }
-  environment["warnings"] = fmt::to_string(fmt::join(warnings, "; "));
+  environment[keys::kWarnings] = fmt::to_string(fmt::join(warnings, "; "));
 }
 
 int run_cases(const std::vector<Case>& cases, const Suite& suite, Session& session) {

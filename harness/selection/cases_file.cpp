@@ -4,21 +4,12 @@
 #include <sstream>
 
 #include "harness/selection/sweep.h"
+#include "schema/names.h"
 #include "support/input_error.h"
 #include "support/text.h"
 
 namespace warpwatch {
 namespace {
-
-template <class Named>
-const Named& find_named(const std::vector<Named>& items, const std::string& name,
-                        std::string_view kind) {
-  const auto found = std::ranges::find(items, name, &Named::name);
-  if (found == items.end()) {
-    throw InputError(fmt::format("unknown {} '{}'; valid: {}", kind, name, names_of(items)));
-  }
-  return *found;
-}
 
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
   for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
@@ -38,7 +29,7 @@ std::vector<std::string> words_of(std::string line) {
     const auto joins = [](char character) { return character == '=' || character == ','; };
     if (!words.empty() && (joins(word.front()) || joins(words.back().back()))) {
       words.back() += word;
-    } else if (word != "manual_time") {
+    } else if (word != kManualTime) {
       words.push_back(word);
     }
   }
@@ -46,7 +37,7 @@ std::vector<std::string> words_of(std::string line) {
 }
 
 FamilySweep parse_line(const Suite& suite, const std::vector<std::string>& words) {
-  const Family& family = find_named(suite.families, words[0], "family");
+  const Family& family = *find_named(suite.families, words[0], "family");
   if (words.size() < 2) {
     throw InputError(fmt::format("expected a variant, or *; valid: {}", names_of(family.variants)));
   }
@@ -56,14 +47,14 @@ FamilySweep parse_line(const Suite& suite, const std::vector<std::string>& words
     if (equals == std::string::npos) {
       throw InputError(fmt::format("expected AXIS=VALUE, not '{}'", words[i]));
     }
-    const Axis& axis = find_named(family.axes, words[i].substr(0, equals), "axis");
+    const Axis& axis = *find_named(family.axes, words[i].substr(0, equals), "axis");
     if (!sweep.values.emplace(axis.name, parse_values(words[i].substr(equals + 1))).second) {
       throw InputError(fmt::format("{} is given twice", axis.name));
     }
   }
   if (words[1] != "*") {
     for (const std::string& name : split(words[1], ',')) {
-      sweep.variants.push_back(find_named(family.variants, name, "variant").name);
+      sweep.variants.push_back(find_named(family.variants, name, "variant")->name);
     }
   }
   for (const Case& each : expand(family, family.variants.at(0), sweep)) validate(each);

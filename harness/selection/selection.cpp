@@ -14,6 +14,15 @@ namespace {
 
 constexpr size_t kCasesFileLimit = size_t{16} << 20;
 
+void require_known_names(const Family& family, const Sweep& sweep) {
+  try {
+    for (const std::string& name : sweep.variants) find_named(family.variants, name, "variant");
+    for (const auto& [name, values] : sweep.values) find_named(family.axes, name, "axis");
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("a sweep of {} has an {}", family.name, error.what()));
+  }
+}
+
 std::vector<FamilySweep> default_sweeps(const Suite& suite, bool quick) {
   std::vector<FamilySweep> sweeps;
   for (const Family& family : suite.families) {
@@ -21,6 +30,7 @@ std::vector<FamilySweep> default_sweeps(const Suite& suite, bool quick) {
     // A family that marks nothing as quick is still touched, by its first sweep.
     const bool marks_quick = std::ranges::any_of(family.sweeps, &Sweep::quick);
     for (const Sweep& sweep : family.sweeps) {
+      require_known_names(family, sweep);
       const bool is_quick = marks_quick ? sweep.quick : &sweep == family.sweeps.data();
       if (!quick || is_quick) sweeps.push_back({&family, sweep});
     }

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "harness/selection/sweep.h"
+#include "schema/names.h"
 
 namespace warpwatch {
 namespace {
@@ -28,12 +29,14 @@ const std::string& Case::choice(const std::string& axis) const {
 }
 
 std::string Case::base_name() const {
-  std::string text = fmt::format("{}/{}", family->name, variant->name);
+  ParsedName parts{family->name, variant->name};
   for (size_t i = 0; i < values.size(); ++i) {
-    if (values[i] == family->axes[i].fallback) continue;
-    text += fmt::format("/{}:{}", family->axes[i].name, to_text(values[i]));
+    const Axis& axis = family->axes[i];
+    if (values[i] != axis.fallback) parts.axes.emplace_back(axis.name, to_text(values[i]));
   }
-  return text;
+  return format_name(parts);
 }
+
+std::string Case::name() const { return fmt::format("{}/{}", base_name(), kManualTime); }
 
 }  // namespace warpwatch

@@ -4,11 +4,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "support/input_error.h"
 #include "warpwatch/suite.h"
 
 namespace warpwatch {
@@ -31,6 +33,16 @@ std::string names_of(const std::vector<Named>& items) {
   names.reserve(items.size());
   for (const Named& item : items) names.emplace_back(item.name);
   return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
+}
+
+// Throws InputError, which lists the valid names of this kind.
+template <class Named>
+const Named* find_named(const std::vector<Named>& items, std::string_view name, const char* kind) {
+  const auto found = std::ranges::find(items, name, &Named::name);
+  if (found == items.end()) {
+    throw InputError(fmt::format("unknown {} '{}'; valid: {}", kind, name, names_of(items)));
+  }
+  return &*found;
 }
 
 }  // namespace warpwatch

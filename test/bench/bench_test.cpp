@@ -1,3 +1,7 @@
+#include <set>
+
+#include "bench/default_suite.h"
+#include "schema/names.h"
 #include "support/text.h"
 #include "test/bench_run.h"
 #include "test/gpu_test.h"
@@ -7,11 +11,24 @@ namespace {
 
 const std::map<std::string, std::string> kNoGpu{{"CUDA_VISIBLE_DEVICES", ""}};
 
+bool cannot_run_in_this_build([[maybe_unused]] const nlohmann::json& row) {
+#ifdef WARPWATCH_HAS_FFTW
+  return false;
+#else
+  return row["name"].get<std::string>().starts_with("Pipeline/host");
+#endif
+}
+
 TEST(Bench, ListsAndHelpsWithoutLookingForAGpu) {
+  constexpr const char* kAsked = "the driver was asked";
+  const std::map<std::string, std::string> watched{
+      {"LD_PRELOAD", built("test/old-driver/libcuda.so.1")}};
+  ASSERT_THAT(run({{built("bench"), "--benchmark_filter=Timer"}, watched}).errors,
+              HasSubstr(kAsked));
   for (const char* flag : {"--benchmark_list_tests", "--help"}) {
-    const Ran ran = run({{built("bench"), flag}, {{"LD_DEBUG", "files"}}});
+    const Ran ran = run({{built("bench"), flag}, watched});
     EXPECT_EQ(ran.status, 0);
-    EXPECT_THAT(ran.errors, Not(HasSubstr("libnvidia-ml")));
+    EXPECT_THAT(ran.errors, Not(HasSubstr(kAsked)));
     EXPECT_THAT(
         ran.output,
         HasSubstr(flag[2] == 'h' ? "--sweep"
@@ -34,7 +51,17 @@ TEST(Bench, WithoutAGpuHostVariantsRunAndOneLineSaysWhy) {
 }
 
 TEST(Bench, WithoutAGpuEveryFamilySkips) {
-  EXPECT_EQ(BenchRun({{"bench", "--quick"}, kNoGpu}).status, 0);
+  const BenchRun quick({{"bench", "--quick"}, kNoGpu});
+  EXPECT_EQ(quick.status, 0);
+  std::set<std::string> skipping;
+  for (const auto& row : quick.json["benchmarks"]) {
+    const ParsedName name = parse_name(row["name"]);
+    EXPECT_EQ(row.contains("no_gpu"), name.variant != "host") << row;
+    if (row.contains("no_gpu")) skipping.insert(name.family);
+    EXPECT_EQ(row["real_time"] > 0, name.variant == "host" && !cannot_run_in_this_build(row))
+        << row;
+  }
+  EXPECT_EQ(skipping.size(), default_suite().families.size());
   EXPECT_EQ(BenchRun({{"bench", "--benchmark_filter=Timer", "--require_gpu"}, kNoGpu}).status, 1);
 }
 
@@ -80,9 +107,20 @@ using BenchOnGpu = GpuTest;
 TEST_F(BenchOnGpu, EveryFamilyVerifiesAndDeviceTimesListTheirKernels) {
   const BenchRun run({{"bench", "--quick", "--require_gpu", "--benchmark_min_time=1x"}});
   EXPECT_EQ(run.status, 0) << run.output;
+  std::set<std::string> measured;
   for (const auto& row : run.json["benchmarks"]) {
-    EXPECT_TRUE(row.contains("skipped") || row["real_time"] > 0) << row;
+    // Only cuDNN's legacy algorithms and the types of later cards may be refused.
+    const std::string reason = row.value("skip_message", "");
+    const ParsedName name = parse_name(row["name"]);
+    if ((name.family == "Conv" && reason.find("NOT_SUPPORTED") != std::string::npos) ||
+        reason.find("needs compute capability") != std::string::npos ||
+        cannot_run_in_this_build(row)) {
+      continue;
+    }
+    EXPECT_GT(row["real_time"], 0) << row;
+    measured.insert(name.family);
   }
+  EXPECT_EQ(measured.size(), default_suite().families.size());
   const auto& kernel = run.row("Sgemm/naive")["kernels"].at(0);
   EXPECT_THAT(kernel["name"].get<std::string>(), HasSubstr("naive_gemm<float>"));
   EXPECT_EQ(kernel["block"], nlohmann::json({32, 2, 16}));

@@ -16,7 +16,8 @@ inline warpwatch::Run run_of(const std::map<std::string, std::vector<double>>& v
   for (const auto& [name, each] : values) {
     made.processes.resize(std::max(made.processes.size(), each.size()));
     for (size_t i = 0; i < each.size(); ++i)
-      made.processes[i].measurements.push_back({.name = name, .value = each[i]});
+      made.processes[i].measurements.push_back(
+          {.name = name, .parts = parse_name(name), .value = each[i]});
   }
   return made;
 }

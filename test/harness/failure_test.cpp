@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "test/bench_run.h"
 #include "test/gpu_test.h"
 
@@ -25,6 +27,30 @@ TEST(Failure, OfOneRepetitionShowsInTheAggregates) {
                        "--benchmark_report_aggregates_only"}});
   EXPECT_EQ(run.status, 1);
   EXPECT_EQ(run.error_of("Host/flaky/manual_time_median"), "out of luck");
+}
+
+TEST(Failure, OfTheFirstRepetitionLeavesTheOthersTheirAggregates) {
+  const BenchRun run(
+      {{"test/faulty_bench", "--benchmark_filter=late", "--benchmark_repetitions=3"}});
+  EXPECT_EQ(run.status, 1);
+  const auto& rows = run.json["benchmarks"];
+  EXPECT_EQ(rows[0]["error_message"], "out of luck");
+  const auto& mean = run.row("Host/late/manual_time_mean");
+  EXPECT_EQ(mean["iterations"], 2);
+  EXPECT_DOUBLE_EQ(mean["real_time"],
+                   std::midpoint<double>(rows[1]["real_time"], rows[2]["real_time"]));
+}
+
+TEST(Failure, OfEveryRepetitionShowsInPlaceOfTheAggregates) {
+  const BenchRun run({{"test/faulty_bench", "--benchmark_filter=throws",
+                       "--benchmark_repetitions=3", "--benchmark_report_aggregates_only"}});
+  ASSERT_EQ(run.json["benchmarks"].size(), 3);
+  EXPECT_EQ(run.json["benchmarks"][2]["error_message"], "out of luck");
+}
+
+TEST(Failure, AVariantWithoutAFunctionTimesNothing) {
+  const BenchRun run({{"test/faulty_bench", "--benchmark_filter=Bare"}});
+  EXPECT_EQ(run.error_of("Bare"), "no function prepares the variant forgotten");
 }
 
 TEST(Failure, AKilledRunLeavesWholeJson) {

@@ -12,7 +12,8 @@ class HostFaults final : public Fixture {
     const std::string variant = benchmark_case.variant->name;
     if (variant == "skips") throw Skip("not here");
     if (variant == "crashes") std::raise(SIGKILL);
-    const bool throws = variant == "throws" || (variant == "flaky" && repetition() == 1);
+    const bool throws = variant == "throws" || (variant == "flaky" && repetition() == 1) ||
+                        (variant == "late" && repetition() == 0);
     return {.call =
                 [throws] {
                   if (throws) throw std::runtime_error("out of luck");
@@ -39,11 +40,12 @@ class DeviceFaults final : public Fixture {
 int main(int argc, char** argv) {
   using namespace warpwatch;
   Family host{.name = "Host", .fixture = make_fixture<HostFaults>};
-  for (const char* name : {"wrong", "throws", "flaky", "skips", "sound", "crashes"}) {
+  for (const char* name : {"wrong", "throws", "flaky", "late", "skips", "sound", "crashes"}) {
     host.variants.push_back({name, Clock::kHost, false});
   }
   const Family device{"Device",
                       make_fixture<DeviceFaults>,
                       {{"synchronises"}, {"faults"}, {"sound"}, {"faults_again"}, {"sound_again"}}};
-  return run(argc, argv, {{host, device}});
+  const Family bare{"Bare", make_fixture<Fixture>, {{"forgotten", Clock::kHost, false}}};
+  return run(argc, argv, {{host, device, bare}});
 }

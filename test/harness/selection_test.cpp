@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "bench/families.h"
+#include "bench/default_suite.h"
 #include "harness/selection/cases_file.h"
 #include "harness/selection/sweep.h"
 #include "support/files.h"
@@ -76,6 +76,19 @@ TEST(Selection, BadUsageNamesTheValidChoices) {
            {"--benchmark_filter=C", "the families are A, B"}}) {
     EXPECT_THAT([text = flag] { names({text}); }, fails_with(message)) << flag;
   }
+}
+
+TEST(Selection, AMisspeltVariantOrAxisInASweepIsAnError) {
+  const auto select = [](const Sweep& sweep) {
+    names({}, {{{.name = "A",
+                 .variants = {{"x"}},
+                 .axes = {{.name = "n", .fallback = 1}},
+                 .sweeps = {{}, sweep}}}});
+  };
+  EXPECT_THAT([&] { select({.variants = {"x", "y"}}); },
+              fails_with("a sweep of A has an unknown variant 'y'; valid: x"));
+  EXPECT_THAT([&] { select({.values = {{"m", {2}}}}); },
+              fails_with("a sweep of A has an unknown axis 'm'; valid: n"));
 }
 
 TEST(Selection, ARangeDoublesAndKeepsBothEnds) {

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "fixtures/families/gemm.h"
+#include "fixtures/problems/gemm.h"
 #include "fixtures/verification/host_random.h"
 #include "kernels/signal/signal.h"
 #include "test/conv_reference.h"
@@ -42,9 +42,10 @@ TEST(NaiveGemm, AKnownProduct) {
 TEST(NaiveGemm, AndEigenMatchTheDefinition) {
   EXPECT_TRUE(rc::check([] {
     const auto size = rc::gen::inRange(1, 20);
-    const HostGemm gemm({*size, *size, *size, *rc::gen::inRange(1, 4)});
+    HostGemm gemm({*size, *size, *size, *rc::gen::inRange(1, 4)});
     gemm.run_naive();
     verify_host_gemm(gemm.view);
+    std::ranges::fill(gemm.c, NAN);
     host_gemm(gemm.view);
     verify_host_gemm(gemm.view);
   }));

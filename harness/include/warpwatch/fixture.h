@@ -60,8 +60,8 @@ class Fixture : public benchmark::Fixture {
   Result measure();
 
  protected:
-  // Throw Skip if the case does not apply.
-  virtual Job prepare(const Case& benchmark_case) = 0;
+  // For the variants that have no function of their own. Throw Skip if the case does not apply.
+  virtual Job prepare(const Case& benchmark_case);
 
   // Keeps a resource until TearDown, so that the job can refer to it.
   template <class T>

@@ -13,6 +13,8 @@
 namespace warpwatch {
 
 class Fixture;
+struct Case;
+struct Job;
 
 enum class Clock {
   kDevice,       // Events on a held stream, less the calibrated constant.
@@ -39,6 +41,8 @@ struct Variant {
   Clock clock = Clock::kDevice;
   bool needs_gpu = true;
   bool autotuned = false;  // Slow to set up, so it runs only on request.
+  // Called with the family's fixture, in place of its prepare().
+  std::function<Job(Fixture&, const Case&)> prepare = {};
 };
 
 // Every combination of the axes' values.
@@ -71,7 +75,7 @@ struct Case {
   [[nodiscard]] const std::string& choice(const std::string& axis) const;
   // Without the "/manual_time" that Google Benchmark appends.
   [[nodiscard]] std::string base_name() const;
-  [[nodiscard]] std::string name() const { return base_name() + "/manual_time"; }
+  [[nodiscard]] std::string name() const;
 };
 
 class Gpu;

@@ -1,0 +1,71 @@
+#include "command/formats/benchmark_json.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "command/formats/process_builder.h"
+#include "command/formats/row_parser.h"
+#include "support/input_error.h"
+#include "support/text.h"
+
+namespace warpwatch {
+namespace {
+
+bool has_key(std::string_view text, const char* key) {
+  const std::string quoted = fmt::format("\"{}\"", key);
+  for (size_t at = text.find(quoted); at != std::string_view::npos;
+       at = text.find(quoted, at + 1)) {
+    if (trim(text.substr(at + quoted.size())).starts_with(':')) return true;
+  }
+  return false;
+}
+
+bool recognises(std::string_view text) {
+  return has_key(text, keys::kContext) || has_key(text, keys::kRows);
+}
+
+std::vector<Process> parse(std::string text, const std::string& source,
+                           const ReadOptions& options) {
+  const std::vector<JsonDocument> documents = find_json_documents(text, source);
+  const auto last_line = 1 + std::ranges::count(text, '\n') - (text.ends_with('\n') ? 1 : 0);
+  std::string().swap(text);
+  std::vector<Process> processes;
+  for (const JsonDocument& document : documents) {
+    // What is left of a truncated one is parsed too: a syntax error in it is the likelier cause.
+    if (!document.text.empty()) {
+      std::ranges::move(processes_in(document, source, options), std::back_inserter(processes));
+    }
+    if (document.truncated) {
+      throw InputError(
+          fmt::format("{}:{}: truncated: the file ends inside the JSON that starts on line {}; did "
+                      "the run finish?",
+                      source, last_line, document.first_line));
+    }
+  }
+  return processes;
+}
+
+const Registered<InputFormat> kFormat({"Google Benchmark JSON", ".json", recognises, parse});
+
+}  // namespace
+
+std::vector<Process> processes_in(const JsonDocument& document, const std::string& source,
+                                  const ReadOptions& options) {
+  std::map<int, ProcessBuilder> builders;
+  const DocumentHead head = parse_rows(document, source, [&](Row& row) {
+    builders.try_emplace(index_in(row, keys::kProcessIndex), source, options)
+        .first->second.add(row);
+  });
+  if (!head.has_benchmarks) return {};  // A log line that happens to be JSON.
+  if (builders.empty()) builders.try_emplace(0, source, options);
+  std::vector<Process> processes;
+  for (auto& [index, builder] : builders) {
+    const bool own_context = index >= 0 && index < std::ssize(head.process_contexts);
+    processes.push_back({own_context ? head.process_contexts[index] : head.context,
+                         builder.finish(), head.finished});
+  }
+  return processes;
+}
+
+}  // namespace warpwatch

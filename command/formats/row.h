@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "schema/kernel_launch.h"
+
+namespace warpwatch {
+
+// One repetition or aggregate of a benchmark, as its file has it.
+struct Row {
+  std::string name, run_name, run_type, aggregate_name, time_unit, message, clock;
+  std::vector<std::pair<std::string, double>> numbers;  // NaN for null.
+  std::vector<KernelLaunch> kernels;
+  bool error = false;
+  bool skipped = false;
+  bool no_gpu = false;
+
+  [[nodiscard]] std::optional<double> number(std::string_view key) const {
+    for (const auto& [each, value] : numbers) {
+      if (each == key) return value;
+    }
+    return std::nullopt;
+  }
+};
+
+}  // namespace warpwatch

@@ -1,0 +1,123 @@
+#include "command/subcommands/flags.h"
+
+#include <fmt/format.h>
+
+#include "command/formats/reader.h"
+#include "command/rendering/render.h"
+#include "command/rendering/report.h"
+#include "support/files.h"
+#include "support/input_error.h"
+#include "support/text.h"
+
+namespace warpwatch {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kDefaultPolicy = "warpwatch.toml";
+constexpr size_t kMostPolicyBytes = size_t{1} << 20;
+
+Metric metric_from(const JudgingFlags& flags) {
+  // The JSON does not mark rates, so their names have to.
+  static const Pattern rate(
+      "per_sec|/s$|[Rr]ate$|[Ff][Ll][Oo][Pp]/?[Ss]|[Tt]hroughput|[Bb]andwidth|roofline_share");
+  return {flags.metric,
+          flags.better.empty() ? rate.matches(flags.metric) : flags.better == "higher"};
+}
+
+std::string render(const Comparison& comparison, const JudgingFlags& flags) {
+  const std::string extension = fs::path(flags.out).extension();
+  const auto wants = [&](const char* format, const char* usual_extension) {
+    return flags.format.empty() ? extension == usual_extension : flags.format == format;
+  };
+  if (wants("markdown", ".md")) return render_markdown(comparison, {.all = flags.all});
+  if (wants("json", ".json")) return render_json(comparison);
+  if (wants("csv", ".csv")) return render_csv(comparison);
+  if (wants("html", ".html")) return render_html(comparison);
+  return render_table(comparison, {flags.out.empty() && terminal_has_colour(), flags.all});
+}
+
+}  // namespace
+
+void add_threshold(CLI::App& command, JudgingFlags& flags) {
+  command.add_option("--threshold", flags.threshold,
+                     "Smallest change that counts, in percent (default 5)");
+}
+
+void add_judging_flags(CLI::App& command, JudgingFlags& flags) {
+  add_threshold(command, flags);
+  command.add_option("--filter", flags.filter,
+                     "Judge only the names that match this regular expression");
+  command.add_option("--metric", flags.metric, "real_time (default), cpu_time or a counter's name");
+  command
+      .add_option("--better", flags.better,
+                  "Which way the metric improves (default: higher for rates)")
+      ->check(CLI::IsMember({"lower", "higher"}));
+  command.add_option("--policy", flags.policy,
+                     "Policy file (default: warpwatch.toml, if there is one)");
+  command.add_option("--format", flags.format, "Default: by the extension of --out, or table")
+      ->check(CLI::IsMember({"table", "markdown", "json", "csv", "html"}));
+  command.add_option("--out", flags.out, "Write to this file");
+  command.add_flag("--all", flags.all, "Show unchanged benchmarks too");
+}
+
+void add_seconds(CLI::App& command, const std::string& name, Child::Seconds& value,
+                 const std::string& description) {
+  const auto take = [&value, name](const std::string& text) {
+    const double seconds = parse_number(text).value_or(-1);
+    if (seconds < 0)
+      throw InputError(fmt::format("{}: '{}' is not a number of seconds", name, text));
+    value = Child::Seconds(seconds);
+  };
+  command
+      .add_option_function<std::string>(
+          name, take, fmt::format("{} (default {:g})", description, value.count()))
+      ->type_name("SECONDS");
+}
+
+void add_timeout(CLI::App& command, Child::Seconds& patience) {
+  add_seconds(command, "--timeout", patience, "Seconds without a result that count as a hang");
+  command.get_option("--timeout")->check([](const std::string& text) {
+    return parse_number(text) == 0.0 ? "must be above 0" : "";
+  });
+}
+
+JudgeOptions judge_options(const JudgingFlags& flags) {
+  JudgeOptions options{.metric = metric_from(flags), .filter = Pattern(flags.filter)};
+  const std::string policy =
+      flags.policy.empty() && fs::exists(kDefaultPolicy) ? kDefaultPolicy : flags.policy;
+  if (!policy.empty()) options.policy = parse_policy(read_text(policy, kMostPolicyBytes), policy);
+  if (flags.threshold.empty()) return options;
+  const auto percent = parse_number(
+      flags.threshold.substr(0, flags.threshold.size() - (flags.threshold.ends_with('%') ? 1 : 0)));
+  if (!percent || *percent < 0)
+    throw InputError(
+        fmt::format("--threshold={}: expected a percentage, such as 5", flags.threshold));
+  options.policy.limits.threshold = *percent / 100;
+  return options;
+}
+
+void check_output(const std::string& out, const std::vector<std::string>& inputs) {
+  if (out.empty()) return;
+  require_writable(out);
+  for (const std::string& input : inputs) {
+    std::error_code missing;
+    for (const fs::path& file :
+         fs::is_directory(input, missing) ? result_files(input) : std::vector<fs::path>{input}) {
+      if (fs::equivalent(file, out, missing))
+        throw InputError(fmt::format("--out={} would write over an input", out));
+    }
+  }
+}
+
+int deliver(const Comparison& comparison, const JudgingFlags& flags) {
+  if (flags.out.empty()) {
+    fmt::print("{}", render(comparison, flags));
+  } else {
+    replace_file(flags.out, render(comparison, flags));
+    fmt::print(stderr, "{}\n", comparison.summary());
+  }
+  return comparison.fails() ? 1 : 0;
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,38 @@
+// The flags that several subcommands have.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "command/analysis/judge.h"
+#include "command/subcommands/subcommand.h"
+#include "support/child.h"
+
+namespace warpwatch {
+
+// The flags of compare and gate that say how to judge and what to write, as typed.
+struct JudgingFlags {
+  std::string threshold;
+  std::string filter;
+  std::string metric = keys::kRealTime;
+  std::string better;
+  std::string policy;
+  std::string format;
+  std::string out;
+  bool all = false;
+};
+
+void add_threshold(CLI::App& command, JudgingFlags& flags);
+void add_judging_flags(CLI::App& command, JudgingFlags& flags);
+void add_seconds(CLI::App& command, const std::string& name, Child::Seconds& value,
+                 const std::string& description);
+void add_timeout(CLI::App& command, Child::Seconds& patience);
+
+// All throw InputError.
+JudgeOptions judge_options(const JudgingFlags& flags);
+// That --out can be written, and is none of the inputs.
+void check_output(const std::string& out, const std::vector<std::string>& inputs);
+// Writes the comparison where and how the flags say, and returns the exit status.
+int deliver(const Comparison& comparison, const JudgingFlags& flags);
+
+}  // namespace warpwatch

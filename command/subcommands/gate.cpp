@@ -1,0 +1,74 @@
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "command/running/gate.h"
+#include "command/subcommands/flags.h"
+#include "support/input_error.h"
+
+namespace warpwatch {
+namespace {
+
+// "NAME=VALUE" each.
+std::map<std::string, std::string> parse_environment(const std::vector<std::string>& settings) {
+  std::map<std::string, std::string> environment;
+  for (const std::string& setting : settings) {
+    const size_t equals = setting.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      throw InputError(fmt::format("'{}' is not of the form NAME=VALUE", setting));
+    environment[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
+  return environment;
+}
+
+struct GateFlags {
+  GateOptions options;
+  JudgingFlags judging;
+  std::vector<std::string> base_environment, head_environment;
+
+  void add_to(CLI::App& command) {
+    command.add_option("--base", options.base.program, "A program, or a recorded file or folder")
+        ->required();
+    command.add_option("--head", options.head.program, "A program")->required();
+    for (const auto& [name, settings] :
+         {std::pair{"--base-env", &base_environment}, {"--head-env", &head_environment}}) {
+      command.add_option(name, *settings, "NAME=VALUE for that side; repeatable")
+          ->allow_extra_args(false)
+          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    }
+    command.add_option("--rounds", options.most_rounds, "The most processes a side (default 16)")
+        ->check(CLI::Range(1, 100'000));
+    add_seconds(command, "--budget", options.budget, "Seconds for rerunning the undecided");
+    command.add_option("--results", options.results,
+                       "Folder for the raw results (default: a new one in warpwatch-results)");
+    add_timeout(command, options.patience);
+    add_judging_flags(command, judging);
+  }
+
+  int run(const std::vector<std::string>& rest) {
+    options.base.environment = parse_environment(base_environment);
+    options.head.environment = parse_environment(head_environment);
+    options.flags = rest;
+    options.judging = judge_options(judging);
+    check_output(judging.out, {options.base.program, options.head.program, judging.policy});
+    for (const auto& [name, value] :
+         {std::pair{"threshold", judging.threshold},
+          {"policy", judging.policy},
+          {"better", judging.better},
+          {"metric", judging.metric == Metric().key ? "" : judging.metric}}) {
+      if (!value.empty()) options.judging_flags.push_back(fmt::format("--{}={}", name, value));
+    }
+    if (options.results.empty()) {
+      options.results = fmt::format("warpwatch-results/{:%Y%m%d-%H%M%S}-{}",
+                                    fmt::gmtime(std::time(nullptr)), getpid());
+    }
+    return deliver(gate(options), judging);
+  }
+};
+
+const Registered<Subcommand> kGate(
+    {"gate", "Run two programs in turn, with the flags after --, and judge them", define<GateFlags>,
+     true});
+
+}  // namespace
+}  // namespace warpwatch

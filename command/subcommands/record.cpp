@@ -1,0 +1,31 @@
+#include "command/running/record.h"
+#include "command/subcommands/flags.h"
+#include "support/input_error.h"
+
+namespace warpwatch {
+namespace {
+
+struct RecordFlags {
+  RecordOptions options;
+
+  void add_to(CLI::App& command) {
+    command.add_option("--out", options.out, "The file to write")->required();
+    command.add_option("--rounds", options.rounds, "How many processes (default 5)")
+        ->check(CLI::Range(1, 100'000));
+    add_timeout(command, options.patience);
+  }
+
+  int run(const std::vector<std::string>& rest) {
+    if (rest.empty())
+      throw InputError("record needs a program: warpwatch record --out=FILE -- PROGRAM [FLAGS]");
+    options.command = {rest};
+    return record(options);
+  }
+};
+
+const Registered<Subcommand> kRecord({"record",
+                                      "Run the program after -- in several fresh processes",
+                                      define<RecordFlags>, true});
+
+}  // namespace
+}  // namespace warpwatch

@@ -1,0 +1,36 @@
+#include "harness/processes/timed_child.h"
+
+#include <fmt/format.h>
+
+#include "warpwatch/errors.h"
+#include "warpwatch/sampling.h"
+
+namespace warpwatch {
+
+void report_phase(std::string_view name, double value) { fmt::print("{} {:.9f}\n", name, value); }
+
+void time_phase(std::string_view name, const std::function<void()>& phase) {
+  const double start = steady_seconds();
+  phase();
+  report_phase(name, steady_seconds() - start);
+}
+
+int run_as_timed_child(const std::function<void()>& work) {
+  report_phase(kReachedMain, steady_seconds());
+  const auto give_up = [](const std::exception& reason, int status) {
+    fmt::print(stderr, "{}\n", reason.what());
+    return status;
+  };
+  try {
+    work();
+    return 0;
+  } catch (const NoGpu& reason) {
+    return give_up(reason, kChildHasNoGpu);
+  } catch (const Skip& reason) {
+    return give_up(reason, kChildSkips);
+  } catch (const std::exception& error) {
+    return give_up(error, 1);
+  }
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,5 @@
+add_library(warpwatch_schema STATIC kernel_launch.cpp names.cpp)
+warpwatch_target(warpwatch_schema)
+set_target_properties(warpwatch_schema PROPERTIES EXPORT_NAME schema)
+target_link_libraries(warpwatch_schema
+  PUBLIC warpwatch_support $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

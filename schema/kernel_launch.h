@@ -1,0 +1,24 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+namespace warpwatch {
+
+// One kernel of a timed call, as a row's "kernels" lists it.
+struct KernelLaunch {
+  std::string name;
+  std::vector<unsigned> grid, block;
+  int registers = 0;
+  double occupancy = 0;  // Theoretical, from 0 to 1.
+  int launches = 1;
+
+  [[nodiscard]] std::string describe() const;
+};
+
+void to_json(nlohmann::json& json, const KernelLaunch& kernel);
+// A missing field keeps its default. One of the wrong type throws nlohmann's exception.
+void from_json(const nlohmann::json& json, KernelLaunch& kernel);
+
+}  // namespace warpwatch

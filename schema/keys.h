@@ -1,0 +1,96 @@
+// The JSON that passes between the harness and the command; docs/reference.md says what it means.
+#pragma once
+
+#include <array>
+#include <utility>
+
+namespace warpwatch {
+
+// Of results, recordings and verdicts. A reader refuses a later one.
+constexpr int kFormatVersion = 1;
+
+namespace keys {
+
+// At the top.
+constexpr const char* kContext = "context";
+constexpr const char* kRows = "benchmarks";
+constexpr const char* kFinished = "finished";
+constexpr const char* kRecording = "warpwatch_recording";
+
+// In the recording.
+constexpr const char* kFormat = "format";
+constexpr const char* kProcesses = "processes";
+
+// In a context.
+constexpr const char* kDate = "date";
+constexpr const char* kExecutable = "executable";
+constexpr const char* kResultsFormat = "warpwatch_format";
+constexpr const char* kGpuName = "gpu_name";
+constexpr const char* kDriverVersion = "driver_version";
+constexpr const char* kCudaRuntimeVersion = "cuda_runtime_version";
+constexpr const char* kBuildType = "build_type";
+constexpr const char* kLibraryBuildType = "library_build_type";
+constexpr const char* kL2 = "l2";
+constexpr const char* kProfile = "profile";
+constexpr const char* kWarnings = "warnings";
+constexpr const char* kNoGpuReason = "no_gpu_reason";
+constexpr const char* kSmClockMhz = "sm_clock_mhz";
+constexpr const char* kTimerOverhead = "timer_overhead_ns";
+constexpr const char* kReadBandwidth = "read_bandwidth_bytes_per_second";
+
+// The versions that every context has, if only as kNotInUse, each with its title.
+constexpr std::array<std::pair<const char*, const char*>, 6> kHeadlines{
+    {{kGpuName, "GPU"},
+     {kDriverVersion, "driver"},
+     {kCudaRuntimeVersion, "CUDA"},
+     {"cublas_version", "cuBLAS"},
+     {"cudnn_version", "cuDNN"},
+     {"cufft_version", "cuFFT"}}};
+
+// In a row, as Google Benchmark has them.
+constexpr const char* kName = "name";
+constexpr const char* kFamilyIndex = "family_index";
+constexpr const char* kInstanceIndex = "per_family_instance_index";
+constexpr const char* kRunName = "run_name";
+constexpr const char* kRunType = "run_type";
+constexpr const char* kRepetitions = "repetitions";
+constexpr const char* kRepetitionIndex = "repetition_index";
+constexpr const char* kAggregateName = "aggregate_name";
+constexpr const char* kAggregateUnit = "aggregate_unit";
+constexpr const char* kThreads = "threads";
+constexpr const char* kIterations = "iterations";
+constexpr const char* kRealTime = "real_time";
+constexpr const char* kCpuTime = "cpu_time";
+constexpr const char* kTimeUnit = "time_unit";
+constexpr const char* kLabel = "label";
+constexpr const char* kErrorOccurred = "error_occurred";
+constexpr const char* kErrorMessage = "error_message";
+constexpr const char* kSkipped = "skipped";
+constexpr const char* kSkipMessage = "skip_message";
+constexpr const char* kBytesPerSecond = "bytes_per_second";
+constexpr const char* kItemsPerSecond = "items_per_second";
+
+// In a row, from warpwatch.
+constexpr const char* kProcessIndex = "process_index";
+constexpr const char* kNoGpu = "no_gpu";
+constexpr const char* kClock = "clock";
+constexpr const char* kStop = "stop";
+constexpr const char* kKernels = "kernels";
+constexpr const char* kSamples = "samples";
+constexpr const char* kSpread = "spread";
+constexpr const char* kPrecision = "precision";
+constexpr const char* kHeld = "held";
+constexpr const char* kThrottledSamples = "throttled_samples";
+constexpr const char* kCallsPerSample = "calls_per_sample";
+constexpr const char* kFlopsPerSecond = "flops_per_second";
+constexpr const char* kRooflineShare = "roofline_share";
+
+}  // namespace keys
+
+// Values of keys.
+constexpr const char* kNotInUse = "none";
+constexpr const char* kIterationRow = "iteration";
+constexpr const char* kAggregateRow = "aggregate";
+constexpr const char* kDeviceClock = "device";
+
+}  // namespace warpwatch
