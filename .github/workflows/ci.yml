@@ -17,5 +17,10 @@ jobs:
         with:
           persist-credentials: false
       - run: git config --global --add safe.directory '*'
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache
+          key: checks-${{ github.sha }}
+          restore-keys: checks-
       - run: .ci/run
       - uses: docker://rhysd/actionlint:1.7.7
