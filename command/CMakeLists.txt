@@ -11,13 +11,15 @@ add_custom_command(OUTPUT page_template.cpp
 
 # Objects, because a linker would drop from an archive the formats that only register themselves.
 add_library(warpwatch_command_parts OBJECT
-  analysis/comparison.cpp analysis/explain.cpp analysis/findings.cpp analysis/history.cpp
-  analysis/judge.cpp analysis/policy.cpp analysis/statistics.cpp
-  formats/benchmark_json.cpp formats/json_text.cpp formats/process_builder.cpp formats/reader.cpp
-  formats/recording.cpp formats/row_parser.cpp
-  model/results.cpp
+  analysis/comparison.cpp analysis/evidence.cpp analysis/explain.cpp analysis/findings.cpp
+  analysis/history.cpp analysis/judge.cpp analysis/noise_prior.cpp analysis/policy.cpp
+  analysis/statistics.cpp analysis/variants.cpp analysis/weighing.cpp
+  formats/benchmark_json.cpp formats/benchmark_csv.cpp
+  formats/foreign_formats.cpp formats/json_text.cpp formats/process_builder.cpp formats/reader.cpp
+  formats/recording.cpp formats/row.cpp formats/row_parser.cpp
+  model/results.cpp model/series.cpp
   rendering/render_data.cpp rendering/render_text.cpp rendering/report.cpp
-  running/gate.cpp running/program.cpp running/record.cpp
+  running/gate.cpp running/launcher.cpp running/program.cpp running/record.cpp running/rounds.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
 warpwatch_target(warpwatch_command_parts)
 target_include_directories(warpwatch_command_parts SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "command/running/program.h"
+#include "command/running/launcher.h"
 #include "command/subcommands/subcommand.h"
 #include "support/arguments.h"
 #include "support/input_error.h"
@@ -60,7 +60,8 @@ int main(int argc, char** argv) {
     std::fputs("warpwatch: interrupted\n", stderr);
     return warpwatch::kInterrupted;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "warpwatch: %s\n", warpwatch::printable(error.what()).c_str());
+    std::fprintf(stderr, "warpwatch: %s\n",
+                 warpwatch::printable(warpwatch::in_words(error)).c_str());
     return warpwatch::kBadInput;
   }
 }

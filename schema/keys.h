@@ -37,6 +37,16 @@ constexpr const char* kNoGpuReason = "no_gpu_reason";
 constexpr const char* kSmClockMhz = "sm_clock_mhz";
 constexpr const char* kTimerOverhead = "timer_overhead_ns";
 constexpr const char* kReadBandwidth = "read_bandwidth_bytes_per_second";
+constexpr const char* kLibraryVersion = "library_version";
+constexpr const char* kHostName = "host_name";
+constexpr const char* kGpuIndex = "gpu_index";
+constexpr const char* kGpuUuid = "gpu_uuid";
+
+// In the context of a recorded process.
+constexpr const char* kGate = "warpwatch_gate";
+constexpr const char* kRound = "warpwatch_round";
+constexpr const char* kSubset = "warpwatch_subset";
+constexpr const char* kSilence = "warpwatch_silence_seconds";
 
 // The versions that every context has, if only as kNotInUse, each with its title.
 constexpr std::array<std::pair<const char*, const char*>, 6> kHeadlines{
@@ -92,5 +102,9 @@ constexpr const char* kNotInUse = "none";
 constexpr const char* kIterationRow = "iteration";
 constexpr const char* kAggregateRow = "aggregate";
 constexpr const char* kDeviceClock = "device";
+// The name of a failure outside all benchmarks, and how the message of one that it kept from
+// running starts.
+constexpr const char* kWholeProgram = "(the program)";
+constexpr const char* kNotReached = "not reached: ";
 
 }  // namespace warpwatch

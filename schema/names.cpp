@@ -1,25 +1,43 @@
 #include "schema/names.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <set>
+#include <algorithm>
+#include <array>
 
 #include "support/text.h"
 
 namespace warpwatch {
 
+namespace {
+
+// What Google Benchmark appends to say for how long it ran a benchmark, and on which clock.
+constexpr std::array<std::string_view, 4> kLengths{"min_time", "min_warmup_time", "iterations",
+                                                   "repeats"};
+constexpr std::array<std::string_view, 3> kClocks{kManualTime, "real_time", "process_time"};
+
+std::string_view key_of(std::string_view part) { return part.substr(0, part.find(':')); }
+
+}  // namespace
+
+std::string without_run_length(const std::string& name) {
+  std::vector<std::string> parts = split(name, '/');
+  std::erase_if(parts, [](const std::string& part) {
+    return key_of(part) != part && std::ranges::count(kLengths, key_of(part)) > 0;
+  });
+  return fmt::to_string(fmt::join(parts, "/"));
+}
+
 ParsedName parse_name(const std::string& name) {
-  // What Google Benchmark appends to say how it ran, not what.
-  static const std::set<std::string> settings{"manual_time", "real_time",       "process_time",
-                                              "min_time",    "min_warmup_time", "iterations",
-                                              "repeats"};
   const std::vector<std::string> parts = split(name, '/');
   ParsedName parsed{.family = parts[0]};
   int unnamed = 0;
   for (size_t i = 1; i < parts.size(); ++i) {
     const std::string& part = parts[i];
     const size_t colon = part.find(':');
-    if (settings.contains(part.substr(0, colon))) continue;
+    if (std::ranges::count(kLengths, key_of(part)) + std::ranges::count(kClocks, key_of(part)) > 0)
+      continue;
     if (parse_number(part)) {
       parsed.axes.emplace_back(fmt::format("arg{}", ++unnamed), part);
     } else if (colon != std::string::npos && colon == part.rfind(':')) {

@@ -19,6 +19,9 @@ struct ParsedName {
 };
 
 ParsedName parse_name(const std::string& name);
+// Without "repeats:N" and the like, which change how long a benchmark runs but not what it
+// measures.
+std::string without_run_length(const std::string& name);
 // Without kManualTime.
 std::string format_name(const ParsedName& parts);
 

@@ -88,6 +88,8 @@ FileDescriptor::~FileDescriptor() {
 }
 
 std::string Exit::describe() const {
+  if (signal == SIGKILL)
+    return "was killed by signal 9, as happens when the host runs out of memory";
   return signal != 0 ? fmt::format("was killed by signal {} ({})", signal, strsignal(signal))
                      : fmt::format("exited with status {}", code);
 }
@@ -210,9 +212,6 @@ void Child::write_line(const std::string& line) {
 
 void Child::close_input() { input_ = FileDescriptor(); }
 
-std::string Child::last_error_line() const {
-  const std::string_view text = trim(errors_);
-  return std::string(text.substr(text.rfind('\n') + 1).substr(0, 500));
-}
+std::string Child::last_error_line() const { return last_line(errors_); }
 
 }  // namespace warpwatch

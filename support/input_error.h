@@ -1,5 +1,6 @@
 #pragma once
 
+#include <new>
 #include <stdexcept>
 
 namespace warpwatch {
@@ -8,5 +9,11 @@ namespace warpwatch {
 struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// The library's own text for a failed allocation is only the name of its type.
+inline const char* in_words(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory on the host"
+                                                                : error.what();
+}
 
 }  // namespace warpwatch

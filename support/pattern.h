@@ -2,26 +2,40 @@
 
 #include <regex.h>
 
+#include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace warpwatch {
 
-// A name filter as Google Benchmark reads it: a POSIX extended regular expression that may match
-// anywhere, negated by a leading '-'. Empty and "all" match everything.
+// A POSIX extended regular expression that may match anywhere in a name.
 class Pattern {
  public:
+  // Matches everything.
   Pattern() = default;
-  // Throws InputError if the expression is not valid.
-  explicit Pattern(const std::string& text);
+  // Both throw InputError if the expression is not valid, or too deep or too slow.
+  explicit Pattern(const std::string& expression);
+  // As Google Benchmark reads one: a leading '-' negates it, and "all" matches everything.
+  static Pattern filter(const std::string& text);
 
-  [[nodiscard]] bool matches(const std::string& name) const;
+  [[nodiscard]] bool matches(const std::string& name) const {
+    return find(name, nullptr) != negated_;
+  }
+  // `name` with `replacement` in place of the first match; empty if there is none.
+  [[nodiscard]] std::optional<std::string> replace(const std::string& name,
+                                                   std::string_view replacement) const;
+  [[nodiscard]] const std::string& expression() const { return expression_; }
 
  private:
+  bool find(const std::string& name, regmatch_t* place) const;
+
+  std::string expression_;
   // The C library's, because std::regex overflows the stack on long input.
   std::shared_ptr<regex_t> compiled_;
   bool negated_ = false;
+  mutable std::chrono::steady_clock::duration overtime_{};
 };
 
 // The expression that matches `text` literally.

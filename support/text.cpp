@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <system_error>
+#include <utility>
 
 namespace warpwatch {
 namespace {
@@ -72,12 +73,44 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kBlank) + 1);
 }
 
+std::string last_line(std::string_view text) {
+  text = trim(text);
+  return std::string(text.substr(text.rfind('\n') + 1).substr(0, 500));
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
   for (size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
     parts.emplace_back(text.substr(start, text.find(separator, start) - start));
   }
   return parts;
+}
+
+std::vector<std::string> split_words(std::string_view line) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char open_quote = 0;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char character = line[i];
+    if (open_quote == 0 && std::isspace(static_cast<unsigned char>(character)) != 0) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    const bool escapes = character == '\\' && open_quote != '\'' && i + 1 < line.size() &&
+                         (open_quote == 0 || line[i + 1] == '"' || line[i + 1] == '\\');
+    if (escapes) {
+      words.back() += line[++i];
+    } else if (open_quote == 0 && (character == '"' || character == '\'')) {
+      open_quote = character;
+    } else if (character == open_quote) {
+      open_quote = 0;
+    } else {
+      words.back() += character;
+    }
+  }
+  if (open_quote != 0) words.clear();
+  return words;
 }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -12,7 +12,12 @@ namespace warpwatch {
 std::string to_utf8(std::string bytes);
 
 std::string_view trim(std::string_view text);
+// That is not blank, and of that at most 500 bytes.
+std::string last_line(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
+// The words of a command line, quoted as for a POSIX shell. Nothing is expanded. Empty if a quote
+// is left open.
+std::vector<std::string> split_words(std::string_view line);
 // Empty unless all of `text` is one finite number.
 std::optional<double> parse_number(std::string_view text);
 

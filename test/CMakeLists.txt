@@ -50,13 +50,18 @@ if(TARGET warpwatch_command)
   warpwatch_target(scale_bench)
   target_link_libraries(scale_bench PRIVATE benchmark::benchmark warpwatch_support)
 
+  add_executable(error_rates command/error_rates.cpp)
+  warpwatch_target(error_rates)
+  target_link_libraries(error_rates PRIVATE warpwatch_command_parts)
+
   warpwatch_test(test_command
     command/analysis/findings_test.cpp command/analysis/history_test.cpp
     command/analysis/judge_test.cpp
     command/analysis/policy_test.cpp command/analysis/simulation_test.cpp
     command/analysis/statistics_test.cpp
-    command/formats/reader_test.cpp
+    command/formats/csv_test.cpp command/formats/reader_test.cpp command/model/series_test.cpp
     command/running/gate_test.cpp command/running/record_test.cpp
+    command/running/rounds_test.cpp
     command/subcommands/compare_test.cpp
     workflows/workflow_test.cpp)
   target_link_libraries(test_command PRIVATE warpwatch_command_parts)

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "command/analysis/statistics.h"
+
 namespace warpwatch {
 namespace {
 
@@ -20,9 +22,38 @@ std::string range_of_counts(const std::vector<Judged>& benchmarks,
   return least >= most ? fmt::to_string(most) : fmt::format("{} to {}", least, most);
 }
 
+std::string could_have_missed(const Comparison& comparison, const Judged& blindest) {
+  std::vector<double> factors;
+  for (const Judged& each : comparison.benchmarks) {
+    if (!std::isnan(each.could_miss)) factors.push_back(each.could_miss);
+  }
+  const std::string typical = format_change(median(factors));
+  const std::string worst = format_change(blindest.could_miss);
+  const std::string start =
+      fmt::format("It could have missed a {} of up to {}",
+                  comparison.metric.is_time() ? "slowdown" : "worsening", worst);
+  if (factors.size() > 1 && typical == worst) return start + ".";
+  return fmt::format(
+      "{} in {}{}.", start, blindest.name,
+      factors.size() > 2 ? fmt::format("; in half of the benchmarks, of {} at most", typical) : "");
+}
+
 }  // namespace
 
+std::string format_change(double ratio) {
+  if (std::isnan(ratio)) return "";
+  return ratio >= 10 || ratio < 0.01 ? fmt::format("{:.3g}x", ratio)
+                                     : fmt::format("{:+.1f}%", (ratio - 1) * 100);
+}
+
 bool Comparison::fails() const { return std::ranges::any_of(benchmarks, &Judged::fails); }
+
+Conclusion Comparison::conclusion() const {
+  if (fails()) return Conclusion::kFail;
+  return doubts.empty() && std::ranges::none_of(benchmarks, &Judged::open)
+             ? Conclusion::kPass
+             : Conclusion::kInconclusive;
+}
 
 size_t Comparison::count(Verdict verdict) const {
   return std::ranges::count(benchmarks, verdict, &Judged::verdict);
@@ -34,7 +65,9 @@ std::string Comparison::summary() const {
     const size_t found = count(static_cast<Verdict>(i));
     if (found > 0) parts.push_back(fmt::format("{} {}", found, kVerdictNames.at(i)));
   }
-  return fmt::format("{}: {}", fails() ? "FAIL" : "PASS", fmt::join(parts, ", "));
+  constexpr std::array kConclusions{"PASS", "FAIL", "INCONCLUSIVE"};
+  return fmt::format("{}: {}", kConclusions.at(static_cast<size_t>(conclusion())),
+                     fmt::join(parts, ", "));
 }
 
 std::string Comparison::evidence() const {
@@ -42,14 +75,40 @@ std::string Comparison::evidence() const {
                                  range_of_counts(benchmarks, &Judged::base_values),
                                  range_of_counts(benchmarks, &Judged::changed_values));
   if (!metric.is_time())
-    text += fmt::format(" A {} value is taken as better.",
-                        metric.higher_is_better ? "higher" : "lower");
+    text += fmt::format(" A {} value is taken as better{}.",
+                        metric.higher_is_better ? "higher" : "lower",
+                        metric.direction_is_guess ? ", which is a guess; --better sets it" : "");
   if (std::ranges::any_of(benchmarks, &Judged::weak)) {
     text +=
         " Weak evidence: so few do not show how processes differ, so that was assumed. Record five "
         "a side with warpwatch record.";
   }
   return text;
+}
+
+const Judged* Comparison::blindest() const {
+  const Judged* found = nullptr;
+  for (const Judged& each : benchmarks) {
+    if (each.could_miss > (found == nullptr ? 0 : found->could_miss)) found = &each;
+  }
+  return found;
+}
+
+std::vector<std::string> Comparison::caveats() const {
+  std::vector<std::string> lines = doubts;
+  if (!ending.empty()) lines.push_back(ending);
+  if (const auto open = std::ranges::count_if(benchmarks, &Judged::open); open > 0) {
+    lines.push_back(fmt::format("{} may hide a regression, first {}.", open,
+                                std::ranges::find_if(benchmarks, &Judged::open)->name));
+  }
+  if (const Judged* worst = blindest()) lines.push_back(could_have_missed(*this, *worst));
+  const auto compared = std::ranges::count_if(benchmarks, [](const Judged& each) {
+    return !std::isnan(each.could_miss) || each.verdict == Verdict::kSlower;
+  });
+  lines.push_back(fmt::format("Compared {} of {}; {} vanished and {} newly skipped.", compared,
+                              benchmarks.size(), count(Verdict::kRemoved),
+                              std::ranges::count_if(benchmarks, &Judged::newly_skipped)));
+  return lines;
 }
 
 }  // namespace warpwatch

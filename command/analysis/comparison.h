@@ -24,7 +24,11 @@ struct Judged {
   std::string family;
   Verdict verdict = Verdict::kSame;
   bool fails = false;
-  bool weak = false;  // The noise was assumed.
+  bool open = false;             // It may hide a regression, so there is no PASS.
+  bool weak = false;             // The noise was assumed.
+  bool looks_unchanged = false;  // Unsure, but no further from no change than its noise explains.
+  bool newly_skipped = false;
+  bool skipped_before = false;  // The base skipped it too.
   // Numbers that do not exist are NaN. The ratio is new over base, whichever way is better.
   double base = NAN;
   double changed = NAN;
@@ -32,6 +36,13 @@ struct Judged {
   double low = NAN;
   double high = NAN;
   double threshold = 0;
+  double could_miss =
+      NAN;  // The largest worsening, as a factor, that its verdict does not rule out.
+  // For the gate: by how much it may have become worse, as a logarithm; and whether that shows only
+  // in rounds of the whole suite.
+  double suspicion = NAN;
+  bool depends_on_order = false;
+  std::string listed_in_base, listed_in_changed;    // As each side's program knows it.
   std::vector<double> base_values, changed_values;  // One for each process.
   std::string note;
   std::vector<std::string> kernels_gone, kernels_new;
@@ -40,7 +51,9 @@ struct Judged {
     return !base_values.empty() && !changed_values.empty();
   }
   [[nodiscard]] bool is_unremarkable() const {
-    return verdict == Verdict::kSame && kernels_gone.empty() && kernels_new.empty();
+    return (verdict == Verdict::kSame || looks_unchanged ||
+            (verdict == Verdict::kSkipped && skipped_before)) &&
+           !fails && !open && kernels_gone.empty() && kernels_new.empty();
   }
 };
 
@@ -54,6 +67,9 @@ struct FamilyMean {
   size_t benchmarks;
 };
 
+// Each is its exit status.
+enum class Conclusion { kPass, kFail, kInconclusive };
+
 // What every format renders.
 struct Comparison {
   std::string base_label, changed_label;
@@ -62,16 +78,27 @@ struct Comparison {
   std::vector<std::string> warnings;
   std::vector<Judged> benchmarks;  // Worst first.
   std::vector<FamilyMean> families;
+  std::vector<std::string> doubts;  // Why there is no PASS, apart from open benchmarks.
   // Only from the gate.
+  std::string ending;  // Set if it stopped with something undecided.
   std::string results_folder;
   std::string reproduce;
 
   [[nodiscard]] bool fails() const;
+  [[nodiscard]] Conclusion conclusion() const;
   [[nodiscard]] size_t count(Verdict verdict) const;
   // As "FAIL: 1 slower, 59 same".
   [[nodiscard]] std::string summary() const;
   // How many processes the verdicts rest on, and what that is worth.
   [[nodiscard]] std::string evidence() const;
+  // What keeps it from passing, how large a slowdown it could have missed, and what was not
+  // compared.
+  [[nodiscard]] std::vector<std::string> caveats() const;
+  // The benchmark with the largest could_miss; null if none has one.
+  [[nodiscard]] const Judged* blindest() const;
 };
+
+// "+5.0%", or "12.5x" for a large one.
+std::string format_change(double ratio);
 
 }  // namespace warpwatch

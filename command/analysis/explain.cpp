@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 #include "schema/keys.h"
 
 namespace warpwatch {
@@ -12,8 +13,9 @@ namespace {
 
 bool varies_by_itself(const std::string& key) {
   static const std::set<std::string> varying{
-      keys::kDate,          keys::kExecutable,    "mhz_per_cpu",  keys::kSmClockMhz,
-      keys::kTimerOverhead, keys::kReadBandwidth, keys::kWarnings};
+      keys::kDate,          keys::kExecutable,    "mhz_per_cpu",   keys::kSmClockMhz,
+      keys::kTimerOverhead, keys::kReadBandwidth, keys::kWarnings, keys::kGate,
+      keys::kRound,         keys::kSubset,        keys::kSilence};
   return varying.contains(key);
 }
 
@@ -45,6 +47,25 @@ std::set<std::string> kernels_of(const Series& series) {
   return kernels;
 }
 
+// Up to 1.8, real time was divided by the number of threads. Older contexts name no version.
+bool divides_time_by_threads(const Run& run) {
+  const auto versions = run.settings(keys::kLibraryVersion);
+  if (versions.empty()) return true;
+  int major = 0;
+  int minor = 0;
+  char dot = 0;
+  std::istringstream(versions.begin()->substr(versions.begin()->starts_with('v') ? 1 : 0)) >>
+      major >> dot >> minor;
+  return std::pair(major, minor) < std::pair(1, 9);
+}
+
+bool is_threaded(const Judged& judged) {
+  if (!judged.has_both_sides()) return false;
+  return std::ranges::any_of(parse_name(judged.name).axes, [](const auto& axis) {
+    return axis.first == keys::kThreads && axis.second != "1";
+  });
+}
+
 }  // namespace
 
 std::map<std::string, std::string> environment_of(const Run& run) {
@@ -69,7 +90,7 @@ std::vector<EnvironmentChange> environment_changes(const Run& base, const Run& c
 }
 
 std::vector<std::string> warnings_of(const Run& run) {
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = run.warnings;
   auto values = values_by_key(run);
   for (const auto& [key, what] : kGraveKeys) {
     if (values[key].size() > 1) {
@@ -95,6 +116,18 @@ void explain_environment(const Run& base, const Run& changed, Comparison& compar
     comparison.warnings.push_back(fmt::format(
         "the {} differs ({} against {}), so the verdicts may say nothing about the code",
         kGraveKeys.at(change.key), change.base, change.changed));
+  }
+  if (divides_time_by_threads(base) != divides_time_by_threads(changed) &&
+      std::ranges::any_of(comparison.benchmarks, is_threaded)) {
+    comparison.warnings.emplace_back(
+        "Google Benchmark 1.9.0 changed what the time of a threaded benchmark means, and only one "
+        "side is from before it; build both with one version");
+  }
+  for (const Process& process : base.processes) {
+    const auto crash = std::ranges::find(process.measurements, kWholeProgram, &Measurement::name);
+    if (crash == process.measurements.end()) continue;
+    comparison.warnings.push_back(fmt::format("in {}, {}", base.label, crash->message));
+    break;
   }
   for (const Run* run : {&base, &changed})
     std::ranges::move(warnings_of(*run), std::back_inserter(comparison.warnings));

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "command/analysis/comparison.h"
+#include "command/model/series.h"
 
 namespace warpwatch {
 

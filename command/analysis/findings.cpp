@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "command/analysis/statistics.h"
+#include "command/model/series.h"
 #include "support/text.h"
 
 namespace warpwatch {

@@ -6,185 +6,177 @@
 #include <map>
 
 #include "command/analysis/explain.h"
-#include "command/analysis/statistics.h"
+#include "command/analysis/weighing.h"
 #include "support/input_error.h"
 
 namespace warpwatch {
 namespace {
 
-// The chance that an interval misses. It is also the chance that an unchanged suite has any
-// benchmark called slower or faster, unless its noise had to be assumed.
-constexpr double kAlpha = 0.01;
+bool was_cut_short(const Run& run) {
+  return !std::ranges::all_of(run.processes, &Process::finished);
+}
 
-// A benchmark whose verdict waits for the size of the whole suite's correction.
-struct Pending {
-  size_t index;
-  Difference difference;
-  double limit;  // The log ratio beyond which a change counts.
-  double drift;
-};
+bool ran_in_one_gate(const Run& base, const Run& changed) {
+  const auto gates = base.settings(keys::kGate);
+  return gates.size() == 1 && gates == changed.settings(keys::kGate);
+}
 
+bool has_value(const Series& series) {
+  return std::ranges::any_of(series.measurements,
+                             [](const Measurement* each) { return std::isfinite(each->value); });
+}
+
+const Measurement& any_measurement(const Aligned& benchmark) {
+  return *(benchmark.runs[1].representative != nullptr ? benchmark.runs[1] : benchmark.runs[0])
+              .representative;
+}
+
+bool was_not_reached(const Measurement* each) { return each->message.starts_with(kNotReached); }
+
+// Exit 0 needs every benchmark to be measured on both sides, or to be counted in the summary as
+// something else. This sorts them, and leaves the measured ones to Weighing.
 class Judge {
  public:
-  explicit Judge(const JudgeOptions& options) : options_(options) {}
+  Judge(const Run& base, const Run& changed, const JudgeOptions& options)
+      : options_(options),
+        interleaved_(ran_in_one_gate(base, changed)),
+        base_cut_short_(was_cut_short(base)),
+        changed_cut_short_(was_cut_short(changed)),
+        weighing_(options) {}
 
-  void add(const Aligned& benchmark) {
-    const Series& base = benchmark.runs[0];
-    const Series& changed = benchmark.runs[1];
-    Judged judged{
-        .name = std::string(benchmark.name),
-        .family = (base.representative != nullptr ? base : changed).representative->parts.family,
-        .base_values = base.values(),
-        .changed_values = changed.values()};
-    if (!options_.filter.matches(judged.name)) return;
-    const auto lacks_metric = [](const Series& side, const std::vector<double>& values) {
-      return values.empty() && (side.representative == nullptr || side.is(Status::kMeasured));
-    };
-    // Most benchmarks lack most counters.
-    if (!options_.metric.is_time() && lacks_metric(base, judged.base_values) &&
-        lacks_metric(changed, judged.changed_values))
-      return;
-
-    const Limits limits = options_.policy.limits_for(judged.name);
-    judged.threshold = limits.threshold;
-    judged.base = median(judged.base_values);
-    judged.changed = median(judged.changed_values);
-    if (base.is(Status::kMeasured) && changed.is(Status::kMeasured)) {
-      explain_benchmark(base, changed, judged);
-      weigh(judged, limits, larger_of(base.noise_hints(), changed.noise_hints()));
-    } else {
-      judge_absence(base, changed, judged);
+  std::vector<Judged> judge(const std::vector<Aligned>& benchmarks) {
+    base_crashed_ = std::ranges::any_of(benchmarks, [](const Aligned& each) {
+      return each.name == kWholeProgram && each.runs[0].is(Status::kFailed);
+    });
+    std::vector<Judged> verdicts;
+    verdicts.reserve(benchmarks.size());  // The weighing points into it.
+    std::vector<std::pair<const Aligned*, bool>> judged_and_warn_only;
+    for (const Aligned& benchmark : benchmarks) {
+      if (!is_selected(benchmark)) continue;
+      const std::string& name = any_measurement(benchmark).name;
+      const Limits limits = name == kWholeProgram ? Limits() : options_.policy.limits_for(name);
+      begin(benchmark, limits, verdicts.emplace_back());
+      judged_and_warn_only.emplace_back(&benchmark, limits.warn_only);
     }
-    benchmarks_.push_back(std::move(judged));
-    warn_only_.push_back(limits.warn_only);
-  }
-
-  std::vector<Judged> finish() {
-    // Only a benchmark that could pass its threshold can raise an alarm, so only those share alpha.
-    // "Same" is no alarm, and is claimed of each benchmark alone.
-    Intervals alone(kAlpha / options_.looks);
-    Intervals shared(kAlpha / options_.looks /
-                     static_cast<double>(std::max<size_t>(candidates_, 1)));
-    for (const Pending& each : pending_) {
-      const bool alarming =
-          std::abs(each.difference.estimate) > each.limit && !each.difference.assumed;
-      decide(each, (alarming ? shared : alone).half_width(each.difference));
-    }
-    for (size_t i = 0; i < benchmarks_.size(); ++i) {
-      Judged& judged = benchmarks_[i];
-      judged.fails |= judged.verdict == Verdict::kSlower ||
-                      (judged.verdict == Verdict::kUnsure && options_.policy.fail_on_unsure);
-      if (warn_only_[i] && std::exchange(judged.fails, false))
-        add_note(judged, "only warns, by the policy");
-    }
-    const auto rank = [&](const Judged& each) {
-      return std::tuple(!each.fails, each.verdict,
-                        std::isnan(each.ratio) ? 0 : -worsening(each.ratio - 1));
-    };
-    std::ranges::stable_sort(benchmarks_, {}, rank);
-    return std::move(benchmarks_);
+    weighing_.decide();
+    for (size_t i = 0; const auto& [benchmark, warn_only] : judged_and_warn_only)
+      conclude(*benchmark, warn_only, verdicts[i++]);
+    std::ranges::stable_sort(verdicts, {}, [&](const Judged& each) {
+      return std::tuple(!each.fails, !each.open, each.verdict,
+                        std::isnan(each.ratio) ? 0 : -options_.metric.worsening(each.ratio - 1));
+    });
+    return verdicts;
   }
 
  private:
-  [[nodiscard]] double worsening(double change) const {
-    return options_.metric.higher_is_better ? -change : change;
+  [[nodiscard]] bool is_selected(const Aligned& benchmark) const {
+    const std::string& name = any_measurement(benchmark).name;
+    // No filter hides the crash of the new program. The base's is a warning.
+    if (name == kWholeProgram) return benchmark.runs[1].representative != nullptr;
+    if (!options_.filter.matches(name)) return false;
+    // Most benchmarks lack most counters.
+    return options_.metric.is_time() || std::ranges::any_of(benchmark.runs, [](const Series& side) {
+             return has_value(side) ||
+                    (side.representative != nullptr && !side.is(Status::kMeasured));
+           });
   }
 
-  [[nodiscard]] NoiseHints larger_of(const NoiseHints& one, const NoiseHints& other) const {
-    return {std::max(one.assumed, other.assumed), std::max(one.least, other.least),
-            options_.interleaved ? 0 : std::max(one.drift, other.drift)};
+  void begin(const Aligned& benchmark, const Limits& limits, Judged& judged) {
+    const Series& base = benchmark.runs[0];
+    const Series& changed = benchmark.runs[1];
+    judged.name = benchmark.name;
+    judged.family = any_measurement(benchmark).parts.family;
+    judged.threshold = limits.threshold;
+    judged.base_values = base.values();
+    judged.changed_values = changed.values();
+    judged.base = median(judged.base_values);
+    judged.changed = median(judged.changed_values);
+    if (options_.gating && base.representative != nullptr)
+      judged.listed_in_base = base.representative->listed_name();
+    if (options_.gating && changed.representative != nullptr)
+      judged.listed_in_changed = changed.representative->listed_name();
+    if (!judged.has_both_sides()) return judge_absence(base, changed, judged);
+    explain_benchmark(base, changed, judged);
+    if (base.is(Status::kFailed) && !changed.is(Status::kFailed)) {
+      add_note(judged, "it also failed in the base: " + base.representative->message);
+    }
+    weighing_.add(judged, Evidence(base, changed, interleaved_), limits);
   }
 
   void judge_absence(const Series& base, const Series& changed, Judged& judged) const {
     if (changed.representative == nullptr) {
       judged.verdict = Verdict::kRemoved;
-      judged.fails = options_.policy.fail_on_removed;
-    } else if (changed.is(Status::kFailed)) {
-      judged.verdict = Verdict::kFailed;
-      judged.fails = options_.gating || !base.is(Status::kFailed);
-      judged.note = (base.is(Status::kFailed) ? "fails in the base too: " : "") +
-                    changed.representative->message;
-    } else if (changed.is(Status::kMeasured)) {
+      // What a killed run did not reach was not removed on purpose.
+      judged.fails = options_.policy.fail_on_removed || changed_cut_short_;
+    } else if (!judged.changed_values.empty()) {
       judged.verdict = Verdict::kAdded;
-      if (base.representative != nullptr)
-        judged.note = "did not run in the base: " + base.representative->message;
+      explain_missing_base(base, judged);
+    } else if (changed.is(Status::kMeasured)) {
+      judged.verdict = Verdict::kUnsure;
+      judged.open = !judged.base_values.empty();
+      judged.note = fmt::format("the new side has no finite {}", options_.metric.key);
+    }
+  }
+
+  // It is new only if the base had its chance to run it.
+  void explain_missing_base(const Series& base, Judged& judged) const {
+    if (base.representative == nullptr) {
+      judged.open = base_cut_short_;
+      if (judged.open) judged.note = "the base was cut short, and may have had it";
+    } else if (base.is(Status::kMeasured)) {
+      judged.note = fmt::format("the base has no finite {}", options_.metric.key);
     } else {
-      judged.verdict = Verdict::kSkipped;
-      const bool ran_before = base.is(Status::kMeasured);
-      judged.fails = ran_before && (options_.gating || changed.is(Status::kNoGpu));
-      judged.note =
-          (ran_before ? "ran in the base, but not now: " : "") + changed.representative->message;
+      // Where the base had trouble, one failure may be chance, and the other tries never came.
+      const auto not_reached = std::ranges::count_if(base.measurements, was_not_reached);
+      const bool lacked_tries =
+          (not_reached > 0 || base_crashed_) && std::ssize(base.measurements) - not_reached < 2;
+      judged.open = lacked_tries || base.is(Status::kNoGpu);
+      judged.note = "did not run in the base: " + base.representative->message;
     }
   }
 
-  void weigh(Judged& judged, const Limits& limits, const NoiseHints& hints) {
-    judged.verdict = Verdict::kUnsure;
-    if (!judged.has_both_sides())
-      return add_note(judged, fmt::format("a side has no finite {}", options_.metric.key));
-    if (std::ranges::min(judged.base_values) <= 0 || std::ranges::min(judged.changed_values) <= 0) {
-      return judge_without_ratio(judged);
-    }
-    const LogSummary base = summarise_logs(judged.base_values);
-    const LogSummary changed = summarise_logs(judged.changed_values);
-    // Geometric means; a single value stays as it was written.
-    if (base.count > 1) judged.base = std::exp(base.mean);
-    if (changed.count > 1) judged.changed = std::exp(changed.mean);
-    const double floor = options_.metric.is_time() ? limits.floor_ns / judged.base : 0;
-    const double limit = std::log1p(std::max(limits.threshold, floor));
-    if (could_differ_by(base, changed, limit)) ++candidates_;
-    pending_.push_back({benchmarks_.size(), difference(base, changed, hints), limit, hints.drift});
-  }
-
-  // A counter such as workspace bytes can be zero, and any step from there is a change.
-  void judge_without_ratio(Judged& judged) const {
-    if (options_.metric.is_time()) return add_note(judged, "a time is zero or less");
-    const auto [base_least, base_most] = std::ranges::minmax(judged.base_values);
-    const auto [least, most] = std::ranges::minmax(judged.changed_values);
-    if (least == base_least && most == base_most && least == most) {
-      judged.verdict = Verdict::kSame;
-      judged.ratio = judged.low = judged.high = 1;
-    } else if (least > base_most || most < base_least) {
-      const double change = worsening(judged.changed - judged.base);
-      const bool large = std::abs(change) > judged.threshold * std::abs(judged.base);
-      const Verdict moved = change > 0 ? Verdict::kSlower : Verdict::kFaster;
-      judged.verdict = large ? moved : Verdict::kSame;
+  // Trouble on the new side outranks what its other processes measured, unless that is a
+  // regression.
+  void judge_trouble(const Series& base, const Series& changed, Judged& judged) const {
+    const bool ran_before = !judged.base_values.empty();
+    Verdict verdict = Verdict::kSkipped;
+    if (changed.is(Status::kFailed)) {
+      verdict = Verdict::kFailed;
+      const bool known =
+          base.is(Status::kFailed) && !std::ranges::all_of(base.measurements, was_not_reached) &&
+          (!ran_before || !judged.changed_values.empty()) && judged.name != kWholeProgram;
+      judged.fails |= options_.gating || !known;
+      add_note(judged, (base.is(Status::kFailed) ? "fails in the base too: " : "") +
+                           changed.representative->message);
     } else {
-      add_note(judged, "values of zero or less have no ratio");
+      judged.newly_skipped = ran_before;
+      judged.skipped_before = base.is(Status::kSkipped) && changed.is(Status::kSkipped);
+      judged.fails |= ran_before && (options_.gating || changed.is(Status::kNoGpu));
+      add_note(judged, (ran_before ? "ran in the base, but not now: " : "") +
+                           changed.representative->message);
     }
+    if (judged.verdict != Verdict::kSlower) judged.verdict = verdict;
+    judged.looks_unchanged = false;
   }
 
-  void decide(const Pending& pending, double half_width) {
-    Judged& judged = benchmarks_[pending.index];
-    const double estimate = pending.difference.estimate;
-    judged.weak = pending.difference.assumed;
-    judged.ratio = judged.changed / judged.base;
-    judged.low = std::exp(estimate - half_width);
-    judged.high = std::exp(estimate + half_width);
-    const double limit = pending.limit;
-    const double size = std::abs(estimate);
-    if (size > limit && size > half_width) {
-      judged.verdict = worsening(estimate) > 0 ? Verdict::kSlower : Verdict::kFaster;
-    } else if (size + half_width <= limit) {
-      judged.verdict = Verdict::kSame;
-    } else if (!judged.weak) {
-      // The interval shrinks with the root of the count, but for its allowance for drift.
-      const double needed = std::pow((size > limit ? size : limit - size) / half_width, 2);
-      const double lasting = std::pow(pending.drift / pending.difference.standard_error, 2);
-      const auto count =
-          static_cast<double>(std::min(judged.base_values.size(), judged.changed_values.size()));
-      const double processes = std::ceil(count * (1 - lasting) / std::max(needed - lasting, 1e-9));
-      add_note(judged, processes <= 100
-                           ? fmt::format("about {:.0f} processes a side would decide", processes)
-                           : "too noisy, or too near the threshold, to decide: quieten the machine "
-                             "or move the threshold");
+  void conclude(const Aligned& benchmark, bool warn_only, Judged& judged) const {
+    const Series& changed = benchmark.runs[1];
+    if (changed.representative != nullptr && !changed.is(Status::kMeasured))
+      judge_trouble(benchmark.runs[0], changed, judged);
+    judged.fails |= judged.verdict == Verdict::kSlower ||
+                    (judged.verdict == Verdict::kUnsure && options_.policy.fail_on_unsure);
+    if (warn_only && (judged.fails || judged.open)) {
+      add_note(judged, "only warns, by the policy");
+      judged.looks_unchanged = false;
     }
+    judged.fails &= !warn_only;
+    judged.open &= !warn_only && !judged.fails;
   }
 
   const JudgeOptions& options_;
-  std::vector<Judged> benchmarks_;
-  std::vector<bool> warn_only_;
-  std::vector<Pending> pending_;
-  size_t candidates_ = 0;
+  bool interleaved_, base_cut_short_, changed_cut_short_;
+  bool base_crashed_ = false;
+  Weighing weighing_;
 };
 
 std::vector<FamilyMean> family_means(const std::vector<Judged>& benchmarks) {
@@ -210,33 +202,68 @@ std::string why_nothing_compares(const Comparison& comparison) {
   return "they have no benchmark's name in common";
 }
 
-}  // namespace
-
-Comparison judge(const Run& base, const Run& changed, const JudgeOptions& options) {
-  JudgeOptions effective = options;
-  // What a killed run did not reach was not removed on purpose.
-  effective.policy.fail_on_removed |= !std::ranges::all_of(changed.processes, &Process::finished);
-  Judge judge(effective);
-  for (const Aligned& benchmark : align({&base, &changed})) judge.add(benchmark);
-  Comparison comparison{.base_label = base.label,
-                        .changed_label = changed.label,
-                        .metric = options.metric,
-                        .benchmarks = judge.finish()};
+void require_something_compared(Comparison& comparison) {
   const bool informative = std::ranges::any_of(comparison.benchmarks, [](const Judged& each) {
     return each.has_both_sides() ||
            (each.fails && (each.verdict == Verdict::kFailed || each.verdict == Verdict::kSkipped));
   });
-  const bool has_metric = options.metric.is_time() ||
+  const bool has_metric = comparison.metric.is_time() ||
                           std::ranges::any_of(comparison.benchmarks, [](const Judged& each) {
-                            return !each.base_values.empty() || !each.changed_values.empty();
+                            return !each.base_values.empty() || !each.changed_values.empty() ||
+                                   each.name == kWholeProgram;
                           });
   if (!has_metric) comparison.benchmarks.clear();
-  if (!informative || !has_metric) {
-    throw InputError(fmt::format("nothing to compare between {} and {}: {}", base.label,
-                                 changed.label, why_nothing_compares(comparison)));
+  if (informative && has_metric) return;
+  throw InputError(fmt::format("nothing to compare between {} and {}: {}", comparison.base_label,
+                               comparison.changed_label, why_nothing_compares(comparison)));
+}
+
+void warn_of_idle_rules(const Policy& policy, const std::vector<Aligned>& benchmarks,
+                        Comparison& comparison) {
+  for (const PolicyRule& rule : policy.rules) {
+    const auto matches = [&](const Aligned& each) {
+      return rule.pattern.matches(any_measurement(each).name);
+    };
+    if (std::ranges::any_of(benchmarks, matches)) continue;
+    comparison.warnings.push_back(
+        fmt::format("the policy's rule '{}' matches no benchmark", rule.pattern.expression()));
   }
+}
+
+void add_doubts(const Run& base, const Run& changed, Comparison& comparison) {
+  const auto none_finished = [](const Run& run) {
+    return std::ranges::none_of(run.processes, &Process::finished);
+  };
+  if (none_finished(base) && none_finished(changed)) {
+    comparison.doubts.emplace_back(
+        "Both sides were cut short, so what neither reached is unknown.");
+  }
+  const auto seems_better = [](const Judged& each) {
+    return each.verdict == Verdict::kFaster ||
+           (each.verdict == Verdict::kUnsure && each.suspicion < -std::log1p(each.threshold));
+  };
+  if (comparison.metric.direction_is_guess &&
+      std::ranges::any_of(comparison.benchmarks, seems_better)) {
+    comparison.doubts.push_back(
+        fmt::format("{} moved, and its name does not say which way is better: give --better=lower "
+                    "or --better=higher.",
+                    comparison.metric.key));
+  }
+}
+
+}  // namespace
+
+Comparison judge(const Run& base, const Run& changed, const JudgeOptions& options) {
+  const std::vector<Aligned> benchmarks = align({&base, &changed});
+  Comparison comparison{.base_label = base.label,
+                        .changed_label = changed.label,
+                        .metric = options.metric,
+                        .benchmarks = Judge(base, changed, options).judge(benchmarks)};
+  require_something_compared(comparison);
   comparison.families = family_means(comparison.benchmarks);
   explain_environment(base, changed, comparison);
+  warn_of_idle_rules(options.policy, benchmarks, comparison);
+  add_doubts(base, changed, comparison);
   return comparison;
 }
 

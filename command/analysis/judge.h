@@ -10,12 +10,11 @@ struct JudgeOptions {
   Policy policy;
   Metric metric;
   Pattern filter;
-  // How many times the data is judged as it grows. The looks share the error rate.
+  // How many times the data is judged as it grows. The error rate is divided among those checks.
   int looks = 1;
-  // Any failure of the new side fails, and so does a benchmark that it newly skips.
+  // Any failure of the new side fails, and so does a benchmark that it newly skips. A large
+  // estimate that is undecided is no PASS.
   bool gating = false;
-  // The sides ran in turn, so drift hit both alike.
-  bool interleaved = false;
 };
 
 // Throws InputError if there is nothing to compare.

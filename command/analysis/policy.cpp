@@ -75,18 +75,22 @@ Limits Policy::limits_for(const std::string& name) const {
   for (const PolicyRule& rule : rules) {
     if (!rule.pattern.matches(name)) continue;
     found = {rule.threshold.value_or(found.threshold), rule.floor_ns.value_or(found.floor_ns),
-             rule.warn_only.value_or(found.warn_only)};
+             rule.warn_only.value_or(found.warn_only),
+             rule.inconclusive_from.value_or(found.inconclusive_from)};
   }
   return found;
 }
 
 Policy parse_policy(const std::string& text, const std::string& source) {
   const toml::table table = parse_toml(text, source);
-  const TableReader top(table, source,
-                        {"threshold", "floor_ns", "fail_on_unsure", "fail_on_removed", "rule"});
+  const TableReader top(
+      table, source,
+      {"threshold", "floor_ns", "fail_on_unsure", "fail_on_removed", "inconclusive_from", "rule"});
   Policy policy;
   policy.limits.threshold = top.amount("threshold", 0.01).value_or(policy.limits.threshold);
   policy.limits.floor_ns = top.amount("floor_ns", 1).value_or(0);
+  policy.limits.inconclusive_from =
+      top.amount("inconclusive_from", 0.01).value_or(policy.limits.inconclusive_from);
   policy.fail_on_unsure = top.flag("fail_on_unsure").value_or(false);
   policy.fail_on_removed = top.flag("fail_on_removed").value_or(false);
   const toml::node* rules = table.get("rule");
@@ -94,9 +98,10 @@ Policy parse_policy(const std::string& text, const std::string& source) {
   if (!rules->is_array_of_tables()) top.refuse(*rules, "start each rule with [[rule]]");
   for (const toml::node& node : *rules->as_array()) {
     const TableReader rule(*node.as_table(), source,
-                           {"match", "threshold", "floor_ns", "warn_only"});
+                           {"match", "threshold", "floor_ns", "warn_only", "inconclusive_from"});
     policy.rules.push_back({rule.pattern("match"), rule.amount("threshold", 0.01),
-                            rule.amount("floor_ns", 1), rule.flag("warn_only")});
+                            rule.amount("floor_ns", 1), rule.flag("warn_only"),
+                            rule.amount("inconclusive_from", 0.01)});
   }
   return policy;
 }

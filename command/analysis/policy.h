@@ -12,6 +12,8 @@ struct Limits {
   double threshold = 0.05;
   double floor_ns = 0;  // A smaller change of time is no change.
   bool warn_only = false;
+  // A gate does not pass while an estimate of this much is undecided.
+  double inconclusive_from = 0.25;
 };
 
 struct PolicyRule {
@@ -19,6 +21,7 @@ struct PolicyRule {
   std::optional<double> threshold;
   std::optional<double> floor_ns;
   std::optional<bool> warn_only;
+  std::optional<double> inconclusive_from;
 };
 
 // What counts as a change, and which verdicts fail.

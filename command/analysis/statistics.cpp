@@ -4,13 +4,28 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 namespace warpwatch {
 namespace {
 
+// Boost computes in long double by default, which is slow.
+using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+
 // A few processes can agree by luck, or because a timer counts in steps.
 constexpr double kLeastDeviation = 0.0025;
-constexpr double kFewestDegreesOfFreedom = 4;
+constexpr double kFewestProcesses = 6;
+
+double deviation_from(double squares, double freedom, const NoiseHints& hints) {
+  return std::max({std::sqrt(squares / std::max(freedom, 1.0)), hints.least, kLeastDeviation});
+}
+
+Difference with_assumed_noise(Difference found) {
+  found.deviation = std::max(found.deviation, found.hints.assumed);
+  found.degrees_of_freedom = std::numeric_limits<double>::infinity();
+  found.hints.relative_drift = 0;
+  return found;
+}
 
 }  // namespace
 
@@ -39,47 +54,64 @@ LogSummary summarise_logs(const std::vector<double>& values) {
   return summary;
 }
 
+double Difference::standard_error(double true_deviation) const {
+  const double floored = std::max({true_deviation, hints.least, kLeastDeviation});
+  return std::sqrt(floored * floored * (weight + hints.relative_drift * hints.relative_drift) +
+                   hints.drift * hints.drift);
+}
+
 Difference difference(const LogSummary& base, const LogSummary& changed, const NoiseHints& hints) {
-  const auto variance = [least = std::max(hints.least, kLeastDeviation)](double squares,
-                                                                         double freedom) {
-    return std::max(squares / freedom, least * least);
-  };
-  const auto with_drift = [&](double of_estimate) {
-    return std::hypot(std::sqrt(of_estimate), hints.drift);
-  };
-  const double estimate = changed.mean - base.mean;
   const double weight = 1 / base.count + 1 / changed.count;
   const double freedom = base.count + changed.count - 2;
-  const double pooled = variance(base.squares + changed.squares, std::max(freedom, 1.0));
-  if (freedom < kFewestDegreesOfFreedom) {
-    return {estimate, with_drift(std::max(pooled, hints.assumed * hints.assumed) * weight),
-            std::numeric_limits<double>::infinity(), true};
-  }
+  Difference found{changed.mean - base.mean,
+                   deviation_from(base.squares + changed.squares, freedom, hints), weight, freedom,
+                   hints};
+  if (base.count + changed.count < kFewestProcesses) return with_assumed_noise(found);
   // With equal counts the two tests have the same statistic, and Student's keeps its level under
   // unequal variances nearly as well, with more power.
-  if (base.count == changed.count || std::min(base.count, changed.count) < 3) {
-    return {estimate, with_drift(pooled * weight), freedom};
-  }
-  const double first = variance(base.squares, base.count - 1) / base.count;
-  const double second = variance(changed.squares, changed.count - 1) / changed.count;
-  return {estimate, with_drift(first + second),
-          (first + second) * (first + second) /
-              (first * first / (base.count - 1) + second * second / (changed.count - 1))};
+  if (base.count == changed.count || std::min(base.count, changed.count) < 3) return found;
+  const double first =
+      std::pow(deviation_from(base.squares, base.count - 1, hints), 2) / base.count;
+  const double second =
+      std::pow(deviation_from(changed.squares, changed.count - 1, hints), 2) / changed.count;
+  found.deviation = std::sqrt((first + second) / weight);
+  found.degrees_of_freedom =
+      (first + second) * (first + second) /
+      (first * first / (base.count - 1) + second * second / (changed.count - 1));
+  return found;
 }
 
-bool could_differ_by(const LogSummary& base, const LogSummary& changed, double least) {
-  const double weight = 1 / base.count + 1 / changed.count;
-  const double distance = changed.mean - base.mean;
-  const double total_squares = base.squares + changed.squares + distance * distance / weight;
-  return total_squares >= least * least / weight;
+Difference paired_difference(const LogSummary& ratios, const NoiseHints& hints) {
+  const double freedom = ratios.count - 1;
+  const Difference found{ratios.mean, deviation_from(ratios.squares / 2, freedom, hints),
+                         2 / ratios.count, freedom, hints};
+  return 2 * ratios.count < kFewestProcesses ? with_assumed_noise(found) : found;
 }
 
-double Intervals::half_width(const Difference& difference) {
-  // Rounded down, so that a large suite needs few quantiles.
-  const double freedom = std::floor(difference.degrees_of_freedom * 100 + 1e-6) / 100;
-  const auto [entry, is_new] = critical_values_.try_emplace(freedom);
-  if (is_new) entry->second = quantile(complement(boost::math::students_t(freedom), alpha_ / 2));
-  return entry->second * difference.standard_error;
+void NoiseShape::add(const LogSummary& base, const LogSummary& changed) {
+  // Steadier benchmarks raise no alarm, and a timer's steps would look like jumps.
+  constexpr double kLeastVariance = 0.01 * 0.01;
+  // So that no single benchmark speaks for the suite.
+  constexpr double kLeastChance = 1e-3;
+  const double squares = base.squares + changed.squares;
+  if (std::min(base.count, changed.count) < 3 ||
+      squares < kLeastVariance * (base.count + changed.count - 2))
+    return;
+  const double below = boost::math::ibeta((base.count - 1) / 2, (changed.count - 1) / 2,
+                                          base.squares / squares, InDouble());
+  excess_ -= 1 + std::log(std::max(2 * std::min(below, 1 - below), kLeastChance));
+  ++count_;
+}
+
+bool NoiseShape::is_irregular() const { return count_ >= 20 && excess_ > 2.5 * std::sqrt(count_); }
+
+bool NoiseShape::is_normal() const {
+  return count_ >= 200 && std::abs(excess_) <= 2.5 * std::sqrt(count_);
+}
+
+double student_tail(double t, double degrees_of_freedom) {
+  if (std::isinf(degrees_of_freedom)) return std::erfc(t / std::numbers::sqrt2);
+  return 2 * cdf(boost::math::students_t_distribution<double, InDouble>(degrees_of_freedom), -t);
 }
 
 }  // namespace warpwatch

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <cmath>
 #include <vector>
 
 namespace warpwatch {
@@ -23,32 +23,48 @@ LogSummary summarise_logs(const std::vector<double>& values);
 struct NoiseHints {
   double assumed = 0;  // Between processes, where there are too few to show it.
   double least = 0;    // Processes cannot agree better than each knows its own median.
-  double drift = 0;    // Between two sides that ran one after the other. No count shrinks it.
+  // Between two sides that ran one after the other, and no count shrinks it: a fixed part, and a
+  // part that is this fraction of the deviation between processes.
+  double drift = 0;
+  double relative_drift = 0;
 };
 
+// Of two sides' mean logarithms.
 struct Difference {
   double estimate = 0;
-  double standard_error = 0;
+  double deviation = 0;  // Of one process, as these values show it.
+  double weight = 0;     // The estimate's variance over that of one process.
   double degrees_of_freedom = 0;
-  bool assumed = false;  // Too few processes to show the noise, so it was assumed.
+  NoiseHints hints;
+
+  // Too few processes to show the noise, so it was assumed.
+  [[nodiscard]] bool assumed() const { return std::isinf(degrees_of_freedom); }
+  // If the true deviation of one process is this.
+  [[nodiscard]] double standard_error(double true_deviation) const;
+  [[nodiscard]] double standard_error() const { return standard_error(deviation); }
 };
 
 // Student's t for equal counts or a single value, and Welch's otherwise.
 Difference difference(const LogSummary& base, const LogSummary& changed, const NoiseHints& hints);
+// From the ratios of the rounds, whose own speeds so cancel.
+Difference paired_difference(const LogSummary& ratios, const NoiseHints& hints);
 
-// Whether any split of the two sides' values into these counts could have means `least` apart.
-// It ignores which value is whose, so it says nothing about the test's outcome under no change.
-bool could_differ_by(const LogSummary& base, const LogSummary& changed, double least);
-
-// Half-widths of two-sided intervals that miss with probability `alpha`.
-class Intervals {
+// Whether a suite's noise is normal. If so, the two sides' variances differ as Fisher's F says;
+// outliers and jumps make them differ more. A change of the mean alters nothing here.
+class NoiseShape {
  public:
-  explicit Intervals(double alpha) : alpha_(alpha) {}
-  double half_width(const Difference& difference);
+  void add(const LogSummary& base, const LogSummary& changed);
+
+  // Neither holds for too few benchmarks.
+  [[nodiscard]] bool is_irregular() const;
+  [[nodiscard]] bool is_normal() const;
 
  private:
-  double alpha_;
-  std::map<double, double> critical_values_;
+  double count_ = 0;
+  double excess_ = 0;  // Of Fisher's sum of -log(p) over what it is for normal noise.
 };
+
+// The chance that Student's t is further from zero than `t`.
+double student_tail(double t, double degrees_of_freedom);
 
 }  // namespace warpwatch

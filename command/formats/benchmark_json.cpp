@@ -4,25 +4,18 @@
 
 #include <algorithm>
 
+#include "command/formats/foreign_formats.h"
 #include "command/formats/process_builder.h"
 #include "command/formats/row_parser.h"
 #include "support/input_error.h"
-#include "support/text.h"
 
 namespace warpwatch {
 namespace {
 
-bool has_key(std::string_view text, const char* key) {
-  const std::string quoted = fmt::format("\"{}\"", key);
-  for (size_t at = text.find(quoted); at != std::string_view::npos;
-       at = text.find(quoted, at + 1)) {
-    if (trim(text.substr(at + quoted.size())).starts_with(':')) return true;
-  }
-  return false;
-}
-
 bool recognises(std::string_view text) {
-  return has_key(text, keys::kContext) || has_key(text, keys::kRows);
+  // Other tools have a list of "benchmarks" too.
+  return has_key(text, keys::kRealTime) ||
+         ((has_key(text, keys::kContext) || has_key(text, keys::kRows)) && !foreign_format(text));
 }
 
 std::vector<Process> parse(std::string text, const std::string& source,
@@ -64,6 +57,7 @@ std::vector<Process> processes_in(const JsonDocument& document, const std::strin
     const bool own_context = index >= 0 && index < std::ssize(head.process_contexts);
     processes.push_back({own_context ? head.process_contexts[index] : head.context,
                          builder.finish(), head.finished});
+    processes.back().mark_round();
   }
   return processes;
 }

@@ -139,6 +139,17 @@ class Scanner {
 
 }  // namespace
 
+bool has_key(std::string_view text, const char* key) {
+  const std::string quoted = fmt::format("\"{}\"", key);
+  for (size_t at = text.find(quoted); at != std::string_view::npos;
+       at = text.find(quoted, at + 1)) {
+    if (const size_t next = text.find_first_not_of(kBlank, at + quoted.size());
+        next != std::string_view::npos && text[next] == ':')
+      return true;
+  }
+  return false;
+}
+
 std::vector<JsonDocument> find_json_documents(std::string_view text, const std::string& source) {
   return Scanner(text, source).scan();
 }

@@ -16,6 +16,9 @@ struct JsonDocument {
   bool truncated = false;  // Then `text` is closed after its last whole row, or is empty.
 };
 
+// Anywhere in the text, at any depth.
+bool has_key(std::string_view text, const char* key);
+
 // Finds the result objects among log lines, and mends what Google Benchmark writes but JSON
 // forbids: NaN and Infinity become null, and the backslashes of old Windows paths are escaped.
 // Lines keep their numbers. Throws InputError past the nesting limit.

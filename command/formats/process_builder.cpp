@@ -47,23 +47,35 @@ ProcessBuilder::Group* ProcessBuilder::find(const std::string& name) {
   return found == index_.end() ? nullptr : found->second;
 }
 
-ProcessBuilder::Group& ProcessBuilder::group_for(const std::string& name, const Row& row) {
-  const std::pair instance{index_in(row, keys::kFamilyIndex), index_in(row, keys::kInstanceIndex)};
-  Group* last = nullptr;
-  int ordinal = 1;
-  for (Group* known = find(name); known != nullptr; known = known->namesake, ++ordinal) {
-    if (known->instance == instance) return *known;
-    last = known;
+// A merged file can have one name and the same indices from several programs. The second of them
+// shows in a repetition or a mean that comes again.
+bool ProcessBuilder::Group::is_complete_before(const Row& row, const std::string& aggregate) const {
+  if (!aggregate.empty()) return aggregate == "mean" && !std::isnan(mean);
+  const int expected = index_in(row, keys::kRepetitions);
+  return expected > 0 && rows >= expected && row.number(keys::kRepetitionIndex) == 0.0;
+}
+
+ProcessBuilder::Group& ProcessBuilder::group_for(const std::string& name, const Row& row,
+                                                 const std::string& aggregate) {
+  const Instance instance{index_in(row, keys::kFamilyIndex), index_in(row, keys::kInstanceIndex)};
+  Group* first = find(name);
+  if (first != nullptr) {
+    Group* known = first->instance == instance ? first : nullptr;
+    if (const auto later = namesakes_.find({first, instance}); later != namesakes_.end())
+      known = later->second;
+    if (known != nullptr && !known->is_complete_before(row, aggregate)) return *known;
   }
   Group& group = groups_.emplace_back();
   group.instance = instance;
-  group.measurement.name = last == nullptr ? name : fmt::format("{} #{}", name, ordinal);
+  group.measurement.name =
+      first == nullptr ? name : fmt::format("{} #{}", name, ++first->of_this_name);
+  group.measurement.is_namesake = first != nullptr;
   group.measurement.status = status_of(row);
   group.measurement.message = row.message;
-  if (last == nullptr) {
+  if (first == nullptr) {
     index_.emplace(group.measurement.name, &group);
   } else {
-    last->namesake = &group;
+    namesakes_[{first, instance}] = &group;
   }
   return group;
 }
@@ -86,8 +98,11 @@ void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
     const bool timed = options_.metric.is_time() || options_.metric.key.ends_with("per_second");
     if (timed) measurement.noise = row.number(keys::kPrecision).value_or(0) / 2;
     measurement.on_host_clock = timed && row.clock != kDeviceClock;
+    if (timed) measurement.clock = row.clock + (row.number(keys::kHeld) == 0.0 ? kUnheld : "");
     measurement.throttled |= row.number(keys::kThrottledSamples) > 0;
   }
+  measurement.lone_cpu_time = row.clock.empty() && row.number(keys::kCpuTime) &&
+                              row.name.find(kManualTime) == std::string::npos;
   if (!options_.keep_counters) return;
   measurement.counters.clear();
   std::ranges::copy_if(row.numbers, std::back_inserter(measurement.counters),
@@ -97,7 +112,8 @@ void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
 }
 
 void ProcessBuilder::add(Row& row) {
-  if (row.number("real_coefficient") || row.number("rms")) return;  // A complexity fit.
+  if (row.number("real_coefficient") || (row.number("rms") && !row.number(keys::kRealTime)))
+    return;  // A complexity fit.
   std::string name = row.name;
   std::string aggregate;
   if (row.run_type == kAggregateRow) {
@@ -108,14 +124,22 @@ void ProcessBuilder::add(Row& row) {
   const bool is_value = aggregate.empty() || aggregate == "median" || aggregate == "mean";
   if (!is_value && aggregate != "stddev") return;
 
-  Group& group = group_for(name, row);
+  Group& group = group_for(name, row, aggregate);
+  if (aggregate.empty()) ++group.rows;
   group.untyped = row.run_type.empty();
+  if (is_value && status_of(row) == Status::kMeasured && options_.metric.is_time() &&
+      !std::isfinite(row.number(options_.metric.key).value_or(0))) {
+    row.error = true;
+    row.message = fmt::format("its {} is not a finite number", options_.metric.key);
+  }
   const Status status = status_of(row);
   if (status > group.measurement.status) {
     group.measurement.status = status;
     group.measurement.message = row.message;
   }
-  if (status != Status::kMeasured) return;
+  // The harness marks the median of the other repetitions with the failure of one.
+  const bool others_have_a_time = aggregate == "median" && row.number(keys::kRealTime) > 0;
+  if (status != Status::kMeasured && !others_have_a_time) return;
   const double value = metric_of(row);
   if (aggregate.empty() && std::isfinite(value)) group.repetitions.push_back(value);
   if (aggregate == "median") group.median = value;
@@ -151,6 +175,7 @@ void ProcessBuilder::fold_suffixed_aggregates() {
 std::vector<Measurement> ProcessBuilder::finish() {
   fold_suffixed_aggregates();
   index_.clear();
+  namesakes_.clear();
   std::vector<Measurement> measurements;
   measurements.reserve(groups_.size());
   for (Group& group : groups_) {
@@ -163,6 +188,7 @@ std::vector<Measurement> ProcessBuilder::finish() {
     const double deviation =
         group.repetitions.size() > 1 ? robust_deviation(group.repetitions) : group.stddev;
     measurement.repetitions = std::max<size_t>(group.repetitions.size(), 1);
+    measurement.lone_cpu_time &= std::isnan(deviation);
     const double noise = std::abs(deviation / measurement.value);
     if (std::isfinite(noise)) measurement.noise = std::max(measurement.noise, noise);
   }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <deque>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -25,10 +26,13 @@ class ProcessBuilder {
   std::vector<Measurement> finish();
 
  private:
+  using Instance = std::pair<int, int>;  // Tells apart benchmarks that share a name.
+
   struct Group {
     Measurement measurement;
-    std::pair<int, int> instance;  // Tells apart benchmarks that share a name.
-    Group* namesake = nullptr;     // The next of them.
+    Instance instance;
+    int of_this_name = 1;  // Counted in the first of them.
+    int rows = 0;          // Not counting aggregates.
     std::vector<double> repetitions;
     double median = NAN;
     double mean = NAN;
@@ -36,9 +40,11 @@ class ProcessBuilder {
     bool untyped = false;  // From a version without run_type.
     bool dropped = false;
     bool stands_for_stem = false;  // An old "_mean" row whose repetitions were not written.
+
+    [[nodiscard]] bool is_complete_before(const Row& row, const std::string& aggregate) const;
   };
 
-  Group& group_for(const std::string& name, const Row& row);
+  Group& group_for(const std::string& name, const Row& row, const std::string& aggregate);
   Group* find(const std::string& name);
   [[nodiscard]] double metric_of(const Row& row) const;
   void add_details(Row& row, Measurement& measurement) const;
@@ -47,7 +53,8 @@ class ProcessBuilder {
   const std::string& source_;
   const ReadOptions& options_;
   std::deque<Group> groups_;  // A deque, because the index points into it.
-  std::unordered_map<std::string_view, Group*> index_;
+  std::unordered_map<std::string_view, Group*> index_;             // The first of each name.
+  std::map<std::pair<const Group*, Instance>, Group*> namesakes_;  // The latest, by that first.
 };
 
 }  // namespace warpwatch

@@ -5,7 +5,9 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <functional>
 
+#include "command/formats/foreign_formats.h"
 #include "command/formats/json_text.h"
 #include "support/files.h"
 #include "support/input_error.h"
@@ -22,10 +24,19 @@ std::string titles_of_formats() {
   return fmt::to_string(fmt::join(titles, " or "));
 }
 
-bool has_extension_of_results(const fs::path& file) {
-  return std::ranges::any_of(Registered<InputFormat>::all(), [&](const InputFormat& format) {
-    return strcasecmp(file.extension().c_str(), format.extension) == 0;
-  });
+// A file that is no results at all, unlike one whose results are damaged.
+struct NotResults : InputError {
+  using InputError::InputError;
+};
+
+bool has_extension(const fs::path& file, const char* extension) {
+  return strcasecmp(file.extension().c_str(), extension) == 0;
+}
+
+void append_processes(const fs::path& file, const ReadOptions& options, Run& run) {
+  std::ranges::move(parse_results(read_text(file, kMostFileBytes),
+                                  file == "-" ? run.label : file.string(), options),
+                    std::back_inserter(run.processes));
 }
 
 }  // namespace
@@ -37,13 +48,12 @@ std::vector<Process> parse_results(std::string text, const std::string& source,
   const auto& formats = Registered<InputFormat>::all();
   const auto format =
       std::ranges::find_if(formats, [&](const InputFormat& each) { return each.recognises(text); });
+  const auto foreign = format == formats.end() ? foreign_format(text) : std::nullopt;
   if (format != formats.end()) processes = format->parse(std::move(text), source, options);
-  if (processes.empty()) {
-    throw InputError(fmt::format(
-        "{}:1: not {} (write that with --benchmark_out=FILE --benchmark_out_format=json)", source,
-        titles_of_formats()));
-  }
-  return processes;
+  if (!processes.empty()) return processes;
+  throw NotResults(fmt::format(
+      "{}:1: not {}{} (write results with --benchmark_out=FILE --benchmark_out_format=json)",
+      source, titles_of_formats(), foreign ? ", but " + *foreign : ""));
 }
 
 std::vector<fs::path> result_files(const fs::path& folder) {
@@ -52,10 +62,18 @@ std::vector<fs::path> result_files(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(folder, error)) {
     // Hidden files are editors' drafts, or the "._" twins that macOS leaves.
     const bool hidden = entry.path().filename().string().starts_with('.');
-    if (!hidden && has_extension_of_results(entry.path())) files.push_back(entry.path());
+    const auto is_its = [&](const InputFormat& format) {
+      return has_extension(entry.path(), format.extension);
+    };
+    if (!hidden && std::ranges::any_of(Registered<InputFormat>::all(), is_its))
+      files.push_back(entry.path());
   }
   if (error) throw InputError(fmt::format("cannot read {}: {}", folder.string(), error.message()));
-  if (files.empty()) throw InputError(folder.string() + ": the folder has no .json file");
+  // Beside JSON, another format is usually the same results again.
+  const auto is_json = [](const fs::path& file) { return has_extension(file, ".json"); };
+  if (std::ranges::any_of(files, is_json)) std::erase_if(files, std::not_fn(is_json));
+  if (files.empty())
+    throw InputError(folder.string() + ": the folder has no .json file, nor other results");
   std::ranges::sort(files);
   return files;
 }
@@ -63,12 +81,19 @@ std::vector<fs::path> result_files(const fs::path& folder) {
 Run read_run(const fs::path& path, const ReadOptions& options) {
   std::error_code ignored;
   Run run{.label = path == "-" ? "standard input" : path.string()};
-  for (const fs::path& file :
-       fs::is_directory(path, ignored) ? result_files(path) : std::vector{path}) {
-    std::ranges::move(parse_results(read_text(file, kMostFileBytes),
-                                    file == "-" ? run.label : file.string(), options),
-                      std::back_inserter(run.processes));
+  if (!fs::is_directory(path, ignored)) {
+    append_processes(path, options, run);
+    return run;
   }
+  for (const fs::path& file : result_files(path)) {
+    try {
+      append_processes(file, options, run);
+    } catch (const NotResults& reason) {
+      run.warnings.push_back(fmt::format("left out {}", reason.what()));
+    }
+  }
+  if (run.processes.empty())
+    throw InputError(fmt::format("{} has no results: {}", run.label, run.warnings.at(0)));
   return run;
 }
 

@@ -13,10 +13,11 @@ namespace warpwatch {
 std::vector<Process> parse_results(std::string text, const std::string& source,
                                    const ReadOptions& options = {});
 
-// A file, "-" for standard input, or a folder of .json files.
+// A file, "-" for standard input, or a folder, where what is not results is left out with a
+// warning.
 Run read_run(const std::filesystem::path& path, const ReadOptions& options = {});
 
-// The .json files of a folder, by name.
+// The files of a folder that are named like results, by name.
 std::vector<std::filesystem::path> result_files(const std::filesystem::path& folder);
 
 }  // namespace warpwatch

@@ -18,12 +18,10 @@ struct Row {
   bool skipped = false;
   bool no_gpu = false;
 
-  [[nodiscard]] std::optional<double> number(std::string_view key) const {
-    for (const auto& [each, value] : numbers) {
-      if (each == key) return value;
-    }
-    return std::nullopt;
-  }
+  [[nodiscard]] std::optional<double> number(std::string_view key) const;
+  // Both are false for a key that is none of these fields.
+  bool set_text(std::string_view key, const std::string& value);
+  bool set_flag(std::string_view key, bool value);
 };
 
 }  // namespace warpwatch

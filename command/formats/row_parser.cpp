@@ -59,22 +59,14 @@ class RowHandler final : public json::json_sax_t {
   bool boolean(bool value) override {
     if (place() == Place::kTop && key_ == keys::kFinished) head.finished = value;
     if (place() != Place::kRow) return text(value ? "true" : "false");
-    if (key_ == keys::kErrorOccurred) row_.error = value;
-    if (key_ == keys::kSkipped) row_.skipped = value;
-    if (key_ == keys::kNoGpu) row_.no_gpu = value;
+    row_.set_flag(key_, value);
     return true;
   }
 
   bool string(string_t& value) override {
     if (place() != Place::kRow) return text(value);
-    static const std::map<std::string, std::string Row::*, std::less<>> fields{
-        {keys::kName, &Row::name},           {keys::kRunName, &Row::run_name},
-        {keys::kRunType, &Row::run_type},    {keys::kAggregateName, &Row::aggregate_name},
-        {keys::kTimeUnit, &Row::time_unit},  {keys::kErrorMessage, &Row::message},
-        {keys::kSkipMessage, &Row::message}, {keys::kClock, &Row::clock}};
-    if (const auto field = fields.find(key_); field != fields.end()) {
-      row_.*(field->second) = value;
-    } else if (const auto quoted = parse_number(trim(value))) {
+    if (row_.set_text(key_, value)) return true;
+    if (const auto quoted = parse_number(trim(value))) {
       row_.numbers.emplace_back(key_, *quoted);
     } else if (key_ == keys::kRealTime || key_ == keys::kCpuTime) {
       refuse_row(fmt::format("has '{}' for {}, which is not a number", value, key_));

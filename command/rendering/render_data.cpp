@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "command/rendering/render.h"
 #include "schema/keys.h"
 #include "support/json.h"
@@ -11,7 +13,7 @@ namespace {
 Json to_json(const Judged& judged, const Metric& metric) {
   Json row = Json::object();
   // Growing would copy every member, as their keys are const.
-  row.get_ref<Json::object_t&>().reserve(18);
+  row.get_ref<Json::object_t&>().reserve(20);
   row["name"] = judged.name;
   row["verdict"] = name_of(judged.verdict);
   row["base_ns"] = metric.is_time() ? judged.base : NAN;
@@ -25,6 +27,7 @@ Json to_json(const Judged& judged, const Metric& metric) {
   row["ratio_high"] = judged.high;
   row["threshold_percent"] = judged.threshold * 100;
   row["fails"] = judged.fails;
+  row["open"] = judged.open;
   row["weak"] = judged.weak;
   row["base_samples"] = judged.base_values;
   row["new_samples"] = judged.changed_values;
@@ -39,11 +42,23 @@ std::string cell(double value) { return std::isfinite(value) ? fmt::format("{:.9
 }  // namespace
 
 std::string render_json(const Comparison& comparison) {
-  Json head{{"format", kFormatVersion},        {"pass", !comparison.fails()},
-            {"summary", comparison.summary()}, {"evidence", comparison.evidence()},
-            {"base", comparison.base_label},   {"new", comparison.changed_label},
-            {"metric", comparison.metric.key}, {"warnings", comparison.warnings},
-            {"environment", Json::array()},    {"families", Json::array()}};
+  const Judged* blindest = comparison.blindest();
+  Json head{
+      {"format", kFormatVersion},
+      {"pass", comparison.conclusion() == Conclusion::kPass},
+      {"inconclusive", comparison.conclusion() == Conclusion::kInconclusive},
+      {"summary", comparison.summary()},
+      {"evidence", comparison.evidence()},
+      {"caveats", comparison.caveats()},
+      {"could_have_missed_percent", blindest == nullptr ? NAN : (blindest->could_miss - 1) * 100},
+      {"vanished", comparison.count(Verdict::kRemoved)},
+      {"newly_skipped", std::ranges::count_if(comparison.benchmarks, &Judged::newly_skipped)},
+      {"base", comparison.base_label},
+      {"new", comparison.changed_label},
+      {"metric", comparison.metric.key},
+      {"warnings", comparison.warnings},
+      {"environment", Json::array()},
+      {"families", Json::array()}};
   for (const auto& [key, base, changed] : comparison.environment) {
     head["environment"].push_back({{"key", key}, {"base", base}, {"new", changed}});
   }

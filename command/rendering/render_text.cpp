@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -11,12 +12,6 @@ namespace {
 std::string format_value(double value, const Metric& metric) {
   if (std::isnan(value)) return "";
   return metric.is_time() ? format_seconds(value * 1e-9) : std::string(trim(format_metric(value)));
-}
-
-std::string format_change(double ratio) {
-  if (std::isnan(ratio)) return "";
-  return ratio >= 10 || ratio < 0.01 ? fmt::format("{:.3g}x", ratio)
-                                     : fmt::format("{:+.1f}%", (ratio - 1) * 100);
 }
 
 std::string format_interval(const Judged& judged) {
@@ -58,16 +53,25 @@ std::string code(std::string_view raw, bool in_table = true) {
 // What stands under a benchmark's row.
 std::vector<std::string> details_of(const Judged& judged) {
   std::vector<std::string> lines;
+  if (judged.open) lines.emplace_back("open: it may hide a regression");
   if (!judged.note.empty()) lines.push_back(judged.note);
   for (const std::string& kernel : judged.kernels_gone) lines.push_back("- " + kernel);
   for (const std::string& kernel : judged.kernels_new) lines.push_back("+ " + kernel);
   return lines;
 }
 
+// The few worst estimates beyond the threshold are shown even where noise would explain them.
 std::vector<const Judged*> shown(const Comparison& comparison, const RenderOptions& options) {
+  constexpr int kWorstUnsureShown = 3;
   std::vector<const Judged*> rows;
+  constexpr size_t kTooFewToFold = 5;
+  const bool few = comparison.count(Verdict::kUnsure) <= kTooFewToFold;
+  int unsure = 0;
   for (const Judged& each : comparison.benchmarks) {
-    if (options.all || !each.is_unremarkable()) rows.push_back(&each);
+    const bool among_worst =
+        each.verdict == Verdict::kUnsure &&
+        (few || (++unsure <= kWorstUnsureShown && each.suspicion > std::log1p(each.threshold)));
+    if (options.all || among_worst || !each.is_unremarkable()) rows.push_back(&each);
   }
   return rows;
 }
@@ -79,9 +83,31 @@ std::vector<FamilyMean> shown_means(const Comparison& comparison) {
   return means;
 }
 
-std::string folded_line(const Comparison& comparison, size_t shown_rows) {
-  const size_t folded = comparison.benchmarks.size() - shown_rows;
-  return folded == 0 ? "" : fmt::format("{} unchanged not shown (--all shows them).\n\n", folded);
+std::string folded_line(const Comparison& comparison, const std::vector<const Judged*>& rows) {
+  std::vector<std::string> parts;
+  for (const auto& [verdict, what] : {std::pair{Verdict::kSame, "unchanged"},
+                                      {Verdict::kUnsure, "unsure but within their noise"},
+                                      {Verdict::kSkipped, "skipped on both sides"}}) {
+    const size_t folded =
+        comparison.count(verdict) - std::ranges::count(rows, verdict, &Judged::verdict);
+    if (folded > 0) parts.push_back(fmt::format("{} {}", folded, what));
+  }
+  return parts.empty()
+             ? ""
+             : fmt::format("Not shown: {} (--all shows them).\n\n", fmt::join(parts, ", "));
+}
+
+std::string lines_of_means(const std::vector<FamilyMean>& means) {
+  constexpr size_t kWidth = 100;
+  std::string text;
+  std::string line = "Geometric mean by family:";
+  for (const auto& [family, ratio, count] : means) {
+    const std::string entry =
+        fmt::format("  {} {} ({})", printable(family), format_change(ratio), count);
+    if (line.size() + entry.size() > kWidth) text += std::exchange(line, "") + '\n';
+    line += entry;
+  }
+  return means.empty() ? "" : text + line + "\n\n";
 }
 
 }  // namespace
@@ -111,15 +137,14 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
     for (const std::string& line : details_of(*row))
       out += fmt::format("{:10}{}\n", "", printable(line));
   }
-  out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows.size());
+  out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows);
 
-  const std::vector<FamilyMean> means = shown_means(comparison);
-  if (!means.empty()) out += "Geometric mean by family:\n";
-  for (const auto& [family, ratio, count] : means) {
-    out += fmt::format("{:>16}  {} ({})\n", format_change(ratio), printable(family), count);
-  }
-  out += fmt::format("\n{}\n{}\n", comparison.evidence(),
-                     paint(comparison.summary(), comparison.fails() ? kRed : kGreen, options));
+  out += lines_of_means(shown_means(comparison)) + comparison.evidence() + '\n';
+  for (const std::string& line : comparison.caveats()) out += printable(line) + '\n';
+  constexpr std::array kColours{kGreen, kRed, kYellow};
+  out += paint(comparison.summary(), kColours.at(static_cast<size_t>(comparison.conclusion())),
+               options) +
+         '\n';
   if (!comparison.results_folder.empty())
     out += fmt::format("Raw results: {}\n", printable(comparison.results_folder));
   if (!comparison.reproduce.empty())
@@ -132,6 +157,9 @@ std::string render_markdown(const Comparison& comparison, const RenderOptions& o
       fmt::format("### {}\n\n{} of {} against {}. {}\n\n", comparison.summary(),
                   code(comparison.metric.key, false), code(comparison.changed_label, false),
                   code(comparison.base_label, false), comparison.evidence());
+  for (const std::string& line : comparison.caveats())
+    out += fmt::format("- {}\n", code(line, false));
+  out += '\n';
   for (const std::string& warning : comparison.warnings)
     out += fmt::format("> **WARNING:** {}\n\n", code(warning, false));
   if (!comparison.environment.empty()) {
@@ -145,14 +173,15 @@ std::string render_markdown(const Comparison& comparison, const RenderOptions& o
   if (!rows.empty())
     out += "| verdict | change | interval | base | new | benchmark |\n|---|--:|--:|--:|--:|---|\n";
   for (const Judged* row : rows) {
-    out += fmt::format("| {0}{1}{0} | {2} | {3} | {4} | {5} | {6}", row->fails ? "**" : "",
-                       name_of(row->verdict), format_change(row->ratio), format_interval(*row),
+    out += fmt::format("| {0}{1}{0} | {2} | {3} | {4} | {5} | {6}",
+                       row->fails || row->open ? "**" : "", name_of(row->verdict),
+                       format_change(row->ratio), format_interval(*row),
                        format_value(row->base, comparison.metric),
                        format_value(row->changed, comparison.metric), code(row->name));
     for (const std::string& line : details_of(*row)) out += "<br>" + code(line);
     out += " |\n";
   }
-  out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows.size());
+  out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows);
 
   const std::vector<FamilyMean> means = shown_means(comparison);
   if (!means.empty()) out += "| family | geometric mean | benchmarks |\n|---|--:|--:|\n";

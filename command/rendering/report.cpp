@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "command/analysis/evidence.h"
 #include "command/analysis/explain.h"
 #include "command/analysis/findings.h"
 #include "command/analysis/history.h"
@@ -136,7 +137,7 @@ Report report_history(const std::vector<Run>& runs, double threshold) {
     for (const Series& each : series) {
       values.push_back(each.is(Status::kMeasured) ? median(each.values()) : NAN);
       if (values.back() > 0)
-        noises.push_back(each.noise_hints().assumed / std::sqrt(each.measurements.size()));
+        noises.push_back(noise_hints(each).assumed / std::sqrt(each.measurements.size()));
     }
     Json row{{"name", name}, {"values", values}, {"shifts", Json::array()}};
     for (const Shift& shift : find_shifts(values, threshold, median(noises))) {

@@ -11,7 +11,7 @@
 namespace warpwatch {
 
 struct GateSide {
-  std::string program;  // For the base, also a recorded file or folder.
+  std::string program;  // With any arguments. For the base, also a recorded file or folder.
   std::map<std::string, std::string> environment;
 };
 
@@ -25,12 +25,6 @@ struct GateOptions {
   Child::Seconds patience{300};
   std::filesystem::path results;
 };
-
-// After how many rounds the gate judges.
-std::vector<int> gate_looks(int most_rounds);
-
-// Base, head, head, base: a steady drift then adds the same to both sides.
-constexpr bool base_goes_first(int round) { return round % 2 == 0; }
 
 // Throws InputError and Interrupted.
 Comparison gate(const GateOptions& options);

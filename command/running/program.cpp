@@ -1,235 +1,158 @@
 #include "command/running/program.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <csignal>
-#include <set>
 
-#include "command/formats/benchmark_json.h"
-#include "schema/keys.h"
 #include "support/input_error.h"
-#include "support/pattern.h"
-#include "support/text.h"
 
 namespace warpwatch {
 namespace {
 
-namespace fs = std::filesystem;
-
-// Stands in for a benchmark when the trouble is outside them all.
-constexpr const char* kWholeProgram = "(the program)";
-// Each costs up to two waits for a hang.
+// In one round. Each costs up to two waits for a hang.
 constexpr size_t kMostRecoveries = 5;
-constexpr size_t kMostFilterBytes = 16 << 10;
-
-volatile std::sig_atomic_t interrupted = 0;
-
-void record_failures(const std::vector<std::string>& names, const std::string& message,
-                     Recording& recording) {
-  Json rows = Json::array();
-  Process process;
-  for (const std::string& name : names) {
-    process.measurements.push_back({name, parse_name(name), Status::kFailed, message, NAN});
-    rows.push_back({{keys::kName, name},
-                    {keys::kRunName, name},
-                    {keys::kRunType, kIterationRow},
-                    {keys::kErrorOccurred, true},
-                    {keys::kErrorMessage, message},
-                    {keys::kIterations, 0},
-                    {keys::kRealTime, 0},
-                    {keys::kCpuTime, 0},
-                    {keys::kTimeUnit, "ns"}});
-  }
-  recording.add_process(Json::object(), rows, std::move(process));
-}
-
-// As much as was written; `whole` says whether that is all.
-struct Output {
-  Json context = Json::object();
-  Json rows = Json::array();
-  bool whole = false;
-  Process process;
-};
-
-Output read_output(const fs::path& file, const ReadOptions& options) {
-  if (!fs::exists(file)) return {};
-  const auto documents = find_json_documents(read_text(file, kMostFileBytes), file);
-  if (documents.empty()) return {};
-  const Json json = Json::parse(documents[0].text, nullptr, false);
-  if (!json.is_object() || !json.value(keys::kRows, Json()).is_array()) return {};
-  return {json.value(keys::kContext, Json::object()), json[keys::kRows],
-          !documents[0].truncated && json.value(keys::kFinished, true),
-          processes_in(documents[0], file, options).at(0)};
-}
 
 }  // namespace
 
-void catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // Under nohup, a signal that was ignored stays so.
-    if (std::signal(signal, [](int /*signal*/) { interrupted = 1; }) == SIG_IGN && signal == SIGHUP)
-      std::signal(signal, SIG_IGN);
+Program::Program(std::string label, std::unique_ptr<Launcher> launcher, Tolerance tolerates)
+    : label_(std::move(label)),
+      launcher_(std::move(launcher)),
+      tolerates_(std::move(tolerates)),
+      listing_(launcher_->list()) {}
+
+bool Program::run(const Round& round) {
+  round_context_ = round.context;
+  recovering_ = false;
+  counted_recoveries_ = 0;
+  if (!listing_.trouble.empty()) return recover({.trouble = listing_.trouble, .began = false});
+  if (round.names.empty() && left_out_.empty()) {
+    const Attempt made = attempt(names(), false);
+    require_results(names(), made, false);
+    return recover(made);
   }
+  Names wanted = round.names.empty() ? names() : round.names;
+  std::erase_if(wanted, [&](const std::string& name) { return is_left_out(name); });
+  return run_filtered(wanted);
 }
 
-std::vector<std::vector<std::string>> split_for_filters(const std::vector<std::string>& names) {
-  std::vector<std::vector<std::string>> groups;
-  size_t bytes = 0;
-  for (const std::string& name : names) {
-    const size_t size = escape_pattern(name).size() + 1;
-    if (groups.empty() || bytes + size > kMostFilterBytes) {
-      groups.emplace_back();
-      bytes = 0;
-    }
-    groups.back().push_back(name);
-    bytes += size;
+bool Program::run_filtered(const Names& names) {
+  bool sound = true;
+  for (const Names& group : split_for_filters(names)) {
+    const Attempt made = attempt(group, true);
+    require_results(group, made, true);
+    sound &= recover(made);
   }
-  return groups;
+  return sound;
 }
 
-std::string filter_flag(const std::vector<std::string>& names) {
-  std::vector<std::string> escaped(names.size());
-  std::ranges::transform(names, escaped.begin(), escape_pattern);
-  return fmt::format("--benchmark_filter=^({})$", fmt::join(escaped, "|"));
-}
-
-Program::Program(Command command, Child::Seconds patience, ReadOptions reading)
-    : command_(std::move(command)), patience_(patience), reading_(std::move(reading)) {
-  for (const std::string& argument : command_.arguments) {
-    if (argument.starts_with("--benchmark_out")) {
-      throw InputError(
-          fmt::format("leave out {}: warpwatch collects the results itself", argument));
-    }
-  }
-  Command listing = command_;
-  listing.arguments.emplace_back("--benchmark_list_tests=true");
-  Child child(listing);
-  const auto exit = await(child);
-  if (!exit || exit->signal != 0) {
-    trouble_listing_ = describe_end(child, exit) + " before its first benchmark";
-    return;
-  }
-  std::set<std::string> seen;
-  for (const std::string& line : split(child.output(), '\n')) {
-    if (!trim(line).empty() && seen.insert(line).second) names_.push_back(line);
-  }
-  if (!exit->succeeded() || names_.empty()) {
-    throw InputError(fmt::format("{} lists no benchmarks: {}", command_.arguments[0],
-                                 describe_end(child, exit)));
-  }
-}
-
-std::optional<Exit> Program::await(Child& child) const {
-  child.close_input();
-  auto last_progress = std::chrono::steady_clock::now();
-  std::uintmax_t last_size = 0;
-  while (true) {
-    const auto exit = child.wait(std::chrono::milliseconds(50));
-    if (interrupted != 0) throw Interrupted();
-    if (exit) return exit;
-    // The file grows with every benchmark. Printing is no sign of progress: a stuck loop can print.
-    std::error_code missing;
-    const auto size = fs::file_size(output(), missing);
-    const auto now = std::chrono::steady_clock::now();
-    if (std::exchange(last_size, size) != size) last_progress = now;
-    if (now - last_progress > patience_) return std::nullopt;
-  }
-}
-
-std::string Program::describe_end(const Child& child, const std::optional<Exit>& exit) const {
-  if (!exit) return fmt::format("the program hung for {:g} s (--timeout)", patience_.count());
-  const std::string last_line = child.last_error_line();
-  return fmt::format("the program {}{}", exit->describe(),
-                     last_line.empty() ? "" : fmt::format(" after \"{}\"", last_line));
-}
-
-Program::Attempt Program::attempt(const std::vector<std::string>& names, bool filtered,
-                                  Recording& recording) {
-  fs::remove(output());
-  Command command = command_;
-  if (filtered) command.arguments.push_back(filter_flag(names));
-  command.arguments.insert(command.arguments.end(),
-                           {"--benchmark_out=" + output().string(), "--benchmark_out_format=json"});
-  Child child(command);
-  const auto exit = await(child);
-  const bool exited = exit && exit->signal == 0;
-  // For a filter that matches nothing, the stock main exits 0 with no rows, and bench exits 2.
-  std::error_code missing;
-  const bool silent = fs::file_size(output(), missing) == 0 || missing;
-  if (exited && silent && (exit->code == 0 || exit->code == 2)) {
-    if (filtered) return {.selected_nothing = true};
-    throw InputError(
-        fmt::format("{} wrote no results: {}", command_.arguments[0], describe_end(child, exit)));
-  }
-  const Output written = read_output(output(), reading_);
-  if (!written.rows.empty()) recording.add_process(written.context, written.rows, written.process);
-
-  // A status other than 0 is fine if a row explains it.
-  const bool explained = std::ranges::any_of(written.rows, [](const Json& row) {
-    return row.value(keys::kErrorOccurred, false) &&
-           (!row.value(keys::kSkipped, false) || row.value(keys::kNoGpu, false));
-  });
-  if (written.whole && exited && (exit->code == 0 || explained)) return {};
-  Attempt failed{describe_end(child, exit)};
+Program::Attempt Program::attempt(const Names& names, bool filtered) {
+  Launch launched = launcher_->launch(filtered ? std::optional(names) : std::nullopt);
+  Attempt made{launched.sound ? "" : launched.ending, launched.ending, launched.began,
+               !launched.process.measurements.empty()};
   std::set<std::string> reached;
-  for (const Json& row : written.rows)
-    reached.insert(row.value(keys::kRunName, row.value(keys::kName, "")));
-  if (!written.whole) {
-    std::ranges::copy_if(names, std::back_inserter(failed.not_reached),
+  for (const Measurement& each : launched.process.measurements) reached.insert(each.listed_name());
+  if (launched.sound || !launched.complete) {
+    std::ranges::copy_if(names, std::back_inserter(made.not_reached),
                          [&](const std::string& name) { return !reached.contains(name); });
   }
-  return failed;
+  if (launched.sound && reached.empty()) made.began = false;
+  reported_.merge(reached);
+  if (!launched.process.measurements.empty()) add_process(std::move(launched));
+  return made;
 }
 
-// A program may print other lines among its list, and such a line selects nothing.
-std::optional<Program::Suspect> Program::try_first_alone(std::vector<std::string>& names,
-                                                         Recording& recording) {
+// A listed line that has never had a result may be a line of the log, so it alone is no error.
+void Program::require_results(const Names& asked, const Attempt& made, bool filtered) const {
+  if (!made.trouble.empty()) return;
+  const auto lost = std::ranges::find_if(
+      made.not_reached, [&](const std::string& name) { return reported_.contains(name); });
+  const bool only_log_lines = filtered && recovering_;
+  if (lost == made.not_reached.end() && (made.began || only_log_lines)) return;
+  if (!filtered && !made.began) {
+    throw InputError(
+        fmt::format("{} wrote no results: {}. It has to write the file that --benchmark_out names; "
+                    "if it runs elsewhere, set TMPDIR to a folder that both places see",
+                    label_, made.ending));
+  }
+  throw InputError(fmt::format("{} did not run {}: {}{}", label_,
+                               lost == made.not_reached.end() ? asked.at(0) : *lost, made.ending,
+                               filtered ? ". It has to obey --benchmark_filter, and a wrapper such "
+                                          "as ssh has to quote its arguments"
+                                        : ""));
+}
+
+// A line of the log among the listed names selects nothing, and is passed over.
+std::optional<std::pair<std::string, Program::Attempt>> Program::try_first_alone(Names& names) {
   while (!names.empty()) {
     const std::string name = names.front();
     names.erase(names.begin());
-    const Attempt alone = attempt({name}, true, recording);
-    if (!alone.selected_nothing) return Suspect{name, alone.trouble};
+    const Attempt alone = attempt({name}, true);
+    require_results({name}, alone, true);
+    if (alone.began || !alone.trouble.empty()) return std::pair(name, alone);
   }
   return std::nullopt;
 }
 
 // The first benchmark that was not reached is the suspect, and is tried alone to make sure.
-bool Program::recover(Attempt failed, Recording& recording) {
+bool Program::recover(Attempt failed) {
   if (failed.trouble.empty()) return true;
-  std::vector<std::string>& rest = failed.not_reached;
-  if (!rest.empty() && crashed_.size() >= kMostRecoveries) {
-    record_failures(rest, "not reached: " + failed.trouble, recording);
+  Names& rest = failed.not_reached;
+  const bool tolerated = !rest.empty() && tolerates_ && tolerates_(rest.front());
+  if (!failed.began || (!rest.empty() && !tolerated && counted_recoveries_ >= kMostRecoveries)) {
+    if (!failed.began) add_failures({kWholeProgram}, failed.trouble);
+    // Those that have a result from another round are accounted for by it.
+    if (!failed.began)
+      std::erase_if(rest, [&](const std::string& name) { return reported_.contains(name); });
+    if (!rest.empty()) add_failures(rest, kNotReached + failed.trouble);
     return false;
   }
-  const auto suspect = try_first_alone(rest, recording);
+  recovering_ = true;
+  const auto suspect = try_first_alone(rest);
   if (!suspect) {
-    record_failures({kWholeProgram}, failed.trouble, recording);
+    add_failures({kWholeProgram}, failed.trouble);
     return false;
   }
-  crashed_.insert(suspect->name);
-  const bool rest_is_sound = run(rest, recording);
-  if (!suspect->trouble.empty()) {
-    record_failures({suspect->name}, suspect->trouble, recording);
-  } else if (rest_is_sound) {
-    record_failures({suspect->name}, failed.trouble + " at this benchmark, which passes alone",
-                    recording);
+  const auto& [name, alone] = *suspect;
+  if (!tolerated) ++counted_recoveries_;
+  const bool rest_is_sound = run_filtered(rest);
+  if (!alone.began) {
+    add_failures({kWholeProgram}, alone.trouble);
+    add_failures({name}, kNotReached + alone.trouble);
+  } else if (!alone.trouble.empty()) {
+    left_out_.insert(name);
+    // Two processes, so that it does not read as one unlucky crash.
+    add_failures({name}, alone.trouble);
+    add_failures({name}, failed.trouble);
+  } else if (rest_is_sound || failed.had_rows) {
+    // Otherwise the program may just write late, and the trouble lie with one of the rest.
+    if (!blamed_.insert(name).second) left_out_.insert(name);
+    add_failures({name}, failed.trouble + " at this benchmark, which passes alone");
   }
   return false;
 }
 
-bool Program::run_all(Recording& recording) {
-  return recover(
-      trouble_listing_.empty() ? attempt(names_, false, recording) : Attempt{trouble_listing_},
-      recording);
+void Program::add_process(Launch launched) {
+  for (const auto& [key, value] : round_context_)
+    launched.context[key] = launched.process.context[key] = value;
+  launched.process.mark_round();
+  recording_.add_process(launched.context, launched.rows, std::move(launched.process));
 }
 
-bool Program::run(const std::vector<std::string>& names, Recording& recording) {
-  bool sound = true;
-  for (const auto& group : split_for_filters(names))
-    sound &= recover(attempt(group, true, recording), recording);
-  return sound;
+void Program::add_failures(const Names& names, const std::string& message) {
+  Launch failures;
+  for (const std::string& name : names) {
+    failures.process.measurements.push_back({name, parse_name(name), Status::kFailed, message});
+    failures.rows.push_back({{keys::kName, name},
+                             {keys::kRunName, name},
+                             {keys::kRunType, kIterationRow},
+                             {keys::kErrorOccurred, true},
+                             {keys::kErrorMessage, message},
+                             {keys::kIterations, 0},
+                             {keys::kRealTime, 0},
+                             {keys::kCpuTime, 0},
+                             {keys::kTimeUnit, "ns"}});
+  }
+  add_process(std::move(failures));
 }
 
 }  // namespace warpwatch

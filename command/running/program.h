@@ -1,71 +1,70 @@
 #pragma once
 
-#include <optional>
+#include <functional>
+#include <map>
+#include <memory>
 #include <set>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "command/formats/input_format.h"
 #include "command/formats/recording.h"
-#include "support/child.h"
-#include "support/files.h"
+#include "command/running/launcher.h"
 
 namespace warpwatch {
 
-struct Interrupted : std::runtime_error {
-  Interrupted() : runtime_error("interrupted") {}
-};
+using Names = std::vector<std::string>;
 
-// From here on Ctrl-C, SIGTERM and SIGHUP make the running round throw Interrupted.
-void catch_interrupts();
-
-// Filters that together match exactly `names`, each short enough for an argument and std::regex.
-std::vector<std::vector<std::string>> split_for_filters(const std::vector<std::string>& names);
-std::string filter_flag(const std::vector<std::string>& names);
-
-// Any Google Benchmark program, run in fresh processes.
+// Runs a benchmark program round after round, and turns its crashes and hangs into failures of the
+// benchmarks that caused them.
 class Program {
  public:
-  // Lists its benchmarks. Throws InputError if it cannot start or refuses its flags. A process that
-  // reports nothing for `patience` has hung.
-  Program(Command command, Child::Seconds patience, ReadOptions reading = {});
+  // Whether a benchmark may crash without using up the attempts to go on after one.
+  using Tolerance = std::function<bool(const std::string& name)>;
 
-  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  struct Round {
+    Names names;                                 // Empty for all.
+    std::map<std::string, std::string> context;  // Added to that of each process.
+  };
 
-  [[nodiscard]] bool has_crashed(const std::string& name) const { return crashed_.contains(name); }
+  // Lists its benchmarks. Throws InputError if it cannot start or refuses its flags.
+  Program(std::string label, std::unique_ptr<Launcher> launcher, Tolerance tolerates = {});
 
-  // Both add what the processes measured to `recording`. A crash or hang becomes the failure of the
-  // benchmark that caused it, the others still run, and the answer is false.
-  bool run_all(Recording& recording);
-  bool run(const std::vector<std::string>& names, Recording& recording);
+  [[nodiscard]] const Names& names() const { return listing_.names; }
+  [[nodiscard]] const Recording& recording() const { return recording_; }
+  // It crashed alone, or more than once, and is not run again.
+  [[nodiscard]] bool is_left_out(const std::string& name) const { return left_out_.contains(name); }
+
+  // False after a crash or a hang; the other benchmarks have still run. Throws InputError if the
+  // program does not run what it is asked to.
+  bool run(const Round& round);
 
  private:
   struct Attempt {
     std::string trouble;  // Empty if the process ended well.
-    std::vector<std::string> not_reached;
-    bool selected_nothing = false;
+    std::string ending;
+    bool began = true;
+    bool had_rows = false;
+    Names not_reached;
   };
 
-  struct Suspect {
-    std::string name;
-    std::string trouble;  // When it ran alone.
-  };
+  Attempt attempt(const Names& names, bool filtered);
+  bool run_filtered(const Names& names);
+  bool recover(Attempt failed);
+  std::optional<std::pair<std::string, Attempt>> try_first_alone(Names& names);
+  void require_results(const Names& asked, const Attempt& made, bool filtered) const;
+  void add_process(Launch launched);
+  void add_failures(const Names& names, const std::string& message);
 
-  std::optional<Exit> await(Child& child) const;
-  [[nodiscard]] std::string describe_end(const Child& child, const std::optional<Exit>& exit) const;
-  Attempt attempt(const std::vector<std::string>& names, bool filtered, Recording& recording);
-  std::optional<Suspect> try_first_alone(std::vector<std::string>& names, Recording& recording);
-  bool recover(Attempt failed, Recording& recording);
-  [[nodiscard]] std::filesystem::path output() const { return folder_.path() / "results.json"; }
-
-  Command command_;
-  Child::Seconds patience_;
-  ReadOptions reading_;
-  TemporaryFolder folder_;
-  std::vector<std::string> names_;
-  std::string trouble_listing_;
-  std::set<std::string> crashed_;
+  std::string label_;
+  std::unique_ptr<Launcher> launcher_;
+  Tolerance tolerates_;
+  Listing listing_;
+  Recording recording_;
+  std::set<std::string> reported_, blamed_, left_out_;
+  std::map<std::string, std::string> round_context_;
+  // In this round.
+  bool recovering_ = false;
+  size_t counted_recoveries_ = 0;
 };
 
 }  // namespace warpwatch

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "command/model/series.h"
 #include "command/running/program.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -43,11 +45,12 @@ int record(const RecordOptions& options) {
   // A pipe or a device holds nothing to protect, and can be written only once.
   const bool is_stream = fs::is_other(options.out);
   const fs::path checkpoint = is_stream ? options.out : checkpoint_for(options.out);
-  Program program(options.command, options.patience);
+  Patience patience{options.patience};
+  Program program(options.command.arguments.at(0), make_launcher(options.command, patience, {}));
   fmt::print(stderr, "Recording {} rounds of {} benchmarks\n", options.rounds,
              program.names().size());
 
-  Recording recording;
+  const Recording& recording = program.recording();
   const auto start = std::chrono::steady_clock::now();
   int finished = 0;
   const auto say_what_is_kept = [&] {
@@ -57,7 +60,7 @@ int record(const RecordOptions& options) {
   };
   try {
     while (finished < options.rounds) {
-      const bool sound = program.run_all(recording);
+      const bool sound = program.run({});
       ++finished;
       if (!is_stream) replace_file(checkpoint, recording.text());
       if (!sound) {

@@ -1,5 +1,9 @@
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <future>
 
+#include "command/analysis/variants.h"
 #include "command/formats/reader.h"
 #include "command/subcommands/flags.h"
 #include "support/input_error.h"
@@ -9,6 +13,7 @@ namespace {
 
 struct CompareFlags {
   std::vector<std::string> sides;
+  std::string base_variant, changed_variant;
   JudgingFlags judging;
 
   void add_to(CLI::App& command) {
@@ -16,24 +21,39 @@ struct CompareFlags {
         .add_option("BASE_AND_NEW", sides,
                     "Each a file, a folder of files, or - for standard input")
         ->required()
-        ->expected(2)
+        ->expected(1, 2)
         ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+    CLI::Option* first = command.add_option(
+        "--base-variant", base_variant, "Compare the names that match this regular expression...");
+    command
+        .add_option("--new-variant", changed_variant,
+                    "...with those that match this in its place; one file is then enough")
+        ->needs(first);
+    first->needs("--new-variant");
     add_judging_flags(command, judging);
   }
 
+  [[nodiscard]] Comparison compare(const JudgeOptions& options) const {
+    const ReadOptions reading{options.metric};
+    // Under the default policy, a side is still read if no thread can be started.
+    auto reading_base = std::async([&] { return read_run(sides[0], reading); });
+    const Run second = sides.size() == 2 ? read_run(sides[1], reading) : Run();
+    const Run base = reading_base.get();
+    if (base_variant.empty()) return judge(base, second, options);
+    const std::string label = fmt::format("[{} vs. {}]", base_variant, changed_variant);
+    return judge(select_variant(base, Pattern(base_variant), label),
+                 select_variant(sides.size() == 2 ? second : base, Pattern(changed_variant), label),
+                 options);
+  }
+
   [[nodiscard]] int run(const std::vector<std::string>& /*rest*/) const {
-    const std::string& base = sides[0];
-    const std::string& changed = sides[1];
-    if (base == "-" && changed == "-") throw InputError("only one side can be standard input");
+    if (sides.size() == 1 && base_variant.empty())
+      throw InputError(
+          "compare needs BASE and NEW, or one run with --base-variant and --new-variant");
+    if (std::ranges::count(sides, "-") > 1) throw InputError("only one side can be standard input");
     const JudgeOptions options = judge_options(judging);
-    check_output(judging.out, {base, changed, judging.policy});
-    const auto compare = [&] {
-      const ReadOptions reading{options.metric};
-      auto base_run = std::async(std::launch::async, [&] { return read_run(base, reading); });
-      const Run changed_run = read_run(changed, reading);
-      return judge(base_run.get(), changed_run, options);
-    };
-    return deliver(compare(), judging);
+    check_output(judging.out, {sides.front(), sides.back(), judging.policy});
+    return deliver(compare(options), judging);
   }
 };
 

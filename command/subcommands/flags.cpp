@@ -18,11 +18,22 @@ constexpr const char* kDefaultPolicy = "warpwatch.toml";
 constexpr size_t kMostPolicyBytes = size_t{1} << 20;
 
 Metric metric_from(const JudgingFlags& flags) {
+  if (!flags.better.empty()) return {flags.metric, flags.better == "higher"};
+  if (Metric{flags.metric}.is_time()) return {flags.metric};
   // The JSON does not mark rates, so their names have to.
-  static const Pattern rate(
-      "per_sec|/s$|[Rr]ate$|[Ff][Ll][Oo][Pp]/?[Ss]|[Tt]hroughput|[Bb]andwidth|roofline_share");
-  return {flags.metric,
-          flags.better.empty() ? rate.matches(flags.metric) : flags.better == "higher"};
+  std::string name = flags.metric;
+  for (char& letter : name)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const auto has = [&](const char* expression) { return Pattern(expression).matches(name); };
+  const bool speed =
+      has("per.?sec|/s(ec)?$|flop/"
+          "?s|throughput|bandwidth|roofline_share|(^|[^a-z])(iops|fps|qps|[kmgt]i?bps)$");
+  const bool trouble = has("miss|err|fault|alloc|stall|drop|fail|retr|evict|conflict");
+  const bool cost =
+      has("(^|[^a-z])(ns|us|ms|seconds|time|latency|cycles)$|(workspace|peak|allocated|memory).?"
+          "bytes$");
+  const bool certain = (speed && !trouble && !cost) || (cost && !speed && !has("per|/"));
+  return {flags.metric, speed || has("rate$"), !certain};
 }
 
 std::string render(const Comparison& comparison, const JudgingFlags& flags) {
@@ -51,7 +62,7 @@ void add_judging_flags(CLI::App& command, JudgingFlags& flags) {
   command.add_option("--metric", flags.metric, "real_time (default), cpu_time or a counter's name");
   command
       .add_option("--better", flags.better,
-                  "Which way the metric improves (default: higher for rates)")
+                  "Which way the metric improves (default: by its name, where that is certain)")
       ->check(CLI::IsMember({"lower", "higher"}));
   command.add_option("--policy", flags.policy,
                      "Policy file (default: warpwatch.toml, if there is one)");
@@ -83,7 +94,7 @@ void add_timeout(CLI::App& command, Child::Seconds& patience) {
 }
 
 JudgeOptions judge_options(const JudgingFlags& flags) {
-  JudgeOptions options{.metric = metric_from(flags), .filter = Pattern(flags.filter)};
+  JudgeOptions options{.metric = metric_from(flags), .filter = Pattern::filter(flags.filter)};
   const std::string policy =
       flags.policy.empty() && fs::exists(kDefaultPolicy) ? kDefaultPolicy : flags.policy;
   if (!policy.empty()) options.policy = parse_policy(read_text(policy, kMostPolicyBytes), policy);
@@ -115,9 +126,11 @@ int deliver(const Comparison& comparison, const JudgingFlags& flags) {
     fmt::print("{}", render(comparison, flags));
   } else {
     replace_file(flags.out, render(comparison, flags));
+    for (const std::string& line : comparison.caveats())
+      fmt::print(stderr, "{}\n", printable(line));
     fmt::print(stderr, "{}\n", comparison.summary());
   }
-  return comparison.fails() ? 1 : 0;
+  return static_cast<int>(comparison.conclusion());
 }
 
 }  // namespace warpwatch

@@ -27,16 +27,20 @@ struct GateFlags {
   std::vector<std::string> base_environment, head_environment;
 
   void add_to(CLI::App& command) {
-    command.add_option("--base", options.base.program, "A program, or a recorded file or folder")
+    command
+        .add_option("--base", options.base.program,
+                    "A program with any arguments, or a recorded file or folder")
         ->required();
-    command.add_option("--head", options.head.program, "A program")->required();
+    command.add_option("--head", options.head.program, "A program with any arguments")->required();
     for (const auto& [name, settings] :
          {std::pair{"--base-env", &base_environment}, {"--head-env", &head_environment}}) {
       command.add_option(name, *settings, "NAME=VALUE for that side; repeatable")
           ->allow_extra_args(false)
           ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     }
-    command.add_option("--rounds", options.most_rounds, "The most processes a side (default 16)")
+    command
+        .add_option("--rounds", options.most_rounds,
+                    "The most runs of a benchmark on each side (default 16)")
         ->check(CLI::Range(1, 100'000));
     add_seconds(command, "--budget", options.budget, "Seconds for rerunning the undecided");
     command.add_option("--results", options.results,
@@ -54,6 +58,7 @@ struct GateFlags {
     for (const auto& [name, value] :
          {std::pair{"threshold", judging.threshold},
           {"policy", judging.policy},
+          {"filter", judging.filter},
           {"better", judging.better},
           {"metric", judging.metric == Metric().key ? "" : judging.metric}}) {
       if (!value.empty()) options.judging_flags.push_back(fmt::format("--{}={}", name, value));

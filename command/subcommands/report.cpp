@@ -53,6 +53,7 @@ struct ReportFlags {
     if (files.size() == 2) {
       const Comparison comparison = judge(read_run(files[0]), read_run(files[1]), options);
       report = {render_html(comparison), {comparison.summary(), comparison.evidence()}};
+      std::ranges::move(comparison.caveats(), std::back_inserter(report.findings));
     } else if (files.size() == 1 &&
                (!fs::is_directory(files[0]) || result_files(files[0]).size() == 1)) {
       report = report_run(read_run(files[0], {.keep_counters = true}));

@@ -50,7 +50,7 @@ Environment describe_gpu(const Gpu& gpu) {
   const std::string throttling = or_unknown(nvml.throttling());
   return {
       {keys::kGpuName, card.name},
-      {"gpu_index", fmt::to_string(card.index)},
+      {keys::kGpuIndex, fmt::to_string(card.index)},
       {"compute_capability", fmt::format("{}.{}", card.capability / 10, card.capability % 10)},
       {"sm_count", fmt::to_string(card.multiprocessors)},
       {"gpu_memory_bytes", fmt::to_string(card.memory_bytes)},

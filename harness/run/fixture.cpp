@@ -3,6 +3,7 @@
 #include "harness/clocks/timing.h"
 #include "harness/run/session.h"
 #include "schema/keys.h"
+#include "support/input_error.h"
 
 namespace warpwatch {
 
@@ -91,7 +92,7 @@ void Fixture::guarded(const std::function<void()>& step) {
   } catch (const Skip& reason) {
     end_with(Outcome::kSkipped, reason.what());
   } catch (const std::exception& error) {
-    end_with(Outcome::kFailed, error.what());
+    end_with(Outcome::kFailed, in_words(error));
   }
 }
 

@@ -135,7 +135,7 @@ int dispatch(const Options& options, const Suite& suite) {
 int run(int argc, char** argv, const Suite& suite) {
   const auto complain = [&](const std::exception& error) {
     fmt::print(stderr, "{}: {}\n", std::filesystem::path(argv[0]).filename().string(),
-               printable(error.what()));
+               printable(in_words(error)));
   };
   try {
     return dispatch(parse_options({argv, argv + argc}), suite);

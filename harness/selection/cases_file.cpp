@@ -57,7 +57,10 @@ FamilySweep parse_line(const Suite& suite, const std::vector<std::string>& words
       sweep.variants.push_back(find_named(family.variants, name, "variant")->name);
     }
   }
-  for (const Case& each : expand(family, family.variants.at(0), sweep)) validate(each);
+  const auto values = values_by_axis(family, sweep);
+  for (size_t i = 0; i < values.size(); ++i) {
+    for (const AxisValue& value : values[i]) validate(family, family.axes[i], value);
+  }
   return {&family, sweep};
 }
 

@@ -13,6 +13,9 @@ namespace warpwatch {
 namespace {
 
 constexpr size_t kCasesFileLimit = size_t{16} << 20;
+constexpr size_t kMostSelected = 100'000;
+// Whether the filter selects a name shows only by trying it, which takes a second or two a million.
+constexpr double kMostTried = 5e6;
 
 void require_known_names(const Family& family, const Sweep& sweep) {
   try {
@@ -45,6 +48,34 @@ bool wants(const Sweep& sweep, const Variant& variant, const Options& options) {
          options.filter.find("autotuned") != std::string::npos;
 }
 
+// A variant, and the values that a sweep gives each axis.
+using Grid = std::tuple<const Family*, const Variant*, std::vector<std::vector<AxisValue>>>;
+
+// In order, and each once: --sweep makes many of a family's sweeps the same.
+std::vector<Grid> grids_of(std::vector<FamilySweep> sweeps, const Options& options) {
+  std::vector<Grid> grids;
+  std::set<Grid> seen;
+  double combinations = 0;
+  for (auto& [family, sweep] : sweeps) {
+    for (const auto& [axis, values] : options.sweeps) sweep.values[axis] = values;
+    for (const Variant& variant : family->variants) {
+      if (!wants(sweep, variant, options)) continue;
+      const auto [grid, is_new] = seen.emplace(family, &variant, values_by_axis(*family, sweep));
+      if (!is_new) continue;
+      grids.push_back(*grid);
+      double count = 1;
+      for (const auto& values : std::get<2>(*grid)) count *= static_cast<double>(values.size());
+      combinations += count;
+      if (combinations <= kMostTried) continue;
+      throw InputError(
+          fmt::format("the sweeps have over {:.0f} combinations, which is too many to filter; give "
+                      "fewer values, or list one family in --cases",
+                      kMostTried));
+    }
+  }
+  return grids;
+}
+
 void require_swept_axes(const std::vector<Case>& cases, const Options& options) {
   std::set<std::string> axes;
   for (const Case& each : cases) {
@@ -60,7 +91,7 @@ void require_swept_axes(const std::vector<Case>& cases, const Options& options) 
 }  // namespace
 
 std::vector<Case> select_cases(const Suite& suite, const Options& options) {
-  const Pattern filter(options.filter);
+  const Pattern filter = Pattern::filter(options.filter);
   std::vector<FamilySweep> sweeps =
       options.cases_file.empty()
           ? default_sweeps(suite, options.quick)
@@ -68,15 +99,17 @@ std::vector<Case> select_cases(const Suite& suite, const Options& options) {
 
   std::vector<Case> cases;
   std::set<std::string> names;
-  for (auto& [family, sweep] : sweeps) {
-    for (const auto& [axis, values] : options.sweeps) sweep.values[axis] = values;
-    for (const Variant& variant : family->variants) {
-      if (!wants(sweep, variant, options)) continue;
-      for (Case& each : expand(*family, variant, sweep)) {
-        const std::string name = each.name();
-        if (filter.matches(name) && names.insert(name).second) cases.push_back(std::move(each));
-      }
-    }
+  for (const auto& [family, variant, values] : grids_of(std::move(sweeps), options)) {
+    visit_combinations({family, variant}, values, [&](const Case& each) {
+      const std::string name = each.name();
+      if (!filter.matches(name) || !names.insert(name).second) return;
+      cases.push_back(each);
+      if (cases.size() <= kMostSelected) return;
+      throw InputError(
+          fmt::format("over {} benchmarks are selected, which is the limit; give fewer values, or "
+                      "a narrower --benchmark_filter",
+                      kMostSelected));
+    });
   }
   if (cases.empty()) {
     throw InputError(fmt::format(
@@ -85,7 +118,10 @@ std::vector<Case> select_cases(const Suite& suite, const Options& options) {
         options.filter, names_of(suite.families)));
   }
   require_swept_axes(cases, options);
-  for (const Case& each : cases) validate(each);
+  for (const Case& each : cases) {
+    for (size_t i = 0; i < each.values.size(); ++i)
+      validate(*each.family, each.family->axes[i], each.values[i]);
+  }
   // The variants of one shape run, and are read, side by side.
   std::ranges::stable_sort(cases, [](const Case& left, const Case& right) {
     return std::tie(left.family, left.values) < std::tie(right.family, right.values);

@@ -10,8 +10,6 @@
 namespace warpwatch {
 namespace {
 
-constexpr size_t kMostCombinations = 100'000;
-
 int64_t parse_size(std::string_view text) {
   int64_t value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
@@ -85,42 +83,45 @@ std::string to_text(const AxisValue& value) {
   return std::visit([](const auto& content) { return fmt::to_string(content); }, value);
 }
 
-std::vector<Case> expand(const Family& family, const Variant& variant, const Sweep& sweep) {
-  std::vector<Case> cases{{.family = &family, .variant = &variant}};
+std::vector<std::vector<AxisValue>> values_by_axis(const Family& family, const Sweep& sweep) {
+  std::vector<std::vector<AxisValue>> values;
   for (const Axis& axis : family.axes) {
-    std::vector<AxisValue> values;
     if (const auto given = sweep.values.find(axis.name); given != sweep.values.end()) {
-      values = given->second;
+      values.push_back(given->second);
     } else if (axis.fallback) {
-      values = {*axis.fallback};
+      values.push_back({*axis.fallback});
     } else {
       throw InputError(fmt::format("{} needs a value for {}; its axes are {}", family.name,
                                    axis.name, names_of(family.axes)));
     }
-    if (cases.size() * values.size() > kMostCombinations) {
-      throw InputError(
-          fmt::format("a sweep of {} has over {} combinations", family.name, kMostCombinations));
-    }
-    std::vector<Case> longer;
-    for (const Case& partial : cases) {
-      for (const AxisValue& value : values) longer.emplace_back(partial).values.push_back(value);
-    }
-    cases = std::move(longer);
   }
-  return cases;
+  return values;
 }
 
-void validate(const Case& benchmark_case) {
-  const Family& family = *benchmark_case.family;
-  for (size_t i = 0; i < family.axes.size(); ++i) {
-    const Axis& axis = family.axes[i];
-    if (accepts(axis, benchmark_case.values[i])) continue;
-    throw InputError(fmt::format("{} does not take {}={}; valid: {}", family.name, axis.name,
-                                 to_text(benchmark_case.values[i]),
-                                 axis.choices.empty()
-                                     ? fmt::format("{} to {}", axis.min, axis.max)
-                                     : fmt::format("{}", fmt::join(axis.choices, ", "))));
+void visit_combinations(Case each, const std::vector<std::vector<AxisValue>>& values,
+                        const std::function<void(const Case&)>& visit) {
+  if (std::ranges::any_of(values, &std::vector<AxisValue>::empty)) return;
+  each.values.resize(values.size());
+  // Counts like an odometer.
+  std::vector<size_t> places(values.size());
+  for (bool more = true; more;) {
+    for (size_t axis = 0; axis < values.size(); ++axis)
+      each.values[axis] = values[axis][places[axis]];
+    visit(each);
+    more = false;
+    for (size_t axis = 0; axis < values.size() && !more; ++axis) {
+      places[axis] = (places[axis] + 1) % values[axis].size();
+      more = places[axis] != 0;
+    }
   }
+}
+
+void validate(const Family& family, const Axis& axis, const AxisValue& value) {
+  if (accepts(axis, value)) return;
+  throw InputError(
+      fmt::format("{} does not take {}={}; valid: {}", family.name, axis.name, to_text(value),
+                  axis.choices.empty() ? fmt::format("{} to {}", axis.min, axis.max)
+                                       : fmt::format("{}", fmt::join(axis.choices, ", "))));
 }
 
 }  // namespace warpwatch

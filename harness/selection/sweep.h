@@ -21,10 +21,13 @@ std::vector<AxisValue> parse_values(std::string_view text);
 std::pair<std::string, std::vector<AxisValue>> parse_sweep(const std::string& text);
 std::string to_text(const AxisValue& value);
 
-// Every combination of the sweep's values. Throws InputError if an axis has none.
-std::vector<Case> expand(const Family& family, const Variant& variant, const Sweep& sweep);
-// Throws InputError for a value that its axis does not take.
-void validate(const Case& benchmark_case);
+// The values that a sweep gives each of the family's axes. Throws InputError if one has none.
+std::vector<std::vector<AxisValue>> values_by_axis(const Family& family, const Sweep& sweep);
+// Calls `visit` with `each` at every combination of those values.
+void visit_combinations(Case each, const std::vector<std::vector<AxisValue>>& values,
+                        const std::function<void(const Case&)>& visit);
+// Throws InputError for a value that the axis does not take.
+void validate(const Family& family, const Axis& axis, const AxisValue& value);
 
 // "a, b, c", for an error that lists the valid choices.
 template <class Named>

@@ -1,8 +1,8 @@
 // A real Google Benchmark program whose times and faults are set by its environment:
 //   SUBJECT       NAME=WHAT pairs, separated by ';'. WHAT is microseconds, "noisy", "crash",
-//   "hang",
-//                 "error", or "crash_after_first" to crash unless it runs alone.
-//   SUBJECT_MANY  how many more to register, with long names and noisy times.
+//                 "hang", "error", or "crash_after_first" to crash unless it runs alone.
+//   SUBJECT_MANY  how many more to register, with long names and noisy times, or steady ones if
+//                 SUBJECT_NOISE is 0.
 //   SUBJECT_LOG   a file to which each run of a benchmark appends SUBJECT_TAG, its name and pid.
 //   SUBJECT_EXIT  the exit status after running any.
 #include <benchmark/benchmark.h>
@@ -26,7 +26,7 @@ double noisy_microseconds() {
   static const double microseconds = [] {
     const std::string counter = setting("SUBJECT_LOG") + setting("SUBJECT_TAG") + ".count";
     std::ofstream file(counter, std::ios::app);
-    return (file << '.').tellp() % 2 == 0 ? 100.0 : 200.0;
+    return (file << '.').tellp() % 2 == 0 ? 100.0 : 121.0;
   }();
   return microseconds;
 }
@@ -64,7 +64,8 @@ int main(int argc, char** argv) {
   for (std::string pair; std::getline(pairs, pair, ';');)
     add(pair.substr(0, pair.rfind('=')), pair.substr(pair.rfind('=') + 1));
   for (int i = 0; i < std::stoi(setting("SUBJECT_MANY", "0")); ++i) {
-    add("Many<with.a(long)[name]>/" + std::string(50, 'x') + std::to_string(i), "noisy");
+    add("Many<with.a(long)[name]>/" + std::string(50, 'x') + std::to_string(i),
+        setting("SUBJECT_NOISE", "1") == "0" ? "110" : "noisy");
   }
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;

@@ -91,6 +91,19 @@ TEST(Selection, AMisspeltVariantOrAxisInASweepIsAnError) {
               fails_with("a sweep of A has an unknown axis 'm'; valid: n"));
 }
 
+TEST(Selection, OnlyWhatTheFilterSelectsCountsTowardsTheLimit) {
+  const auto count = [](const std::string& filter, const std::string& values) {
+    const Family family{.name = "A", .variants = {{"x"}}, .axes = {{"a"}, {"b"}, {"c"}, {"d"}}};
+    return names({"--benchmark_filter=" + filter, "--sweep=a=" + values, "--sweep=b=" + values,
+                  "--sweep=c=" + values, "--sweep=d=" + values},
+                 {{family}})
+        .size();
+  };
+  EXPECT_EQ(count("/a:1/b:1/", "1..128K"), 18 * 18);
+  EXPECT_THAT([&] { count("A", "1..128K"); }, fails_with("over 100000 benchmarks are selected"));
+  EXPECT_THAT([&] { count("A", "1..1G,3..1G"); }, fails_with("too many to filter"));
+}
+
 TEST(Selection, ARangeDoublesAndKeepsBothEnds) {
   EXPECT_TRUE(rc::check([] {
     const auto low = *rc::gen::inRange<int64_t>(1, INT64_MAX);

@@ -49,9 +49,24 @@ TEST(Text, NumbersKeepThreeDigits) {
 
 TEST(Pattern, ReadsFiltersAsGoogleBenchmarkDoes) {
   EXPECT_TRUE(Pattern("gemm/(a|b)").matches("Sgemm/b/1"));
-  EXPECT_FALSE(Pattern("-gemm").matches("Sgemm"));
-  EXPECT_TRUE(Pattern("all").matches("Conv"));
+  EXPECT_FALSE(Pattern::filter("-gemm").matches("Sgemm"));
+  EXPECT_TRUE(Pattern::filter("all").matches("Conv"));
   EXPECT_THAT([] { Pattern("a("); }, fails_with("not a regular expression"));
+}
+
+TEST(Pattern, OneTooDeepOrTooSlowIsRefused) {
+  for (const std::string& expression : {std::string(200'000, '(') + std::string(200'000, ')'),
+                                        "((a{999}){999}){999}"s, R"((a*)*\1b)"s}) {
+    EXPECT_THAT([&] { Pattern{expression}; }, fails_with("too slow"));
+  }
+}
+
+TEST(Text, WordsComeBackFromTheirQuoting) {
+  EXPECT_THAT(split_words(R"( a\ b "c 'd' \"$e\x" '' )"), ElementsAre("a b", R"(c 'd' "$e\x)", ""));
+  EXPECT_THAT(split_words("a 'b"), ElementsAre());
+  EXPECT_TRUE(rc::check([](const std::string& one, const std::string& other) {
+    RC_ASSERT(split_words(shell_word(one) + " " + shell_word(other)) == (std::vector{one, other}));
+  }));
 }
 
 TEST(Pattern, AnEscapedNameMatchesOnlyItselfInBothEngines) {

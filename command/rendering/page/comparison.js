@@ -9,6 +9,7 @@ import { plainTable, searchableTable, withNotes } from "./table.js";
  * @property {string} name
  * @property {string} verdict
  * @property {boolean} fails
+ * @property {boolean} open
  * @property {number | null} base_ns
  * @property {number | null} new_ns
  * @property {number | null} [base_value]
@@ -26,6 +27,7 @@ import { plainTable, searchableTable, withNotes } from "./table.js";
  * @typedef {object} ComparisonData
  * @property {string} summary
  * @property {string} evidence
+ * @property {string[]} caveats
  * @property {string} base
  * @property {string} new
  * @property {string} metric
@@ -115,8 +117,9 @@ function comparisonTable({ benchmarks, metric }) {
       title: "Benchmark",
       kind: "name",
       sortBy: (row) => row.name,
-      show: ({ name, note, kernels_gone: gone = [], kernels_new: added = [] }) =>
+      show: ({ name, open, note, kernels_gone: gone = [], kernels_new: added = [] }) =>
         withNotes(name, [
+          open ? "open: it may hide a regression" : undefined,
           note,
           ...gone.map((kernel) => `− ${kernel}`),
           ...added.map((kernel) => `+ ${kernel}`),
@@ -140,7 +143,7 @@ export function drawComparison(data) {
   return [
     ...heading(
       data.summary,
-      `${data.metric} of ${data.new} against ${data.base}. ${data.evidence}`,
+      `${data.metric} of ${data.new} against ${data.base}. ${data.evidence} ${data.caveats.join(" ")}`,
       data.warnings,
     ),
     ...section(

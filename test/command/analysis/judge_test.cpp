@@ -77,7 +77,8 @@ TEST(Judge, WhatDidNotRunIsNeverUnchanged) {
     const auto with = [](std::optional<Status> status) {
       auto made = run_of({{"other", {1}}});
       if (status)
-        made.processes[0].measurements.push_back({.name = "a", .status = *status, .value = 1});
+        made.processes[0].measurements.push_back(
+            {.name = "a", .status = *status, .value = status == kMeasured ? 1 : NAN});
       return made;
     };
     const Judged judged = find(judge(with(example.base), with(example.changed), {}), "a");
@@ -86,6 +87,83 @@ TEST(Judge, WhatDidNotRunIsNeverUnchanged) {
     EXPECT_EQ(judge(with(example.base), with(example.changed), {.gating = true}).fails(),
               example.fails_gate);
   }
+}
+
+TEST(Judge, OneBadProcessErasesNoGoodOnes) {
+  auto flaky = run_of({{"a", kSteady}});
+  flaky.processes[1].measurements[0] = {.name = "a", .status = Status::kFailed, .message = "once"};
+  auto slower = run_of({{"a", scaled(kSteady, 100)}});
+  const Judged judged = find(judge(flaky, slower, {}), "a");
+  EXPECT_EQ(judged.verdict, Verdict::kSlower);
+  EXPECT_THAT(judged.note, HasSubstr("failed in the base: once"));
+  slower.processes[1] = flaky.processes[1];
+  EXPECT_EQ(judge(flaky, slower, {}).summary(), "FAIL: 1 slower");
+  EXPECT_EQ(judge(flaky, flaky, {}).summary(), "PASS: 1 failed");
+  slower.processes = {flaky.processes[1]};
+  EXPECT_EQ(judge(flaky, slower, {}).summary(), "FAIL: 1 failed");
+}
+
+TEST(Judge, WhatCannotBeWeighedIsNoPass) {
+  EXPECT_TRUE(judge_one({5}, {0}).open);
+  const auto base = run_of({{"a", {1}}, {"b", {1}}});
+  EXPECT_EQ(judge(base, run_of({{"a", {1}}, {"b", {NAN}}}), {.metric = {"x"}}).summary(),
+            "INCONCLUSIVE: 1 unsure, 1 same");
+  auto cut_short = run_of({{"a", {1}}});
+  cut_short.processes[0].finished = false;
+  EXPECT_EQ(judge(cut_short, base, {}).summary(), "INCONCLUSIVE: 1 added, 1 same");
+  EXPECT_EQ(judge(cut_short, cut_short, {}).conclusion(), Conclusion::kInconclusive);
+}
+
+TEST(Judge, HeldAndUnheldTimesAreKeptApart) {
+  const auto on = [](const std::vector<double>& values, size_t unheld) {
+    auto made = run_of({{"a", values}});
+    for (size_t i = 0; i < values.size(); ++i)
+      made.processes[i].measurements[0].clock = i < unheld ? "device, unheld" : "device";
+    return made;
+  };
+  EXPECT_EQ(judge(on(kSteady, 0), on(scaled(kSteady, 2), 5), {}).summary(),
+            "INCONCLUSIVE: 1 unsure");
+  EXPECT_EQ(judge(on(scaled(kSteady, 2), 5), on(kSteady, 0), {}).summary(),
+            "INCONCLUSIVE: 1 unsure");
+  EXPECT_EQ(judge(on({900, 100, 100, 100}, 1), on(scaled(kSteady, 1.2), 0), {}).summary(),
+            "FAIL: 1 slower");
+}
+
+TEST(Judge, APassSaysWhatItCouldHaveMissed) {
+  const std::vector<double> noisy{100, 120, 85, 110, 90};
+  auto changed = run_of({{"a", kSteady}, {"b", kSteady}, {"noisy", noisy}});
+  changed.processes[0].measurements.push_back({.name = "skips", .status = Status::kSkipped});
+  const Comparison comparison = judge(
+      run_of({{"a", kSteady}, {"b", kSteady}, {"noisy", noisy}, {"gone", {1}}, {"skips", {1}}}),
+      changed, {});
+  EXPECT_THAT(comparison.caveats(),
+              ElementsAre("It could have missed a slowdown of up to " +
+                              format_change(find(comparison, "noisy").high) +
+                              " in noisy; in half of the benchmarks, of +5.0% at most.",
+                          "Compared 3 of 5; 1 vanished and 1 newly skipped."));
+}
+
+TEST(Judge, ARuleThatMatchesNothingWarns) {
+  const auto base = run_of({{"g-fp16", {1}}, {"g-fp32", {1}}});
+  const Comparison comparison = judge(
+      base, run_of({{"g-fp16", {1}}, {"g-fp32", {3}}}),
+      {parse_policy("[[rule]]\nmatch = '-fp16'\nwarn_only = true\n[[rule]]\nmatch = 'all'", "p")});
+  EXPECT_TRUE(comparison.fails());
+  EXPECT_THAT(comparison.warnings, ElementsAre("the policy's rule 'all' matches no benchmark"));
+}
+
+TEST(Judge, ThreadedTimesAcrossGoogleBenchmark190Warn) {
+  const auto from = [](const char* version, const char* name) {
+    auto made = run_of({{name, {1}}});
+    made.processes[0].context["library_version"] = version;
+    return made;
+  };
+  EXPECT_THAT(judge(from("v1.8.5", "a/threads:8"), from("v1.10.0", "a/threads:8"), {}).warnings,
+              ElementsAre(HasSubstr("1.9.0")));
+  EXPECT_THAT(judge(from("v1.8.5", "a/threads:1"), from("v1.9.0", "a/threads:1"), {}).warnings,
+              ElementsAre());
+  EXPECT_THAT(judge(from("v1.9.0", "a/threads:8"), from("v1.9.4", "a/threads:8"), {}).warnings,
+              ElementsAre());
 }
 
 TEST(Judge, ARunThatWasCutShortCannotPass) {

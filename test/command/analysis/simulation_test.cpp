@@ -80,5 +80,35 @@ INSTANTIATE_TEST_SUITE_P(Noises, Simulation,
                                            Noise::kTwoPeaks),
                          [](const auto& each) { return kNoiseNames.at(each.index); });
 
+// Of 300 benchmarks with this deviation, five processes a side, how many of those slowed are found.
+double share_found(double factor, double deviation) {
+  constexpr int kSuites = 100;
+  constexpr int kSlowed = 20;  // They do not help each other: no estimate enters the correction.
+  std::mt19937 engine(2);
+  std::lognormal_distribution noise(0.0, deviation);
+  int found = 0;
+  for (int suite = 0; suite < kSuites; ++suite) {
+    std::map<std::string, std::vector<double>> base;
+    std::map<std::string, std::vector<double>> changed;
+    for (int i = 0; i < 300 * kProcesses; ++i) {
+      const std::string name = (i % 300 < kSlowed ? "slowed" : "other") + std::to_string(i % 300);
+      base[name].push_back(noise(engine));
+      changed[name].push_back(noise(engine) * (i % 300 < kSlowed ? factor : 1));
+    }
+    for (const Judged& each : judge(run_of(base), run_of(changed), {}).benchmarks) {
+      found += each.name.starts_with("slowed") && each.verdict == Verdict::kSlower ? 1 : 0;
+    }
+  }
+  const double share = found / double{kSuites * kSlowed};
+  ::testing::Test::RecordProperty(std::to_string(deviation), std::to_string(share));
+  return share;
+}
+
+TEST(SimulationOfALargeSuite, FindsLargeSlowdownsInMuchNoise) {
+  EXPECT_GE(share_found(2, 0.1), 0.99);
+  EXPECT_GE(share_found(10, 0.4), 0.99);
+  EXPECT_GE(share_found(2, 0.2), 0.6);
+}
+
 }  // namespace
 }  // namespace warpwatch::test

@@ -63,6 +63,24 @@ TEST(Reader, KeepsApartNamesakesAndThreadCounts) {
       ElementsAre(Pair("a", 1), Pair("a #2", 2), Pair("a/threads:2", 3)));
 }
 
+TEST(Reader, KeepsApartTheProgramsOfAMergedFile) {
+  const auto row = [](int index, int time) {
+    return fmt::format(
+        R"({{"name": "a", "repetitions": 2, "repetition_index": {}, "real_time": {}}})", index,
+        time);
+  };
+  EXPECT_THAT(values(row(0, 1) + "," + row(1, 3) + "," + row(0, 50) + "," + row(1, 50)),
+              ElementsAre(Pair("a", 2), Pair("a #2", 50)));
+}
+
+TEST(Reader, ACounterCalledRmsIsNoComplexityFit) {
+  EXPECT_THAT(values(R"({"name": "a", "real_time": 1, "rms": 2})"), ElementsAre(Pair("a", 1)));
+}
+
+TEST(Reader, ATimeThatIsNotFiniteIsAFailure) {
+  EXPECT_EQ(measurements(R"({"name": "a", "real_time": Infinity})")[0].status, Status::kFailed);
+}
+
 TEST(Reader, ReadsBareNanAndInfinityButNotInNames) {
   const std::string rows =
       R"({"name": "NaN, inf", "real_time": 1, "x": NaN, "y": -Infinity, "z": -nan, "rate": 4})";
@@ -99,7 +117,12 @@ TEST(Reader, ReadsTheUnescapedPathsOfOldWindowsBuilds) {
 TEST(Reader, NamesFilePlaceAndCause) {
   for (const auto& [text, message] : std::map<std::string, std::string>{
            {"", "f.json: the file is empty"},
-           {"name,real_time\na,1\n", "f.json:1: not Google Benchmark JSON"},
+           {"name,time\na,1\n", "f.json:1: not Google Benchmark JSON"},
+           {R"({"machine_info": {"python_version": "3"}, "benchmarks": [{"name": "a"}]})",
+            "but pytest-benchmark's"},
+           {"BenchmarkSort-8  100  12 ns/op\n", "but the output of Go's"},
+           {"Benchmark      Time    CPU   Iterations\n", "console table"},
+           {"\x1f\uFFFD\x08", "compressed with gzip"},
            {R"({"results": []})", "not Google Benchmark JSON"},
            {"\n\n{\"benchmarks\": [\n{\"name\": \"a\"},\n{\"na", "f.json:5: truncated"},
            {"log\n{\"benchmarks\": [\n {\"name\" 1}]}", "f.json:3:10: not valid JSON"},

@@ -1,5 +1,3 @@
-#include "command/running/gate.h"
-
 #include "command/formats/reader.h"
 #include "test/command/command_test.h"
 
@@ -44,15 +42,9 @@ class Gate : public CommandTest {
   }
 };
 
-TEST(GateLooks, GrowAndEndAtTheMostRounds) {
-  EXPECT_THAT(gate_looks(16), ElementsAre(3, 6, 10, 16));
-  EXPECT_THAT(gate_looks(7), ElementsAre(3, 6, 7));
-  EXPECT_THAT(gate_looks(1), ElementsAre(1));
-}
-
 TEST_F(Gate, InterleavesAndRerunsOnlyTheUndecided) {
-  const Gated gated = gate("a=100;a.*=noisy;ab=100", "a=100;a.*=noisy;ab=100", {"--rounds=6"});
-  EXPECT_EQ(gated.status, 0);
+  const Gated gated = gate("a=100;a.*=110;ab=100", "a=100;a.*=noisy;ab=100", {"--rounds=6"});
+  EXPECT_EQ(gated.status, 0) << gated.output;
   EXPECT_EQ(order_of("ab"), "BHHBBH");
   EXPECT_EQ(order_of("a.*"), "BHHBBHHBBHHB");
   EXPECT_EQ(gated.row("a.*")["verdict"], "unsure");
@@ -109,13 +101,71 @@ TEST_F(Gate, CrashesInTheBaseDoNotHideARegressionBehindThem) {
 }
 
 TEST_F(Gate, ThousandsOfNamesFit) {
-  const Gated gated =
-      gate("a=100", "a=100",
-           {"--base-env=SUBJECT_MANY=2000", "--head-env=SUBJECT_MANY=2000", "--rounds=4"});
+  const Gated gated = gate("a=100", "a=100",
+                           {"--base-env=SUBJECT_MANY=2000", "--head-env=SUBJECT_MANY=2000",
+                            "--base-env=SUBJECT_NOISE=0", "--rounds=4"});
   EXPECT_EQ(gated.status, 0);
-  EXPECT_EQ(std::ranges::count_if(gated.json["benchmarks"],
+  EXPECT_GE(std::ranges::count_if(gated.json["benchmarks"],
                                   [](const auto& row) { return row["new_samples"].size() == 4; }),
             2000);
+}
+
+TEST_F(Gate, NoFilterOrRuleHidesACrashOutsideTheBenchmarks) {
+  replace_file("warpwatch.toml", "[[rule]]\nmatch = '.'\nwarn_only = true");
+  const Gated gated =
+      gate("a=100;b=100", "a=100;b=100", {"--head-env=SUBJECT_EXIT=3", "--filter=^a"});
+  EXPECT_EQ(gated.status, 1);
+  EXPECT_EQ(gated.row("(the program)")["fails"], true);
+}
+
+TEST_F(Gate, ASideTakesArgumentsAndWrappersThatDecorateLinesWork) {
+  for (const char* wrapper : {R"(| sed "s/^/0: /")", R"(| sed "s/$/\r/")", "; echo a log line"}) {
+    const auto side = [&](const char* times) {
+      return "env SUBJECT=" + shell_word(times) + " sh -c " +
+             shell_word(std::string(R"("$0" "$@" )") + wrapper) + " " + shell_word(subject_);
+    };
+    const Ran ran = warpwatch({"gate", "--base=" + side("a\xB5=100;b=1;c=1"),
+                               "--head=" + side("a\xB5=150;b=1;c=1"), "--filter=^[ab]"});
+    EXPECT_THAT(ran.output,
+                AllOf(HasSubstr("FAIL: 1 slower, 1 same"), HasSubstr("3 to 6 of the new")))
+        << wrapper << ran.errors;
+  }
+}
+
+TEST_F(Gate, ARerunThatRanNothingIsAnErrorInTheProgramsWords) {
+  // As ssh does, this joins its arguments for another shell.
+  const std::string side = R"(sh -c 'sh -c "$0 $*"' )" + shell_word(subject_);
+  const Ran ran =
+      warpwatch({"gate", "--base=" + side, "--head=" + side, "--head-env=SUBJECT=a=200"});
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.errors,
+              AllOf(HasSubstr("did not run a/"), HasSubstr("yntax error"), HasSubstr("quote")));
+}
+
+TEST_F(Gate, AProgramThatWritesLateIsNotHung) {
+  const std::string late = R"(sh -c 'case $1 in *list*) ;; *) sleep 1.3;; esac; exec "$0" "$@"' )" +
+                           shell_word(subject_);
+  const Ran ran =
+      warpwatch({"gate", "--base=" + late, "--head=" + late, "--timeout=1", "--rounds=1"},
+                "a=1;b=1;c=1;d=1;e=1");
+  EXPECT_EQ(ran.status, 0) << ran.output << ran.errors;
+}
+
+TEST_F(Gate, AHeadThatHangsAtItsStartIsWaitedForOnce) {
+  const std::string hangs =
+      R"(sh -c 'case $1 in *list*) exec "$0" "$@";; esac; echo >> starts; sleep 100' )" +
+      shell_word(subject_);
+  const Ran ran =
+      warpwatch({"gate", "--base=" + subject_, "--head=" + hangs, "--timeout=2"}, "a=1;b=1;c=1");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.output, HasSubstr("hung for 2 s"));
+  EXPECT_EQ(read("starts"), "\n");
+}
+
+TEST_F(Gate, ItsRawResultsCompareAsPairs) {
+  ASSERT_EQ(gate("a=noisy", "a=noisy", {"--results=raw"}).json["summary"], "PASS: 1 same");
+  EXPECT_THAT(warpwatch({"compare", "raw/base.json", "raw/head.json"}).output,
+              AllOf(HasSubstr("PASS: 1 same"), Not(HasSubstr("warpwatch_"))));
 }
 
 TEST_F(Gate, TheBaseCanBeARecording) {

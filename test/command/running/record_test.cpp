@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "command/formats/reader.h"
+#include "command/model/series.h"
 #include "test/command/command_test.h"
 
 namespace warpwatch::test {

@@ -45,13 +45,61 @@ TEST_F(Compare, ACounterIsJudgedInItsOwnDirection) {
   EXPECT_EQ(compare({"--filter=Gemm", "--metric=bytes_per_second", "--better=lower"}).status, 0);
 }
 
+TEST_F(Compare, AGuessedDirectionNeverPassesACounterThatMoved) {
+  const auto status = [](const std::string& metric, double changed,
+                         const std::string& flag = "--all") {
+    for (const auto& [file, value] : {std::pair{"1.json", 90.0}, {"2.json", changed}}) {
+      replace_file(file, nlohmann::json{{"benchmarks", {{{"name", "a"}, {metric, value}}}}}.dump());
+    }
+    return warpwatch({"compare", "1.json", "2.json", "--metric=" + metric, flag}).status;
+  };
+  for (const char* rate : {"ops per second", "IOPS", "fps", "GBps", "bytes_per_second"}) {
+    EXPECT_EQ(status(rate, 30), 1) << rate;
+    EXPECT_EQ(status(rate, 270), 0) << rate;
+  }
+  EXPECT_EQ(status("workspace_bytes", 30), 0);
+  EXPECT_EQ(status("miss_rate", 270), 2);
+  EXPECT_EQ(status("misses_per_second", 270), 2);
+  EXPECT_EQ(status("score", 30), 2);
+  EXPECT_EQ(status("score", 90), 0);
+  EXPECT_EQ(status("miss_rate", 270, "--better=lower"), 1);
+}
+
+TEST_F(Compare, TwoVariantsOfOneRun) {
+  replace_file(
+      "run.json",
+      R"({"benchmarks": [{"name": "Scalar/8", "real_time": 40}, {"name": "Simd/8", "real_time": 10}]})");
+  EXPECT_THAT(
+      warpwatch({"compare", "run.json", "--base-variant=Scalar", "--new-variant=Simd"}).output,
+      AllOf(HasSubstr("-75.0%"), HasSubstr("[Scalar vs. Simd]/8"), HasSubstr("PASS: 1 faster")));
+  EXPECT_THAT(
+      warpwatch({"compare", "run.json", "--base-variant=Scalar", "--new-variant=Avx"}).errors,
+      HasSubstr("'Avx' matches no benchmark"));
+}
+
+TEST_F(Compare, ALoneRunOnTheCpuNeedsMoreToFail) {
+  const auto status = [](int time) {
+    for (const auto& [file, value] : {std::pair{"1.json", 100}, {"2.json", time}}) {
+      replace_file(file,
+                   nlohmann::json{
+                       {"benchmarks", {{{"name", "a"}, {"real_time", value}, {"cpu_time", value}}}}}
+                       .dump());
+    }
+    return warpwatch({"compare", "1.json", "2.json"}).status;
+  };
+  EXPECT_EQ(status(107), 0);
+  EXPECT_EQ(status(111), 1);
+}
+
 TEST_F(Compare, ReadsFoldersStandardInputAndRecordings) {
   std::filesystem::create_directory("runs");
   for (const char* name : {"runs/1.json", "runs/2.JSON"}) std::filesystem::copy("base.json", name);
   replace_file("runs/notes.txt", "not results");
+  replace_file("runs/machine.json", R"({"cores": 8})");
   const Ran piped = run({{"sh", "-c", "\"$0\" compare runs - < base.json", built("warpwatch")}});
   EXPECT_EQ(piped.status, 0);
-  EXPECT_THAT(piped.output, HasSubstr("2 of the base, 1 of the new"));
+  EXPECT_THAT(piped.output, AllOf(HasSubstr("2 of the base, 1 of the new"),
+                                  HasSubstr("left out runs/machine.json")));
   EXPECT_THAT(
       warpwatch({"compare", "recording-format-1.json", "base.json"}).output,
       AllOf(HasSubstr("2 of the base"), HasSubstr("driver_version: 570.1, 580.2 -> 570.1")));

@@ -1,0 +1,162 @@
+// Google Benchmark's CSV, as it and bench write it or as a spreadsheet saves it again.
+#include <fmt/format.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+#include "command/formats/process_builder.h"
+#include "support/input_error.h"
+#include "support/text.h"
+
+namespace warpwatch {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+constexpr size_t kMostHeaderBytes = 64 << 10;
+
+// Takes one record off `text`. Empty if the text ends inside quotes.
+Cells take_record(std::string_view& text, char separator) {
+  Cells cells(1);
+  bool quoted = false;
+  size_t at = 0;
+  for (; at < text.size() && (quoted || text[at] != '\n'); ++at) {
+    if (quoted && text.substr(at, 2) == "\"\"") {
+      cells.back() += text[++at];
+    } else if (text[at] == '"' && (quoted || trim(cells.back()).empty())) {
+      quoted = !quoted;
+    } else if (text[at] == separator && !quoted) {
+      cells.emplace_back();
+    } else {
+      cells.back() += text[at];
+    }
+  }
+  text.remove_prefix(std::min(at + 1, text.size()));
+  for (std::string& cell : cells) cell = trim(cell);
+  return quoted ? Cells() : cells;
+}
+
+bool is_word(const std::string& cell, const char* word) {
+  return strcasecmp(cell.c_str(), word) == 0;
+}
+
+// The separator, if the text starts with a header: a spreadsheet may have saved another than the
+// comma.
+std::optional<char> separator_of_header(std::string_view text) {
+  const std::string line(
+      text.substr(0, text.substr(0, kMostHeaderBytes).find('\n')).substr(0, kMostHeaderBytes));
+  if (strcasestr(line.c_str(), keys::kRealTime) == nullptr) return std::nullopt;
+  for (const char separator : {',', ';', '\t'}) {
+    std::string_view rest = line;
+    const Cells cells = take_record(rest, separator);
+    const auto has = [&](const char* key) {
+      return std::ranges::any_of(cells,
+                                 [&](const std::string& cell) { return is_word(cell, key); });
+    };
+    if (has(keys::kName) && has(keys::kRealTime)) return separator;
+  }
+  return std::nullopt;
+}
+
+// The file of --benchmark_out starts with the context, as prose.
+std::string_view from_header(std::string_view text) {
+  while (!text.empty() && !separator_of_header(text))
+    text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+  return text;
+}
+
+// Google Benchmark's own columns in any case; a counter's name stays as it is.
+Cells as_header(Cells cells) {
+  for (const char* key : {keys::kName, keys::kIterations, keys::kRealTime, keys::kCpuTime,
+                          keys::kTimeUnit, keys::kErrorOccurred, keys::kErrorMessage}) {
+    std::ranges::replace_if(
+        cells, [&](const std::string& cell) { return is_word(cell, key); }, key);
+  }
+  return cells;
+}
+
+// NaN and infinity too. Where the comma does not separate cells, it may be the decimal point.
+std::optional<double> number_in(std::string cell, char separator) {
+  if (separator != ',') std::ranges::replace(cell, ',', '.');
+  double value = 0;
+  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+  return error == std::errc() && end == cell.data() + cell.size() ? std::optional(value)
+                                                                  : std::nullopt;
+}
+
+Row row_of(const Cells& header, const Cells& cells, char separator) {
+  Row row;
+  for (size_t i = 0; i < std::min(header.size(), cells.size()); ++i) {
+    const std::string& cell = cells[i];
+    if (cell.empty() || row.set_text(header[i], cell) ||
+        row.set_flag(header[i], is_word(cell, "true")))
+      continue;
+    if (const auto number = number_in(cell, separator)) {
+      row.numbers.emplace_back(header[i], *number);
+    } else if (Metric{header[i]}.is_time()) {
+      throw InputError(fmt::format("'{}' for {} is not a number", cell, header[i]));
+    }
+  }
+  // Google Benchmark writes a skip as a message without an error.
+  row.skipped |= !row.message.empty() && !row.error;
+  return row;
+}
+
+bool is_complexity(const Row& row) {
+  return !row.number(keys::kIterations) &&
+         (row.name.ends_with("_BigO") || row.name.ends_with("_RMS"));
+}
+
+bool recognises(std::string_view text) {
+  std::string start(text.substr(0, size_t{1} << 20));
+  std::ranges::replace(start, '\r', '\n');
+  return !from_header(start).empty();
+}
+
+std::vector<Process> parse(std::string text, const std::string& source,
+                           const ReadOptions& options) {
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  std::deque<ProcessBuilder> builders;  // Each header starts another process.
+  Cells header;
+  char separator = ',';
+  for (std::string_view rest = from_header(text); !rest.empty();) {
+    const char* start = rest.data();
+    const auto refuse = [&](std::string_view problem) {
+      throw InputError(
+          fmt::format("{}:{}: {}", source, 1 + std::count(text.c_str(), start, '\n'), problem));
+    };
+    const auto new_separator = separator_of_header(rest);
+    separator = new_separator.value_or(separator);
+    Cells cells = take_record(rest, separator);
+    const bool unfinished =
+        rest.empty() && !text.ends_with('\n') && cells.size() < header.size() && *start == '"';
+    if (cells.empty() || unfinished)
+      refuse("truncated: the file ends inside this row; did the run finish?");
+    if (new_separator) {
+      header = as_header(std::move(cells));
+      builders.emplace_back(source, options);
+      continue;
+    }
+    // A line of the log or of the context has fewer cells than any row, and no quoted name.
+    constexpr size_t kFewestCells = 4;
+    if ((cells.size() < std::min(header.size(), kFewestCells) && *start != '"')) continue;
+    Row row;
+    try {
+      row = row_of(header, cells, separator);
+    } catch (const InputError& error) {
+      refuse(error.what());
+    }
+    if (!row.name.empty() && !is_complexity(row)) builders.back().add(row);
+  }
+  std::vector<Process> processes;
+  processes.reserve(builders.size());
+  for (ProcessBuilder& builder : builders) processes.push_back({.measurements = builder.finish()});
+  return processes;
+}
+
+const Registered<InputFormat> kFormat({"Google Benchmark CSV", ".csv", recognises, parse});
+
+}  // namespace
+}  // namespace warpwatch

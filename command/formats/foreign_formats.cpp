@@ -1,0 +1,59 @@
+#include "command/formats/foreign_formats.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace warpwatch {
+namespace {
+
+// The text must have both marks near its start.
+struct Foreign {
+  std::string_view mark, other_mark;
+  const char* description;
+};
+
+constexpr std::array<Foreign, 16> kForeign{{
+    {"\"meta\"", "\"nvbench\"", "nvbench's JSON"},
+    {"\"machine_info\"", "\"python_", "pytest-benchmark's JSON"},
+    {"\"jmhVersion\"", "", "JMH's JSON"},
+    {"\"HostEnvironmentInfo\"", "", "BenchmarkDotNet's JSON"},
+    {"\"results\"", "\"command\"", "hyperfine's JSON"},
+    {"\"point_estimate\"", "", "Criterion's JSON"},
+    {"\"traceEvents\"", "", "a Chrome trace"},
+    {"<Catch", "", "Catch2's XML"},
+    {"<testsuite", "", "a JUnit report"},
+    {"Benchmark", " ns/op", "the output of Go's benchmarks"},
+    {"<title>warpwatch", "", "a page that warpwatch made; give the results that it shows"},
+    {"\"evidence\"", "\"summary\"", "a verdict of warpwatch; give the results that it judged"},
+    {"name,verdict,", "", "a verdict of warpwatch; give the results that it judged"},
+    {"Benchmark  ", " Iterations", "Google Benchmark's console table, whose times are rounded"},
+    {"Benchmark  ", " Stopped by", "the console table of bench, whose times are rounded"},
+    {"\"Kernel Name\"", "\"Metric Name\"", "Nsight Compute's CSV"},
+}};
+
+// As they read once bad bytes are replaced.
+constexpr std::array<std::pair<std::string_view, const char*>, 4> kArchives{
+    {{"\x1f\uFFFD", "gzip"},
+     {"\uFFFD"
+      "7zXZ",
+      "xz"},
+     {"(\uFFFD/\uFFFD", "zstd"},
+     {"PK\x03\x04", "zip"}}};
+
+}  // namespace
+
+std::optional<std::string> foreign_format(std::string_view text) {
+  for (const auto& [start, name] : kArchives) {
+    if (text.starts_with(start)) return fmt::format("compressed with {}; unpack it first", name);
+  }
+  const std::string_view start = text.substr(0, size_t{64} << 10);
+  for (const auto& [mark, other_mark, description] : kForeign) {
+    if (start.find(mark) != std::string_view::npos &&
+        start.find(other_mark) != std::string_view::npos)
+      return description;
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpwatch

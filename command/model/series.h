@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "command/model/results.h"
+
+namespace warpwatch {
+
+// One benchmark over the processes of a run. It points into the run.
+struct Series {
+  const Measurement* representative = nullptr;  // The first of the status that matters most.
+  std::vector<const Measurement*> measurements;
+
+  void add(const Measurement& measurement);
+  [[nodiscard]] bool is(Status status) const {
+    return representative != nullptr && representative->status == status;
+  }
+  // Of the processes in which it has a finite value, whatever happened in the others.
+  [[nodiscard]] std::vector<double> values() const;
+
+  template <class Predicate>
+  [[nodiscard]] Series where(const Predicate& wanted) const {
+    Series part;
+    for (const Measurement* each : measurements) {
+      if (wanted(*each)) part.add(*each);
+    }
+    return part;
+  }
+};
+
+// A benchmark's series in each of several runs.
+struct Aligned {
+  std::string name;
+  std::vector<Series> runs;
+};
+
+// In order of first appearance. Where a run has one name from several programs or cards, they are
+// kept apart as "NAME [PROGRAM]". Names that differ only in "repeats:N" or the like are one
+// benchmark.
+std::vector<Aligned> align(const std::vector<const Run*>& runs);
+
+}  // namespace warpwatch

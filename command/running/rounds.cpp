@@ -1,0 +1,246 @@
+#include "command/running/rounds.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+#include <span>
+
+#include "support/files.h"
+#include "support/input_error.h"
+
+namespace warpwatch {
+namespace {
+
+constexpr int kFirstRounds = 3;
+// The worst suspects are rerun alone first, and each later batch has twice as many.
+constexpr size_t kFirstBatch = 8;
+constexpr size_t kLargestBatch = size_t{1} << 20;
+// The end of the budget is kept for suspects that the other reruns turn up.
+constexpr double kReservedShare = 0.25;
+
+bool is_suspect(const Judged* each) { return each->open || each->fails; }
+
+void require_gpu_results(const Run& run, const Pattern& filter) {
+  for (const Process& process : run.processes) {
+    for (const Measurement& each : process.measurements) {
+      if (each.status != Status::kNoGpu || !filter.matches(each.name)) continue;
+      throw InputError(fmt::format("cannot gate on {}, whose GPU benchmarks did not run: {}",
+                                   run.label, each.message));
+    }
+  }
+}
+
+class Rounds {
+ public:
+  Rounds(Side& base, Side& head, JudgeOptions judging, const Schedule& schedule)
+      : base_(base),
+        head_(head),
+        judging_(std::move(judging)),
+        schedule_(schedule),
+        looks_(gate_looks(schedule.most_rounds)) {
+    judging_.looks = static_cast<int>(looks_.size());
+    judging_.gating = true;
+  }
+
+  Comparison run() {
+    while (whole_rounds_ < looks_[0] && can_go_on()) {
+      run_round({}, "every benchmark");
+      if (whole_rounds_ == 1) require_gpu_results(base_.results(), judging_.filter);
+    }
+    Comparison comparison = look();
+    deadline_ = schedule_.now() + schedule_.budget;
+    for (size_t most = kFirstBatch; can_go_on(); most = std::min(2 * most, kLargestBatch)) {
+      std::vector<const Judged*> batch = undecided(comparison);
+      if (only_reserve_left()) std::erase_if(batch, std::not_fn(is_suspect));
+      if (batch.empty()) break;
+      batch.resize(std::min(batch.size(), most));
+      run_to_next_look(batch);
+      comparison = look();
+    }
+    explain_ending(comparison);
+    return comparison;
+  }
+
+ private:
+  [[nodiscard]] Comparison look() const {
+    return judge(base_.results(), head_.results(), judging_);
+  }
+  [[nodiscard]] bool out_of_time() const { return deadline_ && schedule_.now() >= *deadline_; }
+  [[nodiscard]] bool only_reserve_left() const {
+    return schedule_.now() >=
+           deadline_.value_or(schedule_.now()) - kReservedShare * schedule_.budget;
+  }
+  [[nodiscard]] bool can_go_on() const {
+    return !head_has_failed_ && !base_.is_dead() && !out_of_time();
+  }
+
+  [[nodiscard]] int rounds_of(const Judged& each) const {
+    const auto reruns = reruns_.find(each.name);
+    return whole_rounds_ + (reruns == reruns_.end() ? 0 : reruns->second);
+  }
+
+  // Three rounds can all fall on one peak of two-peaked noise, so a change must last a second
+  // check.
+  [[nodiscard]] bool is_undecided(const Judged& each) const {
+    if (each.verdict == Verdict::kAdded) return each.open && !base_.is_recorded();
+    if (std::isnan(each.suspicion)) return false;
+    const bool changed = each.verdict == Verdict::kSlower || each.verdict == Verdict::kFaster;
+    const auto values = base_.is_recorded()
+                            ? each.changed_values.size()
+                            : std::min(each.base_values.size(), each.changed_values.size());
+    return each.verdict == Verdict::kUnsure || each.open || (changed && values <= kFirstRounds);
+  }
+
+  // Those that can run again, worst first.
+  [[nodiscard]] std::vector<const Judged*> undecided(const Comparison& comparison) const {
+    std::vector<const Judged*> found;
+    for (const Judged& each : comparison.benchmarks) {
+      if (is_undecided(each) && rounds_of(each) < schedule_.most_rounds &&
+          base_.can_rerun(each.listed_in_base) && head_.can_rerun(each.listed_in_changed)) {
+        found.push_back(&each);
+      }
+    }
+    std::ranges::stable_sort(found, std::greater(), [](const Judged* each) {
+      return std::pair(is_suspect(each), std::isnan(each->suspicion) ? INFINITY : each->suspicion);
+    });
+    return found;
+  }
+
+  void run_to_next_look(std::vector<const Judged*> batch) {
+    std::map<const Judged*, int> goals;
+    for (const Judged* each : batch)
+      goals[each] = *std::ranges::upper_bound(looks_, rounds_of(*each));
+    while (!batch.empty() && can_go_on() &&
+           (!only_reserve_left() || std::ranges::all_of(batch, is_suspect))) {
+      // A recorded base ran the whole suite, so only whole rounds are like it.
+      const bool whole =
+          base_.is_recorded() || std::ranges::any_of(batch, &Judged::depends_on_order);
+      run_round(whole ? std::vector<const Judged*>() : batch,
+                fmt::format("{} undecided{}", batch.size(), whole ? ", among all the others" : ""));
+      std::erase_if(batch, [&](const Judged* each) { return rounds_of(*each) >= goals[each]; });
+    }
+  }
+
+  void run_round(const std::vector<const Judged*>& subset, const std::string& what) {
+    schedule_.announce(fmt::format("Round {}: {}", round_ + 1, what));
+    const auto run_side = [&](Side& side, std::string Judged::* listed) {
+      std::set<std::string> names;
+      for (const Judged* each : subset) names.insert(each->*listed);
+      return side.run({{names.begin(), names.end()},
+                       {{keys::kGate, gate_},
+                        {keys::kRound, fmt::to_string(round_)},
+                        {keys::kSubset, fmt::to_string(!subset.empty())}}});
+    };
+    // Base, head, head, base: a steady drift then adds the same to both sides.
+    const bool base_first = round_ % 2 == 0;
+    if (base_first) run_side(base_, &Judged::listed_in_base);
+    const bool head_is_sound = run_side(head_, &Judged::listed_in_changed);
+    if (!base_first) run_side(base_, &Judged::listed_in_base);
+    ++round_;
+    if (subset.empty()) ++whole_rounds_;
+    for (const Judged* each : subset) ++reruns_[each->name];
+    // More rounds would only repeat the crash, unless the policy lets it pass.
+    if (!head_is_sound) head_has_failed_ = has_binding_failure();
+  }
+
+  [[nodiscard]] bool has_binding_failure() const {
+    return std::ranges::any_of(head_.results().processes, [&](const Process& process) {
+      return std::ranges::any_of(process.measurements, [&](const Measurement& each) {
+        return each.status == Status::kFailed &&
+               (each.name == kWholeProgram || (judging_.filter.matches(each.name) &&
+                                               !judging_.policy.limits_for(each.name).warn_only));
+      });
+    });
+  }
+
+  void explain_ending(Comparison& comparison) const {
+    if (const size_t left = undecided(comparison).size(); left > 0 && only_reserve_left()) {
+      comparison.ending = fmt::format("The budget of {:g} s ran out with {} undecided (--budget).",
+                                      schedule_.budget.count(), left);
+    } else if (base_.is_dead()) {
+      comparison.ending = "The base stopped starting, which ended the rounds.";
+    } else if (!head_has_failed_ &&
+               std::ranges::any_of(comparison.benchmarks, [&](const Judged& each) {
+                 return each.open && is_undecided(each);
+               })) {
+      comparison.ending =
+          fmt::format("The {} rounds did not decide all (--rounds).", schedule_.most_rounds);
+    }
+    if (const Names lines = head_.unreported(); !lines.empty()) {
+      comparison.warnings.push_back(
+          fmt::format("{} of the lines that {} lists got no result, first '{}'", lines.size(),
+                      head_.results().label, lines[0]));
+    }
+  }
+
+  Side& base_;
+  Side& head_;
+  JudgeOptions judging_;
+  const Schedule& schedule_;
+  std::vector<int> looks_;
+  // Only rounds of one gate may be paired.
+  std::string gate_ = fmt::format("{:08x}", std::random_device()());
+  std::optional<Child::Seconds> deadline_;
+  int round_ = 0;
+  int whole_rounds_ = 0;
+  std::map<std::string, int> reruns_;
+  bool head_has_failed_ = false;
+};
+
+}  // namespace
+
+Side::Side(const std::string& label, std::unique_ptr<Launcher> launcher,
+           const JudgeOptions& judging, std::filesystem::path file)
+    : file_(std::move(file)), run_{.label = label} {
+  program_ = std::make_unique<Program>(label, std::move(launcher),
+                                       [policy = judging.policy](const std::string& name) {
+                                         return policy.limits_for(name).warn_only;
+                                       });
+  std::ranges::copy_if(program_->names(), std::back_inserter(selected_),
+                       [&](const std::string& name) { return judging.filter.matches(name); });
+}
+
+bool Side::run(Program::Round round) {
+  if (!program_) return true;
+  if (round.names.empty() && selected_.size() < program_->names().size()) {
+    if (selected_.empty()) return true;
+    round.names = selected_;
+  }
+  const bool sound = program_->run(round);
+  if (!file_.empty()) replace_file(file_, program_->recording().text());
+  const auto& recorded = program_->recording().processes();
+  const auto added = std::span(recorded).subspan(run_.processes.size());
+  const bool measured = std::ranges::any_of(added, [](const Process& process) {
+    return std::ranges::count(process.measurements, Status::kMeasured, &Measurement::status) > 0;
+  });
+  const bool as_a_whole = std::ranges::any_of(added, [](const Process& process) {
+    return process.measurements.at(0).name == kWholeProgram;
+  });
+  silent_rounds_ = as_a_whole && !measured ? silent_rounds_ + 1 : 0;
+  run_.processes.insert(run_.processes.end(), added.begin(), added.end());
+  return sound;
+}
+
+Names Side::unreported() const {
+  std::set<std::string> names(selected_.begin(), selected_.end());
+  for (const Process& process : run_.processes) {
+    for (const Measurement& each : process.measurements) names.erase(each.listed_name());
+  }
+  return {names.begin(), names.end()};
+}
+
+std::vector<int> gate_looks(int most_rounds) {
+  std::vector<int> looks;
+  // Even after the first, so that the order is balanced.
+  for (int rounds = kFirstRounds; rounds < most_rounds; rounds = (rounds * 3 / 2 + 2) / 2 * 2)
+    looks.push_back(rounds);
+  looks.push_back(most_rounds);
+  return looks;
+}
+
+Comparison run_rounds(Side& base, Side& head, JudgeOptions judging, const Schedule& schedule) {
+  return Rounds(base, head, std::move(judging), schedule).run();
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,50 @@
+#include "command/formats/reader.h"
+#include "support/files.h"
+#include "test/program.h"
+
+namespace warpwatch::test {
+namespace {
+
+using ::testing::Pair;
+
+std::map<std::string, double> values(const Process& process) {
+  std::map<std::string, double> found;
+  for (const Measurement& each : process.measurements) found[each.name] = each.value;
+  return found;
+}
+
+TEST(Csv, ReadsAsTheJsonOfTheSameRunDoes) {
+  const TemporaryFolder folder;
+  const Ran ran =
+      run({{built("test/subject"), "--benchmark_repetitions=3", "--benchmark_format=json",
+            "--benchmark_out_format=csv", "--benchmark_out=" + (folder.path() / "r.csv").string()},
+           {{"SUBJECT", "a<\"x\", y>=125;b=error"}}});
+  const auto from_csv = read_run(folder.path()).processes.at(0).measurements;
+  const auto from_json = parse_results(ran.output, "f").at(0).measurements;
+  ASSERT_EQ(from_csv.size(), 2);
+  EXPECT_EQ(from_csv[0].name, from_json[0].name);
+  EXPECT_DOUBLE_EQ(from_csv[0].value, 125'000);
+  EXPECT_EQ(from_csv[1].status, Status::kFailed);
+  EXPECT_EQ(from_csv[1].message, "wrong result");
+}
+
+TEST(Csv, ReadsWhatASpreadsheetSavesAndJoinedRuns) {
+  const std::string text =
+      "a "
+      "title\r\n\"name\";iterations;real_time;cpu_time;time_unit\r\na;5;1,5;1,5;us\r\n;;;;\r\na_"
+      "BigO;;2;2;N\r\n";
+  const auto processes = parse_results(text + text, "f.csv");
+  ASSERT_EQ(processes.size(), 2);
+  EXPECT_THAT(values(processes[1]), ElementsAre(Pair("a", 1500)));
+}
+
+TEST(Csv, NamesTheLineOfADamagedRow) {
+  const std::string start = "name,iterations,real_time,cpu_time,time_unit\n\"a\",1,1,1,ns\n";
+  EXPECT_THAT([&] { parse_results(start + "\"b\",1,2", "f.csv"); },
+              fails_with("f.csv:3: truncated"));
+  EXPECT_THAT([&] { parse_results(start + "b,1,fast,1,ns\n", "f.csv"); },
+              fails_with("f.csv:3: 'fast' for real_time"));
+}
+
+}  // namespace
+}  // namespace warpwatch::test

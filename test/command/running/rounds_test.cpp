@@ -1,0 +1,186 @@
+#include <random>
+
+#include "command/rendering/render.h"
+#include "test/command/fake_program.h"
+#include "test/command/runs.h"
+
+namespace warpwatch::test {
+namespace {
+
+Measurement taking(double value) { return {.value = value}; }
+
+Names numbered(int count) {
+  Names names(count);
+  for (int i = 0; i < count; ++i) names[i] = "b" + std::to_string(i);
+  return names;
+}
+
+FakeScript steady(const Names& names, double value = 100) {
+  return {names, [=](const std::string& /*name*/, size_t /*position*/) { return taking(value); }};
+}
+
+// `name` takes these values in turn, and the others 100.
+FakeScript cycling(const Names& names, const std::string& name, const std::vector<double>& values) {
+  return {names, [=, runs = size_t{0}](const std::string& each, size_t /*position*/) mutable {
+            return taking(each == name ? values[runs++ % values.size()] : 100);
+          }};
+}
+
+// A suite with one benchmark three times slower on head, and faults and noise of every kind.
+class Mayhem {
+ public:
+  explicit Mayhem(unsigned seed) : engine_(seed) {}
+
+  // Empty if the gate refuses to judge, which is exit status 2.
+  std::optional<Comparison> gate() {
+    JudgeOptions judging;
+    if (chance(0.3)) judging.filter = Pattern("^" + victim_ + "$|[0-4]$");
+    if (chance(0.4))
+      judging.policy.rules = {{.pattern = Pattern("."), .warn_only = true},
+                              {.pattern = Pattern("^" + victim_ + "$"), .warn_only = false}};
+    const Schedule schedule{.most_rounds = pick({3, 4, 16}),
+                            .budget = Child::Seconds(pick({0.0, 1.0, 60.0}))};
+    try {
+      return fake_gate(script(false), script(true), judging, schedule);
+    } catch (const InputError&) {
+      return std::nullopt;
+    }
+  }
+
+ private:
+  bool chance(double probability) { return std::bernoulli_distribution(probability)(engine_); }
+
+  template <class T>
+  T pick(std::initializer_list<T> choices) {
+    return *(choices.begin() + engine_() % choices.size());
+  }
+
+  FakeScript script(bool is_head) {
+    std::set<std::string> crashers;
+    const double crasher_share = pick({0.0, 0.0, 0.05, 0.5});
+    for (const std::string& name : names_) {
+      if (name != victim_ && chance(crasher_share)) crashers.insert(name);
+    }
+    const double faults = pick({0.0, 0.0, 0.02, 0.2});
+    // A benchmark that never works in the base has no time to be slower than, so it fails at most
+    // once.
+    const auto measure = [=, this, spared = false](
+                             const std::string& name,
+                             size_t position) mutable -> std::optional<Measurement> {
+      const bool is_victim = name == victim_;
+      if (crashers.contains(name)) return std::nullopt;
+      if (chance(faults) && (!is_victim || is_head || !std::exchange(spared, true))) {
+        if (chance(0.5)) return std::nullopt;
+        return Measurement{.status = pick({Status::kFailed, Status::kSkipped})};
+      }
+      const double slowdown = is_head && is_victim ? 3 : 1;
+      return taking(100 * slowdown * (position == 0 ? 1 : after_others_) *
+                    std::exp(deviation_ * std::normal_distribution()(engine_)));
+    };
+    return {names_, measure, [this, rate = pick({0.0, 0.0, 0.0, 0.3})] { return chance(rate); },
+            [this, rate = pick({0.0, 0.0, 0.0, 0.3})] { return chance(rate); }};
+  }
+
+  std::mt19937 engine_;
+  Names names_ = numbered(pick({1, 3, 12, 40}));
+  std::string victim_ = names_[engine_() % names_.size()];
+  double deviation_ = pick({0.0, 0.02, 0.1, 0.2});
+  double after_others_ = pick({1.0, 1.0, 1.3});
+};
+
+TEST(Rounds, ThreeTimesSlowerNeverPasses) {
+  int failed_for_it = 0;
+  for (unsigned seed = 0; seed < 2000; ++seed) {
+    const auto comparison = Mayhem(seed).gate();
+    if (!comparison) continue;
+    ASSERT_NE(comparison->conclusion(), Conclusion::kPass)
+        << "seed " << seed << "\n"
+        << render_table(*comparison, {.all = true});
+    failed_for_it += comparison->count(Verdict::kSlower) > 0 ? 1 : 0;
+  }
+  // So that refusing everything is no way to pass this test.
+  EXPECT_GT(failed_for_it, 800);
+}
+
+TEST(Rounds, ChecksGrowAndEndAtTheMostRounds) {
+  EXPECT_THAT(gate_looks(16), ElementsAre(3, 6, 10, 16));
+  EXPECT_THAT(gate_looks(7), ElementsAre(3, 6, 7));
+  EXPECT_THAT(gate_looks(1), ElementsAre(1));
+}
+
+TEST(Rounds, WhatIsSlowerOnlyAfterAnotherIsConfirmedThere) {
+  const FakeScript head{{"a", "b"}, [](const std::string& /*name*/, size_t position) {
+                          return taking(position == 0 ? 100 : 130);
+                        }};
+  const Judged judged = find(fake_gate(steady({"a", "b"}), head), "b");
+  EXPECT_EQ(judged.verdict, Verdict::kSlower);
+  EXPECT_NEAR(judged.ratio, 1.3, 1e-9);
+  EXPECT_GT(judged.changed_values.size(), 3);
+  EXPECT_THAT(judged.note, HasSubstr("after the other benchmarks"));
+}
+
+TEST(Rounds, ASpeedThatBothSidesOfARoundShareCancels) {
+  const Comparison comparison =
+      fake_gate(cycling({"a"}, "a", {100, 200, 50}), cycling({"a"}, "a", {110, 220, 55}));
+  EXPECT_EQ(comparison.summary(), "FAIL: 1 slower");
+}
+
+TEST(Rounds, ALargeOpenEstimateIsInconclusiveUpToThePolicysLimit) {
+  const auto gate = [](const Limits& limits) {
+    return fake_gate(steady({"a"}), cycling({"a"}, "a", {110, 180, 140}), {{limits}},
+                     {.budget = Child::Seconds(0)});
+  };
+  const Comparison comparison = gate({});
+  EXPECT_EQ(comparison.summary(), "INCONCLUSIVE: 1 unsure");
+  EXPECT_THAT(comparison.ending, HasSubstr("budget of 0 s ran out with 1 undecided"));
+  EXPECT_EQ(gate({.inconclusive_from = 0.9}).summary(), "PASS: 1 unsure");
+  EXPECT_EQ(gate({.warn_only = true}).summary(), "PASS: 1 unsure");
+}
+
+TEST(Rounds, OutliersOfHeadAloneAreNoPass) {
+  std::vector<double> rare(16, 100);
+  rare[1] = 1000;
+  const Comparison comparison = fake_gate(steady({"a"}), cycling({"a"}, "a", rare));
+  EXPECT_EQ(comparison.conclusion(), Conclusion::kInconclusive);
+  EXPECT_THAT(find(comparison, "a").note, HasSubstr("outliers: 1 of 16 processes, up to +900.0%"));
+  EXPECT_EQ(fake_gate(cycling({"a"}, "a", rare), steady({"a"})).conclusion(), Conclusion::kPass);
+}
+
+TEST(Rounds, AShortBudgetGoesToTheWorstSuspect) {
+  std::mt19937 engine(1);
+  const auto noisy = [&](double slowdown) {
+    return FakeScript{numbered(300),
+                      [&engine, slowdown](const std::string& name, size_t /*position*/) {
+                        return taking((name == "b299" ? slowdown : 1) *
+                                      std::lognormal_distribution(0.0, 0.2)(engine));
+                      }};
+  };
+  // A round of them all takes 25 s.
+  const Comparison comparison = fake_gate(noisy(1), noisy(2), {}, {.budget = Child::Seconds(20)});
+  EXPECT_EQ(find(comparison, "b299").verdict, Verdict::kSlower);
+}
+
+TEST(Rounds, CrashesThatOnlyWarnAreCountedAndEndNoSampling) {
+  const Names names{"c0", "c1", "c2", "c3", "c4", "c5", "c6", "z"};
+  const FakeScript head{names, [](const std::string& name, size_t /*position*/) {
+                          return name == "z" ? std::optional(taking(100)) : std::nullopt;
+                        }};
+  const Comparison comparison =
+      fake_gate(steady(names), head, {{.rules = {{.pattern = Pattern("^c"), .warn_only = true}}}});
+  EXPECT_EQ(comparison.summary(), "PASS: 7 failed, 1 same");
+  EXPECT_EQ(find(comparison, "z").changed_values.size(), 3);
+}
+
+TEST(Rounds, WhatTheBaseNeverReachedIsNotNew) {
+  const Names names = numbered(30);
+  const FakeScript base{names, [](const std::string& name, size_t /*position*/) {
+                          return name == "b0" || name == "b29" ? std::optional(taking(100))
+                                                               : std::nullopt;
+                        }};
+  const Comparison comparison = fake_gate(base, steady(names), {}, {.budget = Child::Seconds(0)});
+  EXPECT_EQ(comparison.conclusion(), Conclusion::kInconclusive);
+  EXPECT_TRUE(find(comparison, "b29").open);
+}
+
+}  // namespace
+}  // namespace warpwatch::test
