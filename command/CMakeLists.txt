@@ -11,6 +11,7 @@ add_custom_command(OUTPUT page_template.cpp
 
 # Objects, because a linker would drop from an archive the formats that only register themselves.
 add_library(warpwatch_command_parts OBJECT
+  analysis/change_test.cpp analysis/machines.cpp
   analysis/comparison.cpp analysis/evidence.cpp analysis/explain.cpp analysis/findings.cpp
   analysis/history.cpp analysis/judge.cpp analysis/noise_prior.cpp analysis/policy.cpp
   analysis/statistics.cpp analysis/variants.cpp analysis/weighing.cpp

@@ -1,6 +1,8 @@
 add_library(warpwatch_harness STATIC
   clocks/device_clock.cpp clocks/event_rig.cpp clocks/instruments.cu clocks/sampling.cpp
+  clocks/device_timing.cpp clocks/kernel_times.cpp clocks/plausibility.cpp clocks/sustained.cpp
   clocks/timing.cpp
+  device/activity.cpp device/probes.cpp
   device/card.cpp device/diagnosis.cpp device/driver.cpp device/environment.cpp device/errors.cpp
   device/gpu.cpp device/kernel_list.cpp device/nvml.cpp device/resources.cpp
   output/doctor.cpp output/reporter.cpp output/result.cpp output/row.cpp
@@ -25,6 +27,18 @@ target_compile_options(warpwatch_harness INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-s
 
 set_source_files_properties(device/environment.cpp PROPERTIES COMPILE_DEFINITIONS
   "WARPWATCH_VERSION=\"${PROJECT_VERSION}\";WARPWATCH_BUILD_TYPE=\"$<CONFIG>\"")
+find_path(CUPTI_INCLUDE_DIR cupti.h
+          HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+find_library(CUPTI_LIBRARY cupti
+             HINTS ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/lib64)
+if(CUPTI_INCLUDE_DIR AND CUPTI_LIBRARY)
+  cmake_path(GET CUPTI_LIBRARY PARENT_PATH cupti_folder)
+  target_include_directories(warpwatch_harness SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR})
+  set_source_files_properties(device/activity.cpp PROPERTIES
+                              COMPILE_DEFINITIONS "WARPWATCH_CUPTI_FOLDER=\"${cupti_folder}\"")
+else()
+  message(NOTICE "warpwatch: the toolkit has no CUPTI, so results have no kernel_ns.")
+endif()
 if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)
   set_source_files_properties(selection/options.cpp PROPERTIES COMPILE_DEFINITIONS WARPWATCH_MIN_TIME_HAS_UNIT)
 endif()

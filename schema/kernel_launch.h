@@ -11,9 +11,11 @@ struct KernelLaunch {
   std::string name;
   std::vector<unsigned> grid, block;
   int registers = 0;
-  double occupancy = 0;  // Theoretical, from 0 to 1.
+  double occupancy = 0;  // Theoretical, from 0 to 1; zero if unknown.
   int launches = 1;
+  double ns = 0;  // Of all its launches, by CUPTI; zero if unknown.
 
+  // Without its time, so that the same launch always reads the same.
   [[nodiscard]] std::string describe() const;
 };
 

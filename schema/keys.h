@@ -36,11 +36,26 @@ constexpr const char* kWarnings = "warnings";
 constexpr const char* kNoGpuReason = "no_gpu_reason";
 constexpr const char* kSmClockMhz = "sm_clock_mhz";
 constexpr const char* kTimerOverhead = "timer_overhead_ns";
+constexpr const char* kTimerStep = "timer_step_ns";
 constexpr const char* kReadBandwidth = "read_bandwidth_bytes_per_second";
 constexpr const char* kLibraryVersion = "library_version";
 constexpr const char* kHostName = "host_name";
 constexpr const char* kGpuIndex = "gpu_index";
 constexpr const char* kGpuUuid = "gpu_uuid";
+constexpr const char* kLoad = "load";
+constexpr const char* kCpuModel = "cpu_model";
+constexpr const char* kCompiler = "compiler";
+constexpr const char* kVersion = "warpwatch_version";
+constexpr const char* kArchitectures = "cuda_architectures";
+// Nanoseconds for fixed work that no CUDA library or driver has a part in.
+constexpr const char* kProbePrefix = "probe_";
+constexpr const char* kProbeHostCpu = "probe_host_cpu_ns";
+constexpr const char* kProbeHostSystem = "probe_host_system_ns";
+constexpr const char* kProbeHostMemory = "probe_host_memory_ns";
+constexpr const char* kProbeHostPaging = "probe_host_paging_ns";
+constexpr const char* kProbeLink = "probe_link_ns";
+constexpr const char* kProbeCardMemory = "probe_card_memory_ns";
+constexpr const char* kProbeCardArithmetic = "probe_card_arithmetic_ns";
 
 // In the context of a recorded process.
 constexpr const char* kGate = "warpwatch_gate";
@@ -94,6 +109,9 @@ constexpr const char* kThrottledSamples = "throttled_samples";
 constexpr const char* kCallsPerSample = "calls_per_sample";
 constexpr const char* kFlopsPerSecond = "flops_per_second";
 constexpr const char* kRooflineShare = "roofline_share";
+constexpr const char* kKernelNs = "kernel_ns";
+constexpr const char* kOverheadNs = "overhead_ns";
+constexpr const char* kVerified = "verified";
 
 }  // namespace keys
 
@@ -102,6 +120,12 @@ constexpr const char* kNotInUse = "none";
 constexpr const char* kIterationRow = "iteration";
 constexpr const char* kAggregateRow = "aggregate";
 constexpr const char* kDeviceClock = "device";
+constexpr const char* kBurst = "burst";
+constexpr const char* kSustained = "sustained";
+// In a label.
+constexpr const char* kUnheldLabel = "unheld";
+constexpr const char* kUnverifiedLabel = "unverified";
+constexpr const char* kBelowResolutionLabel = "below resolution";
 // The name of a failure outside all benchmarks, and how the message of one that it kept from
 // running starts.
 constexpr const char* kWholeProgram = "(the program)";

@@ -26,6 +26,10 @@ if(TARGET warpwatch_bench)
   warpwatch_target(faulty_bench)
   target_link_libraries(faulty_bench PRIVATE warpwatch_harness)
 
+  add_executable(plain_loop bench/plain_loop.cpp)
+  warpwatch_target(plain_loop)
+  target_link_libraries(plain_loop PRIVATE warpwatch_fixtures)
+
   add_library(old_driver SHARED bench/old_driver.cpp)
   warpwatch_target(old_driver)
   set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
@@ -33,6 +37,7 @@ if(TARGET warpwatch_bench)
 
   warpwatch_test(test_cuda
     harness/device_clock_test.cpp harness/environment_test.cpp harness/failure_test.cpp
+    harness/kernel_times_test.cpp harness/sustained_test.cpp
     harness/sampling_test.cpp harness/selection_test.cpp kernels/elements_test.cpp
     fixtures/bfgs_test.cpp fixtures/conv_test.cpp harness/process_clock_test.cpp
     fixtures/gemm_test.cpp fixtures/offload_test.cpp bench/bench_test.cpp)
@@ -57,6 +62,7 @@ if(TARGET warpwatch_command)
   warpwatch_test(test_command
     command/analysis/findings_test.cpp command/analysis/history_test.cpp
     command/analysis/judge_test.cpp
+    command/analysis/instrument_test.cpp command/analysis/machines_test.cpp
     command/analysis/policy_test.cpp command/analysis/simulation_test.cpp
     command/analysis/statistics_test.cpp
     command/formats/csv_test.cpp command/formats/reader_test.cpp command/model/series_test.cpp

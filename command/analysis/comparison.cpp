@@ -74,6 +74,7 @@ std::string Comparison::evidence() const {
   std::string text = fmt::format("Processes: {} of the base, {} of the new.",
                                  range_of_counts(benchmarks, &Judged::base_values),
                                  range_of_counts(benchmarks, &Judged::changed_values));
+  if (!load.empty()) text += fmt::format(" Load: {}.", load);
   if (!metric.is_time())
     text += fmt::format(" A {} value is taken as better{}.",
                         metric.higher_is_better ? "higher" : "lower",
@@ -96,12 +97,21 @@ const Judged* Comparison::blindest() const {
 
 std::vector<std::string> Comparison::caveats() const {
   std::vector<std::string> lines = doubts;
+  lines.insert(lines.end(), machine.begin(), machine.end());
   if (!ending.empty()) lines.push_back(ending);
   if (const auto open = std::ranges::count_if(benchmarks, &Judged::open); open > 0) {
     lines.push_back(fmt::format("{} may hide a regression, first {}.", open,
                                 std::ranges::find_if(benchmarks, &Judged::open)->name));
   }
   if (const Judged* worst = blindest()) lines.push_back(could_have_missed(*this, *worst));
+  std::vector<std::string> labelled;
+  for (const char* label : {kUnverifiedLabel, kUnheldLabel, kBelowResolutionLabel}) {
+    const auto found = std::ranges::count_if(
+        benchmarks, [&](const Judged& each) { return std::ranges::count(each.labels, label) > 0; });
+    if (found > 0) labelled.push_back(fmt::format("{} {}", found, label));
+  }
+  if (!labelled.empty())
+    lines.push_back(fmt::format("Labelled on either side: {}.", fmt::join(labelled, ", ")));
   const auto compared = std::ranges::count_if(benchmarks, [](const Judged& each) {
     return !std::isnan(each.could_miss) || each.verdict == Verdict::kSlower;
   });

@@ -35,6 +35,7 @@ struct Judged {
   double ratio = NAN;
   double low = NAN;
   double high = NAN;
+  double kernel_ratio = NAN;  // Of the kernels' own durations, where they had a say.
   double threshold = 0;
   double could_miss =
       NAN;  // The largest worsening, as a factor, that its verdict does not rule out.
@@ -45,6 +46,7 @@ struct Judged {
   std::string listed_in_base, listed_in_changed;    // As each side's program knows it.
   std::vector<double> base_values, changed_values;  // One for each process.
   std::string note;
+  std::vector<std::string> labels;  // Of either side.
   std::vector<std::string> kernels_gone, kernels_new;
 
   [[nodiscard]] bool has_both_sides() const {
@@ -74,11 +76,13 @@ enum class Conclusion { kPass, kFail, kInconclusive };
 struct Comparison {
   std::string base_label, changed_label;
   Metric metric;
+  std::string load;  // Empty if the results do not say.
   std::vector<EnvironmentChange> environment;
   std::vector<std::string> warnings;
   std::vector<Judged> benchmarks;  // Worst first.
   std::vector<FamilyMean> families;
-  std::vector<std::string> doubts;  // Why there is no PASS, apart from open benchmarks.
+  std::vector<std::string> machine;  // How its own speed differs between the sides.
+  std::vector<std::string> doubts;   // Why there is no PASS, apart from open benchmarks.
   // Only from the gate.
   std::string ending;  // Set if it stopped with something undecided.
   std::string results_folder;

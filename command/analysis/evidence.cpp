@@ -72,11 +72,24 @@ bool Evidence::has_reruns() const {
   return std::ranges::any_of(changed_.measurements, &Measurement::in_subset);
 }
 
-Difference Evidence::difference() const {
-  const std::vector<double> paired = ratios();
-  if (paired.size() >= kFewestPairs) return paired_difference(summarise_logs(paired), hints());
-  return warpwatch::difference(summarise_logs(base_.values()), summarise_logs(changed_.values()),
-                               hints());
+Difference Evidence::difference() const { return difference_of(&Measurement::value, hints()); }
+
+// What the harness says of the noise within a process is of the event time, and does not apply.
+Difference Evidence::difference_of_kernels() const {
+  constexpr double kAssumed = 0.01;
+  return difference_of(&Measurement::kernel_ns,
+                       {.assumed = kAssumed, .relative_drift = hints().relative_drift});
+}
+
+Difference Evidence::difference_of(Field field, const NoiseHints& hints) const {
+  const std::vector<double> paired = ratios({}, field);
+  if (paired.size() >= kFewestPairs) return paired_difference(summarise_logs(paired), hints);
+  const auto logs_of = [&](const Series& side) {
+    std::vector<double> values(side.measurements.size());
+    std::ranges::transform(side.measurements, values.begin(), field);
+    return summarise_logs(values);
+  };
+  return warpwatch::difference(logs_of(base_), logs_of(changed_), hints);
 }
 
 bool Evidence::drop_disagreeing_rounds(double alpha, const Metric& metric) {
@@ -99,14 +112,14 @@ bool Evidence::drop_disagreeing_rounds(double alpha, const Metric& metric) {
   return whole_is_worse;
 }
 
-std::vector<double> Evidence::ratios(std::optional<bool> in_subset) const {
+std::vector<double> Evidence::ratios(std::optional<bool> in_subset, Field field) const {
   std::vector<double> found;
   if (!interleaved_) return found;
   for (const Measurement* each : changed_.measurements) {
     const auto partner = std::ranges::find(base_.measurements, each->round, &Measurement::round);
     if (each->round < 0 || partner == base_.measurements.end()) continue;
     if (in_subset.value_or(each->in_subset) == each->in_subset)
-      found.push_back(each->value / (*partner)->value);
+      found.push_back(each->*field / (*partner)->*field);
   }
   return found;
 }

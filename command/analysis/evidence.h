@@ -22,13 +22,18 @@ class Evidence {
 
   // These need values above zero on both sides.
   [[nodiscard]] Difference difference() const;
+  [[nodiscard]] Difference difference_of_kernels() const;
   // A time can depend on what ran before it. If the reruns of a subset disagree with the rounds of
   // the whole suite, at the level `alpha`, only the worse of the two are kept. True if those are
   // the latter.
   bool drop_disagreeing_rounds(double alpha, const Metric& metric);
 
  private:
-  [[nodiscard]] std::vector<double> ratios(std::optional<bool> in_subset = {}) const;
+  using Field = double Measurement::*;
+
+  [[nodiscard]] std::vector<double> ratios(std::optional<bool> in_subset = {},
+                                           Field field = &Measurement::value) const;
+  [[nodiscard]] Difference difference_of(Field field, const NoiseHints& hints) const;
   [[nodiscard]] NoiseHints hints() const;
   void keep_rounds(bool in_subset);
 

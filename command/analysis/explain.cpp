@@ -15,8 +15,8 @@ bool varies_by_itself(const std::string& key) {
   static const std::set<std::string> varying{
       keys::kDate,          keys::kExecutable,    "mhz_per_cpu",   keys::kSmClockMhz,
       keys::kTimerOverhead, keys::kReadBandwidth, keys::kWarnings, keys::kGate,
-      keys::kRound,         keys::kSubset,        keys::kSilence};
-  return varying.contains(key);
+      keys::kRound,         keys::kSubset,        keys::kSilence,  keys::kTimerStep};
+  return varying.contains(key) || key.starts_with(keys::kProbePrefix);
 }
 
 // Differences that make any verdict suspect.
@@ -37,6 +37,15 @@ std::map<std::string, std::set<std::string>> values_by_key(const Run& run) {
     }
   }
   return values;
+}
+
+std::set<std::string> labels_of(const Series& series) {
+  std::set<std::string> labels;
+  for (const Measurement* each : series.measurements) {
+    labels.insert(each->labels.begin(), each->labels.end());
+    if (each->throttled) labels.insert("throttled");
+  }
+  return labels;
 }
 
 std::set<std::string> kernels_of(const Series& series) {
@@ -98,6 +107,10 @@ std::vector<std::string> warnings_of(const Run& run) {
                                      fmt::join(values[key], ", ")));
     }
   }
+  if (values[keys::kGpuUuid].size() > 1 && values[keys::kGpuName].size() == 1) {
+    warnings.push_back(
+        fmt::format("{} has results from {} cards", run.label, values[keys::kGpuUuid].size()));
+  }
   for (const std::string& text : values[keys::kWarnings])
     warnings.push_back(fmt::format("in {}, {}", run.label, text));
   for (const std::string& text : values[keys::kNoGpuReason]) {
@@ -141,10 +154,17 @@ void explain_benchmark(const Series& base, const Series& changed, Judged& judged
     std::ranges::set_difference(before, after, std::back_inserter(judged.kernels_gone));
     std::ranges::set_difference(after, before, std::back_inserter(judged.kernels_new));
   }
-  if (std::ranges::any_of(base.measurements, &Measurement::throttled))
-    add_note(judged, "the base was throttled");
-  if (std::ranges::any_of(changed.measurements, &Measurement::throttled))
-    add_note(judged, "the new side was throttled");
+  const auto of_base = labels_of(base);
+  const auto of_changed = labels_of(changed);
+  std::ranges::set_union(of_base, of_changed, std::back_inserter(judged.labels));
+  for (const std::string& label : judged.labels) {
+    if (!of_changed.contains(label)) {
+      add_note(judged, "the base was " + label);
+    } else {
+      add_note(judged,
+               (of_base.contains(label) ? "both sides were " : "the new side was ") + label);
+    }
+  }
 }
 
 void add_note(Judged& judged, const std::string& note) {

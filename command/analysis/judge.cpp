@@ -37,12 +37,13 @@ bool was_not_reached(const Measurement* each) { return each->message.starts_with
 // something else. This sorts them, and leaves the measured ones to Weighing.
 class Judge {
  public:
-  Judge(const Run& base, const Run& changed, const JudgeOptions& options)
+  Judge(const Run& base, const Run& changed, const JudgeOptions& options,
+        const MachineChange& machine)
       : options_(options),
         interleaved_(ran_in_one_gate(base, changed)),
         base_cut_short_(was_cut_short(base)),
         changed_cut_short_(was_cut_short(changed)),
-        weighing_(options) {}
+        weighing_(options, machine) {}
 
   std::vector<Judged> judge(const std::vector<Aligned>& benchmarks) {
     base_crashed_ = std::ranges::any_of(benchmarks, [](const Aligned& each) {
@@ -95,7 +96,10 @@ class Judge {
       judged.listed_in_base = base.representative->listed_name();
     if (options_.gating && changed.representative != nullptr)
       judged.listed_in_changed = changed.representative->listed_name();
-    if (!judged.has_both_sides()) return judge_absence(base, changed, judged);
+    if (!judged.has_both_sides()) {
+      judge_absence(base, changed, judged);
+      return explain_benchmark(base, changed, judged);
+    }
     explain_benchmark(base, changed, judged);
     if (base.is(Status::kFailed) && !changed.is(Status::kFailed)) {
       add_note(judged, "it also failed in the base: " + base.representative->message);
@@ -254,12 +258,21 @@ void add_doubts(const Run& base, const Run& changed, Comparison& comparison) {
 }  // namespace
 
 Comparison judge(const Run& base, const Run& changed, const JudgeOptions& options) {
+  require_one_load({&base, &changed});
   const std::vector<Aligned> benchmarks = align({&base, &changed});
+  // Sides that ran in turn had the same machine.
+  const MachineChange machine = ran_in_one_gate(base, changed)
+                                    ? MachineChange()
+                                    : MachineChange(base, changed, benchmarks, options.metric);
   Comparison comparison{.base_label = base.label,
                         .changed_label = changed.label,
                         .metric = options.metric,
-                        .benchmarks = Judge(base, changed, options).judge(benchmarks)};
+                        .benchmarks = Judge(base, changed, options, machine).judge(benchmarks)};
   require_something_compared(comparison);
+  comparison.machine = machine.statements();
+  for (const char* load : {kBurst, kSustained}) {
+    if (changed.settings(keys::kLoad).contains(load)) comparison.load = load;
+  }
   comparison.families = family_means(comparison.benchmarks);
   explain_environment(base, changed, comparison);
   warn_of_idle_rules(options.policy, benchmarks, comparison);

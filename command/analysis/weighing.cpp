@@ -3,28 +3,23 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "command/analysis/explain.h"
 
 namespace warpwatch {
 namespace {
 
-// The chance that an interval misses. It is also the chance that an unchanged suite has any
-// benchmark called slower or faster, unless its noise had to be assumed.
-constexpr double kAlpha = 0.01;
 // For any benchmark's reruns being wrongly set apart, which costs only time.
 constexpr double kAlphaForRounds = 0.05;
-// A lone run on a CPU has to differ by this much noise to raise an alarm.
-constexpr double kLoneCpuDeviation = 0.025;
-// Times that jump between levels can fall apart into the two sides by luck more often than normal
-// noise does, so a suite that has them must be so much surer of an alarm.
-constexpr double kCautionForIrregularNoise = 5;
-// The allowance for drift also covers such jumps, so a suite that is seen to have none needs less.
-constexpr double kDriftForNormalNoise = 0.7;
-
-// Benchmarks of one kind teach each other about noise.
-enum class Kind { kHost, kShort, kOther };
+// Events also count the gaps between kernels, which differ between processes by up to this much
+// although nothing has changed.
+constexpr double kGapNanoseconds = 1000;
+constexpr double kMostGapShare = 0.2;
+// Up to this time the kernels' own durations settle a verdict, if they are most of it.
+constexpr double kSettledByKernels = 100e3;
+constexpr double kLeastKernelShare = 0.5;
+// A move of the card's clock by less is not worth a word.
+constexpr double kClockChange = 0.02;
 
 Kind kind_of(const Measurement& measurement) {
   constexpr double kShortNanoseconds = 20e3;
@@ -43,19 +38,51 @@ double geometric_mean(const std::vector<double>& values) {
   return values.size() == 1 ? values[0] : std::exp(summarise_logs(values).mean);
 }
 
-std::string advice(const Judged& judged, const Difference& difference, double limit,
-                   double half_width) {
-  // The interval shrinks with the root of the count, but for its allowance for drift.
-  const double size = std::abs(difference.estimate);
-  const double needed = std::pow((size > limit ? size : limit - size) / half_width, 2);
-  const double lasting =
-      1 - difference.weight * std::pow(difference.deviation / difference.standard_error(), 2);
-  const auto count =
-      static_cast<double>(std::min(judged.base_values.size(), judged.changed_values.size()));
-  const double processes = std::ceil(count * (1 - lasting) / std::max(needed - lasting, 1e-9));
-  return processes <= 100 ? fmt::format("about {:.0f} processes a side would decide", processes)
-                          : "too noisy, or too near the threshold, to decide: quieten the machine "
-                            "or move the threshold";
+int launches_of(const Measurement& measurement) {
+  int launches = 0;
+  for (const KernelLaunch& kernel : measurement.kernels) launches += kernel.launches;
+  return launches;
+}
+
+// Each launch adds about a microsecond to the sum, so sums of different numbers of them do not
+// compare.
+bool kernels_can_settle(const Evidence& evidence) {
+  const int launches = launches_of(*evidence.base().representative);
+  const auto will_do = [&](const Measurement* each) {
+    return each->kernel_ns >= kLeastKernelShare * each->value && launches_of(*each) == launches;
+  };
+  return std::ranges::all_of(evidence.base().measurements, will_do) &&
+         std::ranges::all_of(evidence.changed().measurements, will_do);
+}
+
+// `whole` is the test of the event time, with a limit wide enough for the gaps; `limit` is the
+// ordinary one.
+Verdict verdict_with_kernels(const ChangeTest& whole, const ChangeTest& kernels, double limit) {
+  if (whole.verdict == Verdict::kSlower || whole.verdict == Verdict::kFaster) return whole.verdict;
+  if (kernels.verdict == Verdict::kSlower) return Verdict::kSlower;
+  if (whole.worsening > whole.limit) return Verdict::kUnsure;
+  return kernels.verdict == Verdict::kUnsure && whole.is_within(limit) && kernels.looks_unchanged
+             ? Verdict::kSame
+             : kernels.verdict;
+}
+
+void note_clock(const Evidence& evidence, const Metric& metric, Judged& judged) {
+  const auto clock_of = [](const Series& side) {
+    std::vector<double> clocks;
+    for (const Measurement* each : side.measurements) {
+      if (each->sm_clock_mhz > 0) clocks.push_back(each->sm_clock_mhz);
+    }
+    return median(clocks);
+  };
+  const double before = clock_of(evidence.base());
+  const double after = clock_of(evidence.changed());
+  const double slowing = std::log(before / after);
+  if (std::abs(slowing) > kClockChange && slowing * metric.worsening(judged.ratio - 1) > 0 &&
+      !evidence.base().representative->clock.empty()) {
+    add_note(judged, fmt::format("it moved with the SM clock, which went from {:.0f} to {:.0f} "
+                                 "MHz; that alone would make the time {}",
+                                 before, after, format_change(before / after)));
+  }
 }
 
 // The new side's values that are worse than all of the base's, by more than `gap` and than those
@@ -106,6 +133,16 @@ void Weighing::add(Judged& judged, Evidence evidence, const Limits& limits) {
                     fmt::format("the times are not comparable: the clock was '{}' and is now '{}'",
                                 before, after));
   }
+  const auto unresolved = [](const Measurement* each) {
+    return std::ranges::count(each->labels, kBelowResolutionLabel) > 0;
+  };
+  if (std::ranges::any_of(evidence.changed().measurements, unresolved) &&
+      std::ranges::none_of(evidence.base().measurements, unresolved)) {
+    judged.open = true;
+    return add_note(
+        judged,
+        "it now takes no time that can be measured, so its work may escape the timed stream");
+  }
   entries_.push_back({&judged, std::move(evidence), limits});
 }
 
@@ -146,76 +183,72 @@ void Weighing::estimate(Entry& entry, double alpha_for_rounds) const {
   judged.ratio = judged.changed / judged.base;
   const double floor = options_.metric.is_time() ? entry.limits.floor_ns / judged.base : 0;
   entry.limit = std::log1p(std::max(entry.limits.threshold, floor));
-  entry.difference = entry.evidence.difference();
-  judged.weak = entry.difference.assumed();
+  const Measurement& example = *entry.evidence.base().representative;
+  const Range excused = machine_.explains(example, options_.metric);
+  entry.test = {entry.evidence.difference(), entry.limit, kind_of(example), excused,
+                example.lone_cpu_time};
+  judged.weak = entry.test.difference.assumed();
+
+  if (judged.base > kSettledByKernels || !kernels_can_settle(entry.evidence)) return;
+  // The floor is in nanoseconds of the call, and the kernels take longer or shorter than that.
+  const double kernel_limit =
+      std::log1p(std::max(entry.limits.threshold, entry.limits.floor_ns / example.kernel_ns));
+  entry.of_kernels = std::make_unique<ChangeTest>(
+      ChangeTest{entry.evidence.difference_of_kernels(), kernel_limit, Kind::kKernels, excused});
+  entry.test.limit = std::max(
+      entry.limit,
+      std::log1p(std::min(kGapNanoseconds / std::min(judged.base, judged.changed), kMostGapShare)));
 }
 
 void Weighing::decide() {
   const auto rerun = std::ranges::count_if(entries_, &Evidence::has_reruns, &Entry::evidence);
-  const auto kind = [](const Entry& entry) {
-    return kind_of(*entry.evidence.base().representative);
-  };
-  std::map<Kind, std::vector<const Difference*>> differences;
+  std::vector<ChangeTest*> tests;
   NoiseShape shape;
   for (Entry& entry : entries_) {
     estimate(entry, kAlphaForRounds / static_cast<double>(std::max<ptrdiff_t>(rerun, 1)));
-    differences[kind(entry)].push_back(&entry.difference);
     shape.add(summarise_logs(entry.judged->base_values),
               summarise_logs(entry.judged->changed_values));
+    tests.push_back(&entry.test);
+    if (entry.of_kernels) tests.push_back(entry.of_kernels.get());
   }
-  if (shape.is_normal()) {
-    for (Entry& entry : entries_) entry.difference.hints.relative_drift *= kDriftForNormalNoise;
-  }
-  const std::map<Kind, NoisePrior> priors(differences.begin(), differences.end());
-  const auto uncertainty_of = [&](const Entry& entry) {
-    return priors.at(kind(entry)).uncertainty_of(entry.difference);
-  };
-
-  std::vector<double> chances;
+  run_tests(tests, shape, options_);
   for (const Entry& entry : entries_) {
-    if (!entry.difference.assumed())
-      chances.push_back(uncertainty_of(entry).chance_beyond(entry.limit));
-  }
-  const double shared_alpha = level_for_each(
-      std::move(chances),
-      kAlpha / options_.looks / (shape.is_irregular() ? kCautionForIrregularNoise : 1));
-  for (const Entry& entry : entries_) {
-    decide(entry, uncertainty_of(entry), shared_alpha);
+    conclude(entry);
     assess_doubt(entry, shape.is_irregular() ? 3 : 1);
   }
 }
 
-void Weighing::decide(const Entry& entry, const Uncertainty& uncertainty,
-                      double shared_alpha) const {
+void Weighing::conclude(const Entry& entry) const {
   Judged& judged = *entry.judged;
-  const double estimate = entry.difference.estimate;
-  const double size = std::abs(estimate);
-  const double alpha = kAlpha / options_.looks;
-  // "Same" is no alarm, and is claimed of each benchmark alone.
-  const double alone = uncertainty.half_width(alpha);
-  double cautious = alone;
-  if (judged.weak && entry.evidence.base().representative->lone_cpu_time) {
-    cautious *= std::max(1.0, entry.difference.standard_error(kLoneCpuDeviation) /
-                                  entry.difference.standard_error());
+  const ChangeTest& whole = entry.test;
+  judged.low = std::exp(whole.difference.estimate - whole.half_width);
+  judged.high = std::exp(whole.difference.estimate + whole.half_width);
+  judged.verdict = whole.verdict;
+  judged.suspicion = whole.worsening;
+  judged.looks_unchanged = whole.looks_unchanged;
+  const ChangeTest* undecided = &whole;
+  if (const ChangeTest* kernels = entry.of_kernels.get()) {
+    judged.verdict = verdict_with_kernels(whole, *kernels, entry.limit);
+    judged.kernel_ratio = std::exp(kernels->difference.estimate);
+    if (std::abs(whole.worsening) <= whole.limit) {
+      judged.suspicion = kernels->worsening;
+      judged.looks_unchanged = judged.verdict == Verdict::kUnsure && kernels->looks_unchanged;
+      undecided = kernels;
+    }
+    if (judged.verdict != Verdict::kSame) {
+      add_note(judged,
+               judged.verdict != Verdict::kUnsure && kernels->verdict == Verdict::kSame
+                   ? "its kernels take as long as before, so the change is in the gaps between them"
+                   : "its kernels alone: " + format_change(judged.kernel_ratio));
+    }
   }
-  const bool beyond = size > entry.limit;
-  double half_width = alone;
-  if (beyond) half_width = judged.weak ? cautious : uncertainty.half_width(shared_alpha);
-  judged.low = std::exp(estimate - half_width);
-  judged.high = std::exp(estimate + half_width);
-
-  const double worsening = options_.metric.worsening(estimate);
-  if (beyond && size > half_width) {
-    judged.verdict = worsening > 0 ? Verdict::kSlower : Verdict::kFaster;
-  } else if (size + half_width <= entry.limit) {
-    judged.verdict = Verdict::kSame;
-  } else {
-    judged.looks_unchanged = size <= std::max(entry.limit, cautious);
-    if (!judged.weak) add_note(judged, advice(judged, entry.difference, entry.limit, half_width));
+  if (judged.verdict == Verdict::kUnsure && !judged.weak) {
+    add_note(judged,
+             undecided->advice(std::min(judged.base_values.size(), judged.changed_values.size())));
   }
   if (judged.verdict != Verdict::kSlower)
-    judged.could_miss = std::exp(std::max(entry.limit, worsening + cautious));
-  judged.suspicion = worsening;
+    judged.could_miss = std::exp(std::max(entry.limit, whole.could_miss));
+  if (judged.verdict != Verdict::kSame) note_clock(entry.evidence, options_.metric, judged);
 }
 
 // Whether a benchmark that was not found slower may be much worse all the same.

@@ -1,18 +1,18 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 
+#include "command/analysis/change_test.h"
 #include "command/analysis/evidence.h"
-#include "command/analysis/judge.h"
-#include "command/analysis/noise_prior.h"
 
 namespace warpwatch {
 
-// Gives a verdict to each benchmark that has values on both sides. They are decided together, as
-// they share the error rate and what is known of noise.
+// Gives a verdict to each benchmark that has values on both sides.
 class Weighing {
  public:
-  explicit Weighing(const JudgeOptions& options) : options_(options) {}
+  Weighing(const JudgeOptions& options, const MachineChange& machine)
+      : options_(options), machine_(machine) {}
 
   // `judged` has to stay where it is until decide().
   void add(Judged& judged, Evidence evidence, const Limits& limits);
@@ -23,16 +23,18 @@ class Weighing {
     Judged* judged;
     Evidence evidence;
     Limits limits;
-    Difference difference;
     double limit = 0;  // The log ratio beyond which a change counts.
+    ChangeTest test;
+    std::unique_ptr<ChangeTest> of_kernels;  // For a short call whose kernels CUPTI has timed.
   };
 
   void judge_without_ratio(Judged& judged) const;
   void estimate(Entry& entry, double alpha_for_rounds) const;
-  void decide(const Entry& entry, const Uncertainty& uncertainty, double shared_alpha) const;
+  void conclude(const Entry& entry) const;
   void assess_doubt(const Entry& entry, size_t outliers_by_chance) const;
 
   const JudgeOptions& options_;
+  const MachineChange& machine_;
   std::deque<Entry> entries_;
 };
 

@@ -9,6 +9,7 @@
 #include "schema/keys.h"
 #include "schema/time_units.h"
 #include "support/input_error.h"
+#include "support/text.h"
 
 namespace warpwatch {
 namespace {
@@ -99,6 +100,15 @@ void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
     if (timed) measurement.noise = row.number(keys::kPrecision).value_or(0) / 2;
     measurement.on_host_clock = timed && row.clock != kDeviceClock;
     if (timed) measurement.clock = row.clock + (row.number(keys::kHeld) == 0.0 ? kUnheld : "");
+    measurement.crosses_link = row.number(keys::kBytesPerSecond) &&
+                               !row.number(keys::kRooflineShare) && row.clock == kDeviceClock;
+    measurement.sm_clock_mhz = row.number(keys::kSmClockMhz).value_or(NAN);
+    // The first word of a label only says what stopped the sampling.
+    const std::vector<std::string> words = split(row.label, ',');
+    for (size_t i = 1; i < words.size(); ++i) {
+      if (std::ranges::count(measurement.labels, trim(words[i])) == 0)
+        measurement.labels.emplace_back(trim(words[i]));
+    }
     measurement.throttled |= row.number(keys::kThrottledSamples) > 0;
   }
   measurement.lone_cpu_time = row.clock.empty() && row.number(keys::kCpuTime) &&
@@ -145,6 +155,11 @@ void ProcessBuilder::add(Row& row) {
   if (aggregate == "median") group.median = value;
   if (aggregate == "mean") group.mean = value;
   if (aggregate == "stddev") group.stddev = value;
+  const double kernel_ns = row.number(keys::kKernelNs).value_or(0);
+  if (kernel_ns > 0 && options_.metric.key == keys::kRealTime &&
+      (aggregate.empty() || (aggregate == "median" && group.rows == 0))) {
+    group.kernel_times.push_back(kernel_ns);
+  }
   if (is_value) add_details(row, group.measurement);
 }
 
@@ -182,6 +197,7 @@ std::vector<Measurement> ProcessBuilder::finish() {
     if (group.dropped) continue;
     Measurement& measurement = measurements.emplace_back(std::move(group.measurement));
     if (group.stands_for_stem) measurement.name = split_suffix(measurement.name).first;
+    measurement.kernel_ns = median(group.kernel_times);
     measurement.parts = parse_name(measurement.name);
     measurement.value = std::isfinite(group.median) ? group.median : group.mean;
     if (!group.repetitions.empty()) measurement.value = median(group.repetitions);

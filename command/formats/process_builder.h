@@ -33,7 +33,7 @@ class ProcessBuilder {
     Instance instance;
     int of_this_name = 1;  // Counted in the first of them.
     int rows = 0;          // Not counting aggregates.
-    std::vector<double> repetitions;
+    std::vector<double> repetitions, kernel_times;
     double median = NAN;
     double mean = NAN;
     double stddev = NAN;

@@ -18,7 +18,8 @@ bool Row::set_text(std::string_view key, const std::string& value) {
       {keys::kName, &Row::name},           {keys::kRunName, &Row::run_name},
       {keys::kRunType, &Row::run_type},    {keys::kAggregateName, &Row::aggregate_name},
       {keys::kTimeUnit, &Row::time_unit},  {keys::kErrorMessage, &Row::message},
-      {keys::kSkipMessage, &Row::message}, {keys::kClock, &Row::clock}};
+      {keys::kSkipMessage, &Row::message}, {keys::kClock, &Row::clock},
+      {keys::kLabel, &Row::label}};
   const auto field = fields.find(key);
   if (field != fields.end()) this->*(field->second) = value;
   return field != fields.end();

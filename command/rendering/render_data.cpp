@@ -13,7 +13,7 @@ namespace {
 Json to_json(const Judged& judged, const Metric& metric) {
   Json row = Json::object();
   // Growing would copy every member, as their keys are const.
-  row.get_ref<Json::object_t&>().reserve(20);
+  row.get_ref<Json::object_t&>().reserve(22);
   row["name"] = judged.name;
   row["verdict"] = name_of(judged.verdict);
   row["base_ns"] = metric.is_time() ? judged.base : NAN;
@@ -31,6 +31,8 @@ Json to_json(const Judged& judged, const Metric& metric) {
   row["weak"] = judged.weak;
   row["base_samples"] = judged.base_values;
   row["new_samples"] = judged.changed_values;
+  if (!std::isnan(judged.kernel_ratio)) row["kernel_ratio"] = judged.kernel_ratio;
+  if (!judged.labels.empty()) row["labels"] = judged.labels;
   if (!judged.note.empty()) row["note"] = judged.note;
   if (!judged.kernels_gone.empty()) row["kernels_gone"] = judged.kernels_gone;
   if (!judged.kernels_new.empty()) row["kernels_new"] = judged.kernels_new;

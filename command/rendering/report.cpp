@@ -9,6 +9,7 @@
 #include "command/analysis/explain.h"
 #include "command/analysis/findings.h"
 #include "command/analysis/history.h"
+#include "command/analysis/machines.h"
 #include "command/analysis/statistics.h"
 #include "command/rendering/page_template.h"
 #include "command/rendering/render.h"
@@ -47,12 +48,14 @@ const char* status_name(Status status) {
 Json describe(std::string_view name, const Series& series) {
   const Measurement& first = *series.representative;
   const ParsedName& parsed = first.parts;
-  Json row{{"name", name},
-           {"family", parsed.family},
-           {"variant", parsed.variant},
-           {"status", status_name(first.status)},
-           {"message", first.message},
-           {"kernels", Json::array()}};
+  Json row{
+      {"name", name},
+      {"family", parsed.family},
+      {"variant", parsed.variant},
+      {"status", status_name(first.status)},
+      {"message", first.status == Status::kMeasured ? fmt::to_string(fmt::join(first.labels, ", "))
+                                                    : first.message},
+      {"kernels", Json::array()}};
   for (const KernelLaunch& kernel : first.kernels) row["kernels"].push_back(kernel.describe());
   row["axes"] = Json::array();
   for (const auto& [axis, value] : parsed.axes) row["axes"].push_back(Json::array({axis, value}));
@@ -105,6 +108,13 @@ Report report_run(const Run& run) {
   const std::vector<Aligned> benchmarks = align({&run});
   require_times(benchmarks, run.label);
   std::vector<std::string> findings = findings_of(run);
+  const auto unverified = std::ranges::count_if(benchmarks, [](const Aligned& each) {
+    return std::ranges::count(each.runs[0].representative->labels, kUnverifiedLabel) > 0;
+  });
+  if (unverified > 0)
+    findings.insert(findings.begin(), fmt::format("{} of the results are unverified.", unverified));
+  if (run.settings(keys::kLoad).contains(kSustained))
+    findings.insert(findings.begin(), "Times on the device clock are under sustained load.");
   findings.insert(findings.begin(), overview(benchmarks, run));
   std::string rows;
   for (const auto& [name, series] : benchmarks) append_row(rows, describe(name, series[0]));
@@ -125,6 +135,7 @@ Report report_history(const std::vector<Run>& runs, double threshold) {
          {"changes", pointers.empty() ? "" : changes_between(*pointers.back(), run)}});
     pointers.push_back(&run);
   }
+  require_one_load(pointers);
   const std::vector<Aligned> benchmarks = align(pointers);
   require_times(benchmarks, runs.at(0).label);
 

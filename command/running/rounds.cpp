@@ -6,6 +6,7 @@
 #include <random>
 #include <span>
 
+#include "command/analysis/machines.h"
 #include "support/files.h"
 #include "support/input_error.h"
 
@@ -46,7 +47,8 @@ class Rounds {
   Comparison run() {
     while (whole_rounds_ < looks_[0] && can_go_on()) {
       run_round({}, "every benchmark");
-      if (whole_rounds_ == 1) require_gpu_results(base_.results(), judging_.filter);
+      require_gpu_results(base_.results(), judging_.filter);
+      require_one_load({&base_.results(), &head_.results()});
     }
     Comparison comparison = look();
     deadline_ = schedule_.now() + schedule_.budget;

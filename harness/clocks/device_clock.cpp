@@ -1,7 +1,7 @@
 #include "harness/clocks/device_clock.h"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 #include <vector>
 
 namespace warpwatch {
@@ -10,6 +10,9 @@ namespace {
 // One timeout may be the host losing its time slice.
 constexpr int kTimeoutsToGiveUp = 2;
 constexpr int kCalibrationSamples = 200;
+constexpr int kRecalibrationSamples = 24;
+// With events that count in longer steps than this, a mean takes many more samples.
+constexpr double kCoarseStep = 200e-9;
 // Under a profiler each launch can take a second.
 constexpr int kUnheldCalibrationSamples = 4;
 
@@ -33,12 +36,18 @@ double enqueue_between_events(Rig& rig, const std::function<void()>& call) {
   return host_seconds;
 }
 
-// As robust as a median, but not tied to the steps in which events count.
-double interquartile_mean(std::vector<double> values) {
-  std::ranges::sort(values);
-  const auto quarter = std::ssize(values) / 4;
-  return std::accumulate(values.begin() + quarter, values.end() - quarter, 0.0) /
-         static_cast<double>(std::ssize(values) - 2 * quarter);
+// Every reading is a multiple of the step, so it is at most the least gap between any two, or from
+// zero.
+double find_step(const std::vector<Sample>& readings) {
+  constexpr double kRounding = 2e-9;  // Events come as a float of milliseconds.
+  std::vector<double> times{0};
+  for (const Sample& each : readings) times.push_back(each.seconds);
+  std::ranges::sort(times);
+  double step = times.back();
+  for (size_t i = 1; i < times.size(); ++i) {
+    if (const double gap = times[i] - times[i - 1]; gap > kRounding) step = std::min(step, gap);
+  }
+  return step;
 }
 
 }  // namespace
@@ -48,20 +57,38 @@ Sample sample_plain_events(Rig& rig, const std::function<void()>& call) {
   return {std::max(rig.elapsed_seconds(), DeviceClock::kResolution), host_seconds};
 }
 
-DeviceClock::DeviceClock(Rig& rig, Flush flush, const std::function<void()>& empty_call)
-    : rig_(rig), flush_(flush) {
-  empty_call();  // Loads its module.
-  std::vector<double> readings;
-  while (std::ssize(readings) < (held_ ? kCalibrationSamples : kUnheldCalibrationSamples)) {
-    readings.push_back(read(empty_call, {}).seconds);
-  }
+DeviceClock::DeviceClock(Rig& rig, Flush flush, std::function<void()> empty_call)
+    : rig_(rig), empty_call_(std::move(empty_call)), flush_(flush) {
+  empty_call_();  // Loads its module.
+  const std::vector<Sample> readings = read_empty(kCalibrationSamples);
   can_hold_ = held_;
-  overhead_ = interquartile_mean(readings);
+  // Unheld readings are too few to show a step.
+  step_ = can_hold_ ? find_step(readings) : 0;
+  overhead_ = summarise(readings, step_, 0).median;
+}
+
+std::vector<Sample> DeviceClock::read_empty(int count) {
+  std::vector<Sample> readings;
+  while (std::ssize(readings) < (held_ ? count : kUnheldCalibrationSamples))
+    readings.push_back(read(empty_call_, {}));
+  return readings;
+}
+
+void DeviceClock::calibrate_again() {
+  if (!can_hold_) return;
+  const bool held = std::exchange(held_, true);
+  const std::vector<Sample> readings =
+      read_empty(step_ > kCoarseStep ? 2 * kCalibrationSamples : kRecalibrationSamples);
+  if (std::exchange(held_, held)) overhead_ = summarise(readings, step_, 0).median;
+}
+
+SampleSource DeviceClock::source(const std::function<Sample()>& take) const {
+  return {.take = take, .step = step_, .least = kResolution};
 }
 
 Sample DeviceClock::sample(const std::function<void()>& call, const std::function<void()>& before) {
   Sample reading = read(call, before);
-  reading.seconds = std::max(reading.seconds - overhead_, kResolution);
+  reading.seconds -= overhead_;
   return reading;
 }
 

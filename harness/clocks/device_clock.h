@@ -36,13 +36,19 @@ class DeviceClock {
   static constexpr double kResolution = 32e-9;
 
   // Calibrates on `empty_call`, which enqueues a kernel that does nothing.
-  DeviceClock(Rig& rig, Flush flush, const std::function<void()>& empty_call);
+  DeviceClock(Rig& rig, Flush flush, std::function<void()> empty_call);
 
+  // The constant moves as memory is allocated, so it is measured again beside each benchmark.
+  void calibrate_again();
   // Forgets that the last job could not be held.
   void start_job() { held_ = can_hold_; }
-  // `before` runs ahead of every attempt.
+  // `before` runs ahead of every attempt. With coarse events a sample can be below zero.
   Sample sample(const std::function<void()>& call, const std::function<void()>& before = {});
 
+  // With the step and the least time of this clock.
+  [[nodiscard]] SampleSource source(const std::function<Sample()>& take) const;
+
+  [[nodiscard]] double step_seconds() const { return step_; }
   [[nodiscard]] bool held() const { return held_; }
   [[nodiscard]] bool can_hold() const { return can_hold_; }
   [[nodiscard]] double overhead_seconds() const { return overhead_; }
@@ -51,11 +57,15 @@ class DeviceClock {
   Sample read(const std::function<void()>& call, const std::function<void()>& before);
   std::optional<Sample> attempt(const std::function<void()>& call);
 
+  std::vector<Sample> read_empty(int count);
+
   Rig& rig_;
+  std::function<void()> empty_call_;
   Flush flush_;
   bool can_hold_ = true;
   bool held_ = true;
   double overhead_ = 0;
+  double step_ = 0;
 };
 
 }  // namespace warpwatch

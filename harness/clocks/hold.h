@@ -15,6 +15,13 @@ struct HoldFlags {
 
 void launch_hold(HoldFlags* flags, uint64_t timeout_nanoseconds, cudaStream_t stream);
 
+// An empty kernel that CUPTI's records show by this name, and that nothing else launches.
+constexpr const char* kMarkName = "warpwatch_mark";
+void launch_mark(cudaStream_t stream);
+
+// A fixed number of multiply-adds on every multiprocessor.
+void launch_arithmetic(int multiprocessors, cudaStream_t stream);
+
 // The architectures that the device code was compiled for, 90 for sm_90.
 std::vector<int> compiled_architectures();
 

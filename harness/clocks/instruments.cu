@@ -20,6 +20,8 @@ __device__ uint64_t global_nanoseconds() {
 
 __global__ void empty() {}
 
+__global__ void warpwatch_mark() {}
+
 __global__ void spin(uint64_t nanoseconds, uint64_t* elapsed) {
   const uint64_t start = global_nanoseconds();
   uint64_t passed = 0;
@@ -56,6 +58,19 @@ __global__ void read_words(const uint4* data, size_t count, uint32_t* checksum) 
   }
 }
 
+__global__ void multiply_add(float factor) {
+  constexpr int kSteps = 4096;
+  float sums[kLoadsInFlight];
+  for (int i = 0; i < kLoadsInFlight; ++i) sums[i] = static_cast<float>(threadIdx.x + i);
+#pragma unroll 16
+  for (int step = 0; step < kSteps; ++step) {
+    for (float& sum : sums) sum = sum * factor + 1;
+  }
+  float total = 0;
+  for (const float sum : sums) total += sum;
+  if (total < 0) read_sink = 1;
+}
+
 template <class T>
 __global__ void fill_uniform(T* data, size_t count, uint64_t seed) {
   const size_t step = size_t{gridDim.x} * blockDim.x;
@@ -82,6 +97,16 @@ void launch_fill(T* device, size_t count, uint64_t seed) {
 void launch_empty(cudaStream_t stream) {
   empty<<<1, 1, 0, stream>>>();
   check(cudaGetLastError(), "launch of empty");
+}
+
+void launch_mark(cudaStream_t stream) {
+  warpwatch_mark<<<1, 1, 0, stream>>>();
+  check(cudaGetLastError(), "launch of warpwatch_mark");
+}
+
+void launch_arithmetic(int multiprocessors, cudaStream_t stream) {
+  multiply_add<<<4 * multiprocessors, kThreads, 0, stream>>>(0.5F);
+  check(cudaGetLastError(), "launch of multiply_add");
 }
 
 void launch_spin(uint64_t nanoseconds, uint64_t* elapsed, cudaStream_t stream) {

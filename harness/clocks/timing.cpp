@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "harness/clocks/device_timing.h"
 #include "harness/clocks/event_rig.h"
-#include "harness/device/kernel_list.h"
+#include "harness/device/activity.h"
 #include "harness/device/nvml.h"
 #include "schema/keys.h"
 
@@ -48,12 +49,6 @@ size_t choose_batch(const Job& job) {
                                      : 1;
 }
 
-Estimate sample_warm(const SampleSource& source, Clock clock, const Options& options) {
-  const double start = steady_seconds();
-  while (steady_seconds() - start < options.warm_up_seconds) source.take();
-  return sample_until(options.sampling_rule(clock), source);
-}
-
 Estimate time_on_host(const Job& job, SampleSource source, const Options& options, Result& result) {
   const size_t batch = options.exact_samples == 1 ? 1 : choose_batch(job);
   if (batch > 1) result.counters[keys::kCallsPerSample] = static_cast<double>(batch);
@@ -69,24 +64,6 @@ Estimate time_with_plain_events(const Job& job, SampleSource source, Session& se
     return sample;
   };
   return sample_warm(source, Clock::kPlainEvents, session.options());
-}
-
-Estimate time_on_device(const Job& job, SampleSource source, Session& session, Result& result) {
-  DeviceClock& clock = session.gpu().clock(job.flush.value_or(session.options().flush));
-  clock.start_job();
-  source.take = [&] {
-    const Sample sample = clock.sample(job.call, job.before);
-    run_if_set(job.after);
-    return sample;
-  };
-  source.take();  // Finds out whether the call can be held.
-  const Estimate estimate = sample_warm(source, Clock::kDevice, session.options());
-  if (!clock.held()) result.flags.emplace_back("unheld");
-  if (estimate.median <= DeviceClock::kResolution) result.flags.emplace_back("below resolution");
-  result.counters[keys::kHeld] = clock.held() ? 1 : 0;
-  // A call that cannot be held waits for the card, which a capture does not allow.
-  if (clock.held() || !clock.can_hold()) result.kernels = list_kernels(session.gpu(), job.call);
-  return estimate;
 }
 
 void add_estimate(const Estimate& estimate, Result& result) {
@@ -116,8 +93,18 @@ void add_roofline(const Job& job, Gpu& gpu, Result& result) {
 
 }  // namespace
 
-Result time_job(const Job& job, const Variant& variant, Session& session) {
+Estimate sample_warm(const SampleSource& source, Clock clock, const Options& options) {
+  const double start = steady_seconds();
+  while (steady_seconds() - start < options.warm_up_seconds) source.take();
+  return sample_until(options.sampling_rule(clock), source);
+}
+
+Result time_job(const Job& job, const std::function<Job()>& another, const Variant& variant,
+                Session& session) {
   SampleSource source;
+  const bool uses_this_context = variant.needs_gpu && variant.clock != Clock::kProcess;
+  if (uses_this_context && variant.clock != Clock::kDevice)
+    session.gpu().shared<ActivityLog>().detach();
   if (variant.needs_gpu) {
     source.throttled = [&] { return !session.gpu().nvml().throttling().value_or("").empty(); };
   }
@@ -125,7 +112,9 @@ Result time_job(const Job& job, const Variant& variant, Session& session) {
   switch (variant.clock) {
     case Clock::kDevice:
       result.clock = kDeviceClock;
-      add_estimate(time_on_device(job, source, session, result), result);
+      add_estimate(session.options().sustained ? time_sustained(job, another, session, result)
+                                               : time_in_bursts(job, source, session, result),
+                   result);
       add_roofline(job, session.gpu(), result);
       break;
     case Clock::kPlainEvents:
@@ -140,6 +129,10 @@ Result time_job(const Job& job, const Variant& variant, Session& session) {
       result.clock = "process";
       add_estimate(job.sample_processes(session.options().sampling_rule(Clock::kProcess)), result);
       break;
+  }
+  if (variant.clock == Clock::kDevice && !session.options().sustained) {
+    if (const auto clock = session.gpu().nvml().sm_clock_mhz())
+      result.counters[keys::kSmClockMhz] = *clock;
   }
   add_rates(job, result);
   result.counters.insert(job.counters.begin(), job.counters.end());

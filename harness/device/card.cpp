@@ -19,21 +19,30 @@ Throughput throughput(int capability) {
   if (capability < 75) return {64, 32, 512};
   if (capability == 75) return {64, 2, 512};
   if (capability == 80) return {64, 64, 1024};
+  if (capability == 87) return {128, 2, 1024};
   if (capability == 90) return {128, 128, 2048};
   if (capability == 100) return {128, 64, 4096};
   if (capability == 103) return {128, 2, 4096};
   return {128, 2, 512};
 }
 
-double multiply_adds(const Throughput& rates, Arithmetic arithmetic) {
+double multiply_adds(const Card& card, Arithmetic arithmetic) {
+  const Throughput rates = throughput(card.capability);
+  // GeForce cards sum in fp32 at half the rate of the same chip's other cards, and GTX ones have no
+  // tensor cores.
+  const auto is = [&](const char* brand) { return card.name.find(brand) != std::string::npos; };
+  double floating = rates.tensor16;
+  if (is("GeForce")) floating = is("GTX") ? 2 * rates.fp32 : floating / 2;
   switch (arithmetic) {
     case Arithmetic::kFp64:
       return rates.fp64;
     case Arithmetic::kTensorTf32:
-      return rates.tensor16 / 2;
+      return floating / 2;
     case Arithmetic::kTensor16:
-      return rates.tensor16;
+      return floating;
     case Arithmetic::kTensor8:
+      return floating * 2;
+    case Arithmetic::kTensorInt8:
       return rates.tensor16 * 2;
     default:
       return rates.fp32;
@@ -46,11 +55,30 @@ int attribute(cudaDeviceAttr which, int index) {
   return value;
 }
 
+std::string uuid_text(const cudaUUID_t& uuid) {
+  std::string text = "GPU";
+  for (int i = 0; i < 16; ++i) {
+    const bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+    text +=
+        fmt::format("{}{:02x}", starts_group ? "-" : "", static_cast<unsigned char>(uuid.bytes[i]));
+  }
+  return text;
+}
+
+bool uses_mps(int index) {
+  constexpr int kMpsEnabled = 133;  // Early CUDA 12 has neither the name nor the answer.
+  int value = 0;
+  return call_driver("cuDeviceGetAttribute", &value, kMpsEnabled, index) && value != 0;
+}
+
 }  // namespace
 
 double peak_flops(const Card& card, Arithmetic arithmetic) {
-  return 2 * multiply_adds(throughput(card.capability), arithmetic) * card.multiprocessors *
-         card.clock_hz;
+  return 2 * multiply_adds(card, arithmetic) * card.multiprocessors * card.clock_hz;
+}
+
+double rated_bandwidth(const Card& card) {
+  return 2 * card.memory_clock_hz * card.memory_bus_bits / 8;
 }
 
 int count_gpus() {
@@ -90,7 +118,10 @@ Card describe_card(int index) {
           .memory_bytes = properties.totalGlobalMem,
           .l2_bytes = static_cast<size_t>(properties.l2CacheSize),
           .ecc = properties.ECCEnabled != 0,
-          .watchdog = attribute(cudaDevAttrKernelExecTimeout, index) != 0};
+          .watchdog = attribute(cudaDevAttrKernelExecTimeout, index) != 0,
+          .uuid = uuid_text(properties.uuid),
+          .memory_bus_bits = properties.memoryBusWidth,
+          .mps = uses_mps(index)};
 }
 
 }  // namespace warpwatch

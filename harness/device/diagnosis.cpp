@@ -21,7 +21,7 @@ struct Rule {
   const char* remedy;
 };
 
-constexpr std::array<Rule, 8> kRules{{
+constexpr std::array<Rule, 9> kRules{{
     {"optimised", "on", "the build is optimised", Level::kWarning,
      "this is a debug build, so host times are too long",
      "configure with -DCMAKE_BUILD_TYPE=Release"},
@@ -35,6 +35,9 @@ constexpr std::array<Rule, 8> kRules{{
     {"stream_hold", "on", "the stream can be held", Level::kWarning,
      "launches block, so device times include the host's delays",
      "unset CUDA_LAUNCH_BLOCKING, or use --profile under a profiler"},
+    {"cupti", "on", "CUPTI times each kernel", Level::kNote,
+     "there are no kernel times from CUPTI: {}",
+     "install the toolkit's CUPTI and run without a profiler, for surer verdicts on short calls"},
     {"persistence_mode", "on", "persistence mode is on", Level::kNote,
      "persistence mode is off, so a process that finds the card idle starts it anew",
      "have an administrator run nvidia-persistenced"},

@@ -3,15 +3,20 @@
 #include <cuda.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 
 #include "harness/clocks/device_clock.h"
 #include "harness/clocks/hold.h"
+#include "harness/device/activity.h"
 #include "harness/device/driver.h"
 #include "harness/device/nvml.h"
+#include "harness/device/probes.h"
 #include "schema/keys.h"
+#include "support/text.h"
 
 namespace warpwatch {
 namespace {
@@ -51,6 +56,9 @@ Environment describe_gpu(const Gpu& gpu) {
   return {
       {keys::kGpuName, card.name},
       {keys::kGpuIndex, fmt::to_string(card.index)},
+      {keys::kGpuUuid, card.uuid},
+      {"mps", on_or_off(card.mps)},
+      {"rated_bandwidth_bytes_per_second", fmt::format("{:.4g}", rated_bandwidth(card))},
       {"compute_capability", fmt::format("{}.{}", card.capability / 10, card.capability % 10)},
       {"sm_count", fmt::to_string(card.multiprocessors)},
       {"gpu_memory_bytes", fmt::to_string(card.memory_bytes)},
@@ -66,22 +74,64 @@ Environment describe_gpu(const Gpu& gpu) {
       {"mig", on_or_off(nvml.mig())},
       {"watchdog", on_or_off(card.watchdog)},
       {"throttling", throttling.empty() ? "none" : throttling},
-      {"other_processes", or_unknown(nvml.other_processes())},
+      {"other_processes", or_unknown(nvml.other_processes(card.mps))},
       {"module_loading", module_loading()},
       {"device_code", runs_native_code(card) ? "native" : "ptx"},
   };
 }
 
+Environment describe_probes(Gpu* gpu) {
+  Environment environment;
+  for (const auto& [key, nanoseconds] : probe_nanoseconds(gpu))
+    environment[key] = fmt::format("{:.0f}", nanoseconds);
+  return environment;
+}
+
 Environment calibrate(Gpu& gpu, Flush flush) {
   try {
-    const double bandwidth = gpu.read_bandwidth();
+    Environment environment = describe_probes(&gpu);
     const DeviceClock& clock = gpu.clock(flush);
-    return {{keys::kReadBandwidth, fmt::format("{:.4g}", bandwidth)},
-            {keys::kTimerOverhead, fmt::format("{:.0f}", clock.overhead_seconds() * 1e9)},
-            {"stream_hold", on_or_off(clock.can_hold())}};
+    auto& log = gpu.shared<ActivityLog>();
+    log.record([] {});  // Only trying shows whether another tool has it.
+    environment.insert(
+        {{keys::kReadBandwidth, fmt::format("{:.4g}", gpu.read_bandwidth())},
+         {keys::kTimerOverhead, fmt::format("{:.0f}", clock.overhead_seconds() * 1e9)},
+         {keys::kTimerStep, fmt::format("{:.0f}", clock.step_seconds() * 1e9)},
+         {"cupti", log.obstacle().empty() ? "on" : log.obstacle()},
+         {"stream_hold", on_or_off(clock.can_hold())}});
+    return environment;
   } catch (const std::exception& error) {
     return {{"calibration_error", error.what()}};
   }
+}
+
+// Virtual machines often share a name for several generations, so the numbers are added.
+std::string cpu_model() {
+  std::map<std::string, std::string> fields;
+  std::ifstream description("/proc/cpuinfo");
+  for (std::string line; std::getline(description, line) && !line.empty();) {
+    const std::vector<std::string> parts = split(line, ':');
+    fields.emplace(trim(parts.front()), trim(parts.back()));
+  }
+  if (fields.contains("CPU part"))
+    return fmt::format("implementer {}, part {}", fields["CPU implementer"], fields["CPU part"]);
+  return fmt::format("{} (family {}, model {})", fields["model name"], fields["cpu family"],
+                     fields["model"]);
+}
+
+// Those that change which arithmetic the libraries do, under their own names.
+Environment arithmetic_variables() {
+  Environment variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view setting = *entry;
+    for (const char* start : {"NVIDIA_TF32_OVERRIDE=", "CUBLAS_EMULAT", "CUBLAS_FIXEDPOINT_",
+                              "CUBLAS_WORKSPACE_CONFIG="}) {
+      if (setting.starts_with(start))
+        variables.emplace(setting.substr(0, setting.find('=')),
+                          setting.substr(setting.find('=') + 1));
+    }
+  }
+  return variables;
 }
 
 }  // namespace
@@ -97,22 +147,27 @@ Environment describe_environment(const Suite& suite, const Session& session, Gpu
   const std::string build_type = WARPWATCH_BUILD_TYPE;
   Environment environment = gpu != nullptr ? describe_gpu(*gpu) : Environment();
   if (gpu != nullptr && !options.profile) environment.merge(calibrate(*gpu, options.flush));
+  if (gpu == nullptr && !options.profile) environment.merge(describe_probes(nullptr));
+  environment.merge(arithmetic_variables());
   if (suite.context) environment.merge(suite.context());
   if (!session.no_gpu_reason().empty()) environment[keys::kNoGpuReason] = session.no_gpu_reason();
   environment.insert({
       {keys::kResultsFormat, fmt::to_string(kFormatVersion)},
-      {"warpwatch_version", WARPWATCH_VERSION},
+      {keys::kVersion, WARPWATCH_VERSION},
       {keys::kBuildType, build_type.empty() ? "none" : build_type},
       {"optimised", on_or_off(kOptimised)},
-      {"compiler", __VERSION__},
-      {"cuda_architectures", fmt::to_string(fmt::join(compiled_architectures(), ","))},
+      {keys::kCompiler, __VERSION__},
+      {keys::kArchitectures, fmt::to_string(fmt::join(compiled_architectures(), ","))},
       {keys::kCudaRuntimeVersion, runtime_cuda_version()},
       {"cuda_driver_version", driver_cuda_version()},
       {keys::kL2, options.flush == Flush::kNone ? "warm" : "flush"},
+      {keys::kLoad, options.sustained ? kSustained : kBurst},
+      {keys::kCpuModel, cpu_model()},
       {"precision_percent", fmt::format("{:g}", options.precision * 100)},
       {keys::kProfile, on_or_off(options.profile)},
   });
   for (const auto& [key, title] : keys::kHeadlines) environment.try_emplace(key, kNotInUse);
+  environment.try_emplace(keys::kGpuUuid, kNotInUse);
   return environment;
 }
 

@@ -44,7 +44,7 @@ double Gpu::quick_seconds(const std::function<void()>& enqueue) {
   timer.start_job();
   enqueue();
   return sample_until({.precision = 0.01, .budget_seconds = 0.003},
-                      {.take = [&] { return timer.sample(enqueue); }})
+                      timer.source([&] { return timer.sample(enqueue); }))
       .median;
 }
 

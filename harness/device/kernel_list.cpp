@@ -5,22 +5,15 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <optional>
 
+#include "harness/clocks/plausibility.h"
 #include "harness/device/driver.h"
 
 namespace warpwatch {
 namespace {
-
-std::string demangle(const char* symbol) {
-  const std::unique_ptr<char, void (*)(void*)> name(
-      std::string_view(symbol).starts_with("_Z")
-          ? abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr)
-          : nullptr,
-      std::free);
-  return name ? name.get() : symbol;
-}
 
 // Through the driver, because the runtime knows only the kernels of this program, not a library's.
 std::optional<KernelLaunch> describe(cudaGraphNode_t node, const Card& card) {
@@ -73,13 +66,50 @@ void collect(cudaGraph_t graph, const Card& card, std::vector<KernelLaunch>& ker
   }
 }
 
+// Captured work does not run, so whatever keeps the card busy afterwards was not captured.
+bool leaves_card_busy() {
+  constexpr double kBusySeconds = 200e-6;
+  const double start = steady_seconds();
+  WARPWATCH_CHECK(cudaDeviceSynchronize());
+  return steady_seconds() - start > kBusySeconds;
+}
+
+std::optional<Graph> try_capture(const Gpu& gpu, const std::function<void()>& enqueue) {
+  WARPWATCH_CHECK(cudaDeviceSynchronize());
+  try {
+    return capture(gpu.stream(), enqueue);
+  } catch (const std::exception& error) {
+    if (std::strstr(error.what(), "cudaErrorStreamCaptureUnjoined") != nullptr)
+      throw_escaped("a part of the call");
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
+std::string demangle(const std::string& symbol) {
+  const std::unique_ptr<char, void (*)(void*)> name(
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
+                               : nullptr,
+      std::free);
+  return name ? name.get() : symbol;
+}
+
 std::vector<KernelLaunch> list_kernels(const Gpu& gpu, const std::function<void()>& enqueue) {
+  // One long wait may be the host losing its time slice.
+  constexpr int kTries = 5;
+  std::optional<Graph> graph;
+  for (int busy = 0; (graph = try_capture(gpu, enqueue)) && leaves_card_busy();) {
+    if (++busy == kTries) throw_escaped("a part of the call");
+  }
+  if (!graph) return {};
+  size_t nodes = 0;
+  WARPWATCH_CHECK(cudaGraphGetNodes(graph->get(), nullptr, &nodes));
+  if (nodes == 0) throw_escaped("the call enqueues nothing on the timed stream, so its work");
   std::vector<KernelLaunch> kernels;
   try {
-    collect(capture(gpu.stream(), enqueue).get(), gpu.card(), kernels);
-  } catch (const std::exception&) {
+    collect(graph->get(), gpu.card(), kernels);
+  } catch (const CallFailed&) {
     return {};
   }
   return kernels;

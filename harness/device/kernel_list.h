@@ -8,8 +8,11 @@
 
 namespace warpwatch {
 
+std::string demangle(const std::string& symbol);
+
 // The kernels that `enqueue` launches, read from a stream capture, which needs no privileges.
-// Empty if the call cannot be captured.
+// Empty if the call cannot be captured. Throws CallFailed if the capture shows work on another
+// stream.
 std::vector<KernelLaunch> list_kernels(const Gpu& gpu, const std::function<void()>& enqueue);
 
 }  // namespace warpwatch

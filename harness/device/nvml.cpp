@@ -15,6 +15,7 @@ namespace {
 // Not every toolkit has nvml.h, so the few constants of its stable ABI are repeated here.
 constexpr const char* kLibrary = "libnvidia-ml.so.1";
 constexpr int kSmClock = 1;
+constexpr int kCoreTemperature = 0;
 constexpr int kInsufficientSize = 7;
 constexpr std::array<std::pair<unsigned long long, const char*>, 5> kThrottleReasons{{
     {0x04, "power cap"},
@@ -59,6 +60,15 @@ std::optional<unsigned> Nvml::sm_clock_mhz() const {
   return query<unsigned>(device_, "nvmlDeviceGetClockInfo", kSmClock);
 }
 
+std::optional<double> Nvml::power_watts() const {
+  const auto milliwatts = query<unsigned>(device_, "nvmlDeviceGetPowerUsage");
+  return milliwatts ? std::optional(*milliwatts / 1e3) : std::nullopt;
+}
+
+std::optional<unsigned> Nvml::temperature_celsius() const {
+  return query<unsigned>(device_, "nvmlDeviceGetTemperature", kCoreTemperature);
+}
+
 std::optional<unsigned> Nvml::power_limit_watts() const {
   const auto milliwatts = query<unsigned>(device_, "nvmlDeviceGetEnforcedPowerLimit");
   return milliwatts ? std::optional(*milliwatts / 1000) : std::nullopt;
@@ -75,10 +85,13 @@ std::optional<bool> Nvml::mig() const {
   return pending ? std::optional(current != 0) : std::nullopt;
 }
 
-std::optional<unsigned> Nvml::other_processes() const {
-  // Counted, not matched by process ID: in a container NVML reports the host's IDs.
+std::optional<unsigned> Nvml::other_processes(bool under_mps) const {
+  if (mig().value_or(false)) return std::nullopt;
+  // Counted, not matched by process ID: in a container NVML reports the host's IDs. Under MPS the
+  // ordinary list has the server in place of its clients.
   const auto list = reinterpret_cast<int (*)(void*, unsigned*, void*)>(
-      find_symbol(kLibrary, "nvmlDeviceGetComputeRunningProcesses_v3"));
+      find_symbol(kLibrary, under_mps ? "nvmlDeviceGetMPSComputeRunningProcesses_v3"
+                                      : "nvmlDeviceGetComputeRunningProcesses_v3"));
   if (device_ == nullptr || list == nullptr) return std::nullopt;
   unsigned count = 0;
   const int status = list(device_, &count, nullptr);
@@ -87,7 +100,9 @@ std::optional<unsigned> Nvml::other_processes() const {
 }
 
 std::optional<std::string> Nvml::throttling() const {
-  const auto mask = query<unsigned long long>(device_, "nvmlDeviceGetCurrentClocksThrottleReasons");
+  auto mask = query<unsigned long long>(device_, "nvmlDeviceGetCurrentClocksEventReasons");
+  // Its former name, deprecated in CUDA 13, is all that older drivers have.
+  if (!mask) mask = query<unsigned long long>(device_, "nvmlDeviceGetCurrentClocksThrottleReasons");
   if (!mask) return std::nullopt;
   std::vector<const char*> reasons;
   for (const auto& [bit, reason] : kThrottleReasons) {

@@ -15,11 +15,15 @@ class Nvml {
 
   [[nodiscard]] std::optional<std::string> driver_version() const;
   [[nodiscard]] std::optional<unsigned> sm_clock_mhz() const;
+  // Recent cards average it over a second.
+  [[nodiscard]] std::optional<double> power_watts() const;
+  [[nodiscard]] std::optional<unsigned> temperature_celsius() const;
   [[nodiscard]] std::optional<unsigned> power_limit_watts() const;
   [[nodiscard]] std::optional<bool> persistence() const;
   [[nodiscard]] std::optional<bool> mig() const;
-  // Not counting this process, which must have a context.
-  [[nodiscard]] std::optional<unsigned> other_processes() const;
+  // Not counting this process, which must have a context. Empty under MIG, where NVML would count
+  // those of all the instances.
+  [[nodiscard]] std::optional<unsigned> other_processes(bool under_mps) const;
   // What holds the clocks down now, such as "power cap"; "" if nothing does.
   [[nodiscard]] std::optional<std::string> throttling() const;
 

@@ -11,6 +11,7 @@ namespace warpwatch {
 namespace {
 
 double reduce(std::vector<double> values, const std::string& statistic) {
+  if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) return NAN;
   std::ranges::sort(values);
   const size_t count = values.size();
   if (statistic == "median") return std::midpoint(values[(count - 1) / 2], values[count / 2]);
@@ -30,6 +31,7 @@ void add_outcome(const Row& row, Json& json) {
     json[keys::kLabel] = row.label();
     json[keys::kClock] = result.clock;
     json[keys::kStop] = result.stop;
+    json[keys::kVerified] = std::ranges::count(result.flags, kUnverifiedLabel) == 0;
     if (!result.kernels.empty()) json[keys::kKernels] = nlohmann::json(result.kernels);
     return;
   }

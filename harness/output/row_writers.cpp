@@ -97,6 +97,8 @@ class ConsoleWriter final : public RowWriter {
       const std::string value = context.value(key, kNotInUse);
       if (value != kNotInUse) parts.push_back(fmt::format("{} {}", title, value));
     }
+    parts.push_back(context.value(keys::kLoad, kBurst) + std::string(" load"));
+    sustained_ = context.value(keys::kLoad, "") == kSustained;
     out << fmt::format("{}\n", fmt::join(parts, ", "));
     out << fmt::format(kColumns, "Benchmark", name_width_, "Time", "Spread", "Samples", "FLOP/s",
                        "Bytes/s", "Roof", "Stopped by")
@@ -141,12 +143,14 @@ class ConsoleWriter final : public RowWriter {
                                                   keys::kFlopsPerSecond, keys::kBytesPerSecond,
                                                   keys::kRooflineShare};
     static const std::set<std::string> routine{keys::kPrecision, keys::kThrottledSamples,
-                                               keys::kHeld, keys::kCallsPerSample};
+                                               keys::kHeld, keys::kCallsPerSample,
+                                               keys::kOverheadNs};
     std::string text;
     if (all_counters_)
       text = fmt::format(" {}={:.4g}", keys::kCpuTime, row.in_its_unit(row.result.host_seconds));
     for (const auto& [key, value] : row.result.counters) {
       if (in_columns.contains(key) || (!all_counters_ && routine.contains(key))) continue;
+      if (key == keys::kSmClockMhz && !all_counters_ && !sustained_) continue;
       text += fmt::format(" {}={:.4g}", printable(key), value);
     }
     return text;
@@ -154,6 +158,7 @@ class ConsoleWriter final : public RowWriter {
 
   bool colour_;
   bool all_counters_;
+  bool sustained_ = false;
   size_t name_width_ = 0;
 };
 

@@ -8,7 +8,10 @@
 namespace warpwatch {
 
 Fixture::Fixture() = default;
-Fixture::~Fixture() = default;
+Fixture::~Fixture() {
+  job_ = {};
+  while (!kept_.empty()) kept_.pop_back();
+}
 
 void Fixture::attach(Session& session, const Case& benchmark_case) {
   session_ = &session;
@@ -50,12 +53,23 @@ Result Fixture::measure() {
   return *result_;
 }
 
+Job Fixture::prepare_job() {
+  return case_.variant->prepare ? case_.variant->prepare(*this, case_) : prepare(case_);
+}
+
+// On a fixture of its own, since a job may refer to its fixture's members.
+Job Fixture::prepare_copy() {
+  const auto& copy = keep(case_.family->fixture());
+  copy->attach(*session_, case_);
+  return copy->prepare_job();
+}
+
 void Fixture::set_up() {
   result_.reset();
   guarded([&] {
     const bool in_this_process = case_.variant->clock != Clock::kProcess;
     if (in_this_process && case_.variant->needs_gpu) session_->gpu();
-    job_ = case_.variant->prepare ? case_.variant->prepare(*this, case_) : prepare(case_);
+    job_ = prepare_job();
     if (!in_this_process) return;
     const double seconds = call_once(job_, case_);
     if (!session_->options().profile) return;
@@ -70,10 +84,16 @@ void Fixture::set_up() {
 
 void Fixture::sample() {
   if (result_) return;
-  guarded([&] { result_ = std::make_unique<Result>(time_job(job_, *case_.variant, *session_)); });
+  guarded([&] {
+    result_ = std::make_unique<Result>(
+        time_job(job_, [this] { return prepare_copy(); }, *case_.variant, *session_));
+  });
 }
 
 void Fixture::tear_down() {
+  // A fresh process checks its own results.
+  if (result_->outcome == Outcome::kMeasured && job_.call && !job_.verify)
+    result_->flags.emplace_back(kUnverifiedLabel);
   job_ = {};
   while (!kept_.empty()) kept_.pop_back();
   ++repetition_;

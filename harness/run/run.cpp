@@ -38,7 +38,8 @@ void initialise_library(const Options& options) {
   if (count > 1) {
     throw InputError(fmt::format(
         "unknown argument '{}'; valid: --sweep, --cases, --quick, --autotune, --device, "
-        "--require_gpu, --l2, --precision, --budget, --profile, --doctor and the --benchmark_ "
+        "--require_gpu, --l2, --precision, --budget, --load, --no_cupti, --profile, --doctor and "
+        "the --benchmark_ "
         "flags in --help",
         pointers[1]));
   }
@@ -65,6 +66,19 @@ void measure_fresh_processes(const std::vector<Case>& cases, Session& session) {
   }
 }
 
+// Also before this process has a context, as a card in exclusive-process mode allows only one.
+void measure_isolated(const std::vector<Case>& cases, Session& session) {
+  const Options& options = session.options();
+  const Family* family = nullptr;
+  Worker worker;
+  for (const Case& each : cases) {
+    if (!each.variant->isolated || options.profile) continue;
+    if (std::exchange(family, each.family) != each.family) worker = Worker();
+    for (int i = 0; i < options.repetitions; ++i)
+      session.store_early(each, worker.measure(options.command_line, each));
+  }
+}
+
 void warn_of(Environment& environment) {
   std::vector<std::string> warnings;
   for (const Finding& finding : diagnose(environment)) {
@@ -79,6 +93,7 @@ int run_cases(const std::vector<Case>& cases, const Suite& suite, Session& sessi
   const Options& options = session.options();
   if (!options.out.empty()) require_writable(options.out);
   measure_fresh_processes(cases, session);
+  measure_isolated(cases, session);
   const bool needs_gpu =
       options.require_gpu || options.device != 0 ||
       std::ranges::any_of(cases, [](const Case& each) { return each.variant->needs_gpu; });
@@ -116,18 +131,17 @@ int dispatch(const Options& options, const Suite& suite) {
   initialise_library(options);
   Session session(options);
   if (options.doctor) return run_doctor(suite, session);
+  if (options.worker) {
+    serve_as_worker(suite,
+                    [&](const Case& each) { return make_attached(session, each)->measure(); });
+    return 0;
+  }
   const std::vector<Case> cases = select_cases(suite, options);
   if (options.list) {
     for (const Case& each : cases) fmt::print("{}\n", each.name());
     return 0;
   }
-  if (!options.worker) return run_cases(cases, suite, session);
-  serve_as_worker([&](const std::string& name) {
-    const auto found = std::ranges::find(cases, name, &Case::name);
-    if (found == cases.end()) throw InputError("no benchmark is called " + name);
-    return make_attached(session, *found)->measure();
-  });
-  return 0;
+  return run_cases(cases, suite, session);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "harness/device/activity.h"
 #include "support/input_error.h"
 
 namespace warpwatch {
@@ -27,6 +28,7 @@ Gpu* Session::try_gpu() {
     try {
       require_device(options_.device);
       gpu_ = std::make_unique<Gpu>(options_.device);
+      if (options_.no_cupti) gpu_->shared<ActivityLog>().refuse("--no_cupti was given");
     } catch (const Skip& reason) {
       no_gpu_reason_ = reason.what();
     } catch (const CallFailed& error) {
@@ -62,7 +64,12 @@ std::optional<Result> Session::result_from_elsewhere(const Case& benchmark_case)
     return result;
   }
   if (device_lost_ && benchmark_case.variant->needs_gpu) {
-    return worker_.measure(options_.command_line, benchmark_case.name());
+    if (gpu_) {
+      // In exclusive-process mode the ruined context would keep the worker out.
+      gpu_.reset();
+      static_cast<void>(cudaDeviceReset());
+    }
+    return worker_.measure(options_.command_line, benchmark_case);
   }
   return std::nullopt;
 }

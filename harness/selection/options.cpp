@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "harness/selection/sweep.h"
+#include "schema/keys.h"
 #include "support/arguments.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -24,6 +25,7 @@ constexpr const char* kOneIteration = "--benchmark_min_time=0";
 struct Typed {
   std::vector<std::string> sweeps;
   std::string l2 = "flush";
+  std::string load = kBurst;
   std::string precision = "0.5";
   std::string budget;
   std::string min_time;
@@ -55,6 +57,11 @@ void add_own_flags(CLI::App& app, Options& options, Typed& typed) {
   app.add_flag("--require_gpu", options.require_gpu, "Exit 1 if there is no usable GPU");
   app.add_option("--l2", typed.l2, "State of L2 before a device-timed sample (default flush)")
       ->check(CLI::IsMember({"flush", "warm"}));
+  app.add_option("--load", typed.load,
+                 "Single calls on a cool card (burst, the default), or back to back on a hot one")
+      ->check(CLI::IsMember({kBurst, kSustained}));
+  app.add_flag("--no_cupti", options.no_cupti,
+               "Leave out the kernels' own times, and CUPTI to another tool");
   app.add_option("--precision", typed.precision,
                  "Sample until the median is within this many percent (default 0.5)");
   app.add_option("--budget", typed.budget, "Or for this many seconds of wall time a benchmark");
@@ -163,6 +170,7 @@ Options parse_options(const std::vector<std::string>& command_line) {
     all.insert(all.end(), values.begin(), values.end());
   }
   options.flush = typed.l2 == "flush" ? Flush::kRead : Flush::kNone;
+  options.sustained = typed.load == kSustained;
   options.colour = wants_colour(typed.colour);
   convert_sampling_flags(typed, options);
 

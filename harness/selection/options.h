@@ -25,6 +25,8 @@ struct Options {
   int device = 0;
   bool require_gpu = false;
   Flush flush = Flush::kRead;
+  bool sustained = false;
+  bool no_cupti = false;
   bool profile = false;
   bool doctor = false;
   bool worker = false;

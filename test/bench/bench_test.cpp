@@ -96,6 +96,18 @@ TEST(Bench, RepetitionsGetAggregatesAndContextIsPassedOn) {
   EXPECT_THAT(run.output, ::testing::StartsWith("name,iterations,real_time,cpu_time,time_unit"));
 }
 
+TEST(Bench, TheContextHasTheHostItsProbesAndWhatChangesArithmetic) {
+  const BenchRun run({{"bench", "--benchmark_filter=Bfgs/host/dim:8/problems:1/"},
+                      {{"NVIDIA_TF32_OVERRIDE", "0"}, {"CUBLAS_EMULATE_SINGLE_PRECISION", "1"}}});
+  const auto& context = run.json["context"];
+  EXPECT_EQ(context["NVIDIA_TF32_OVERRIDE"], "0");
+  EXPECT_EQ(context["CUBLAS_EMULATE_SINGLE_PRECISION"], "1");
+  EXPECT_EQ(context["load"], "burst");
+  EXPECT_THAT(context["cpu_model"].get<std::string>(), ::testing::ContainsRegex("[0-9]"));
+  EXPECT_GT(std::stod(context["probe_host_cpu_ns"].get<std::string>()), 0);
+  EXPECT_EQ(run.row("Bfgs")["verified"], true);
+}
+
 TEST(Bench, TheDoctorHelpsWithoutAGpu) {
   const Ran ran = run({{built("bench"), "--doctor"}, kNoGpu});
   EXPECT_EQ(ran.status, 1);
@@ -126,6 +138,39 @@ TEST_F(BenchOnGpu, EveryFamilyVerifiesAndDeviceTimesListTheirKernels) {
   EXPECT_EQ(kernel["block"], nlohmann::json({32, 2, 16}));
   EXPECT_GT(kernel["registers"], 0);
   EXPECT_GT(run.row("Sgemm/cublas")["kernels"].at(0)["occupancy"], 0);
+}
+
+TEST_F(BenchOnGpu, CuptiTimesEachKernelAndAllElseWorksWithoutIt) {
+  const std::string filter =
+      "--benchmark_filter=Sgemm/cublas/m:150/n:2/k:256/batch:1/|Timer/held/us:100/";
+  const BenchRun run({{"bench", filter}});
+  ASSERT_EQ(run.json["context"]["cupti"], "on");
+  EXPECT_GE(run.row("Timer")["kernel_ns"], 100'000);
+  double sum = 0;
+  for (const auto& kernel : run.row("Sgemm")["kernels"]) sum += kernel.at("ns").get<double>();
+  EXPECT_NEAR(run.row("Sgemm")["kernel_ns"], sum, sum / 10);
+  EXPECT_THAT(run.json["context"]["gpu_uuid"].get<std::string>(),
+              ::testing::MatchesRegex("GPU(-[0-9a-f]+){5}"));
+  const BenchRun without({{"bench", filter, "--no_cupti"}});
+  EXPECT_EQ(without.status, 0);
+  EXPECT_FALSE(without.row("Sgemm").contains("kernel_ns"));
+}
+
+TEST_F(BenchOnGpu, SustainedLoadRotatesAndRecordsTheCardsState) {
+  const BenchRun run({{"bench", "--load=sustained", "--benchmark_min_time=3x",
+                       "--benchmark_filter=Copy/read/bytes:1048576/|Fft/c2r/dims:2/"
+                       "length:512|cublaslt/type:bf16/trans:nn/m:2048"}});
+  EXPECT_EQ(run.status, 0) << run.output;
+  EXPECT_EQ(run.json["context"]["load"], "sustained");
+  for (const auto& row : run.json["benchmarks"]) {
+    const double bytes =
+        row["bytes_per_second"].get<double>() * row["real_time"].get<double>() * 1e-6;
+    EXPECT_GT(row["copies"].get<double>() * bytes,
+              2 * std::stod(run.json["context"]["l2_bytes"].get<std::string>()));
+    for (const char* key :
+         {"sm_clock_mhz", "power_watts", "temperature_celsius", "energy_joules", "kernel_ns"})
+      EXPECT_GT(row.value(key, 0.0), 0) << key;
+  }
 }
 
 TEST_F(BenchOnGpu, BlockingLaunchesFallBackToUnheldTiming) {

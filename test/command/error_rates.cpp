@@ -92,7 +92,10 @@ class Replay {
   }
 
  private:
-  static void slow_down(Measurement& measurement, double factor) { measurement.value *= factor; }
+  static void slow_down(Measurement& measurement, double factor) {
+    measurement.value *= factor;
+    measurement.kernel_ns *= factor;
+  }
 
   [[nodiscard]] Run side_from(size_t first) const {
     Run side;

@@ -1,11 +1,13 @@
 #include "harness/clocks/device_clock.h"
 
+#include <random>
+
 #include "test/program.h"
 
 namespace warpwatch::test {
 namespace {
 
-struct FakeRig final : Rig {
+struct FakeRig : Rig {
   std::vector<std::string> steps;
   std::string failing;
   double reading = 2e-6;
@@ -64,7 +66,49 @@ TEST_F(DeviceClockTest, TakesOffTheConstantButNeverReachesZero) {
   rig.reading = 12e-6;
   EXPECT_NEAR(sample(), 10e-6, 1e-15);
   rig.reading = 1.9e-6;
-  EXPECT_EQ(sample(), DeviceClock::kResolution);
+  EXPECT_EQ(
+      sample_until({.exact_samples = 5}, clock.source([&] { return Sample{sample()}; })).median,
+      DeviceClock::kResolution);
+}
+
+TEST_F(DeviceClockTest, FollowsAConstantThatMoves) {
+  rig.reading = 2.2e-6;
+  clock.calibrate_again();
+  EXPECT_NEAR(sample(), 0, 1e-15);
+}
+
+// Events that count in steps, at a phase that changes from sample to sample.
+struct SteppedRig final : FakeRig {
+  explicit SteppedRig(double step_seconds) : tick(step_seconds) {}
+
+  double elapsed_seconds() override {
+    steps.clear();
+    return std::floor(std::uniform_real_distribution()(engine) + (2.7e-6 + work) / tick) * tick;
+  }
+
+  double tick;
+  double work = 0;
+  std::mt19937 engine{1};
+};
+
+TEST(DeviceClock, FindsTheStepOfItsEvents) {
+  for (const double step : {32e-9, 1.024e-6}) {
+    SteppedRig rig(step);
+    EXPECT_NEAR(DeviceClock(rig, Flush::kRead, [] {}).step_seconds(), step, 1e-12);
+  }
+}
+
+TEST(DeviceClock, AStepOfAMicrosecondPinsNoEstimate) {
+  SteppedRig rig(1.024e-6);
+  DeviceClock clock(rig, Flush::kRead, [&] { rig.work = 0; });
+  for (const double truth : {1.5e-6, 9.95e-6, 10.2e-6, 10.6e-6, 11.0e-6}) {
+    clock.calibrate_again();
+    const Estimate estimate =
+        sample_until({.exact_samples = 400},
+                     clock.source([&] { return clock.sample([&] { rig.work = truth; }); }));
+    EXPECT_NEAR(estimate.median, truth, 0.1e-6);
+    EXPECT_GT(estimate.precision * truth, 7e-9);
+  }
 }
 
 TEST_F(DeviceClockTest, RetriesAfterOneTimeout) {

@@ -48,6 +48,29 @@ TEST(Card, PeakRatesMatchTheDatasheets) {
   const Card a100{.capability = 80, .multiprocessors = 108, .clock_hz = 1.41e9};
   EXPECT_NEAR(peak_flops(a100, Arithmetic::kFp64), 19.5e12, 0.1e12);
   EXPECT_NEAR(peak_flops(a100, Arithmetic::kTensor16), 312e12, 1e12);
+  const Card rtx4090{.name = "NVIDIA GeForce RTX 4090",
+                     .capability = 89,
+                     .multiprocessors = 128,
+                     .clock_hz = 2.52e9};
+  EXPECT_NEAR(peak_flops(rtx4090, Arithmetic::kTensor16), 165.2e12, 0.1e12);
+  EXPECT_NEAR(peak_flops(rtx4090, Arithmetic::kTensor8), 330.3e12, 0.1e12);
+  EXPECT_NEAR(peak_flops(rtx4090, Arithmetic::kTensorInt8), 660.6e12, 0.1e12);
+  const Card rtx3090{.name = "NVIDIA GeForce RTX 3090",
+                     .capability = 86,
+                     .multiprocessors = 82,
+                     .clock_hz = 1.695e9};
+  EXPECT_NEAR(peak_flops(rtx3090, Arithmetic::kFp32), 35.6e12, 0.1e12);
+  EXPECT_NEAR(peak_flops(rtx3090, Arithmetic::kTensor16), 71e12, 0.2e12);
+  const Card rtx2080ti{.name = "NVIDIA GeForce RTX 2080 Ti",
+                       .capability = 75,
+                       .multiprocessors = 68,
+                       .clock_hz = 1.545e9};
+  EXPECT_NEAR(peak_flops(rtx2080ti, Arithmetic::kTensor16), 53.8e12, 0.1e12);
+  const Card quadro{
+      .name = "Quadro RTX 6000", .capability = 75, .multiprocessors = 72, .clock_hz = 1.77e9};
+  EXPECT_NEAR(peak_flops(quadro, Arithmetic::kTensor16), 130.5e12, 0.1e12);
+  EXPECT_NEAR(rated_bandwidth({.memory_clock_hz = 2.619e9, .memory_bus_bits = 5120}), 3.35e12,
+              0.01e12);
 }
 
 TEST(Errors, NameTheCallAndTheStatus) {

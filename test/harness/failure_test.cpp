@@ -60,7 +60,48 @@ TEST(Failure, AKilledRunLeavesWholeJson) {
   EXPECT_EQ(run.json["finished"], false);
 }
 
+Ran with_cases_on_input(const std::string& cases) {
+  return run({{"sh", "-c", R"(printf "$1" | "$0" --cases=- --benchmark_format=json)",
+               built("test/faulty_bench"), cases}});
+}
+
+TEST(Worker, TakesCasesFromStandardInputAndCarriesNan) {
+  const Ran ran = with_cases_on_input("Isolation * n=7 kind=b");
+  ASSERT_EQ(ran.status, 0) << ran.errors;
+  const auto rows = nlohmann::json::parse(ran.output)["benchmarks"];
+  EXPECT_EQ(rows.at(1)["name"], "Isolation/apart/n:7/kind:b/manual_time");
+  EXPECT_NE(rows[1]["process"], rows[0]["process"]);
+  EXPECT_TRUE(rows[1].at("nan").is_null());
+  for (const auto& row : rows) {
+    EXPECT_EQ(row["verified"], false);
+    EXPECT_THAT(row["label"].get<std::string>(), HasSubstr("unverified"));
+  }
+}
+
 using FailureOnGpu = GpuTest;
+
+TEST_F(FailureOnGpu, AFaultIsSurvivedWithCasesFromStandardInput) {
+  const auto rows =
+      nlohmann::json::parse(with_cases_on_input("Device faults,sound").output)["benchmarks"];
+  EXPECT_EQ(rows.at(1)["held"], 1) << rows;
+}
+
+TEST_F(FailureOnGpu, WorkThatEscapesIsAnErrorWithOrWithoutCupti) {
+  for (const char* flag : {"--load=burst", "--no_cupti", "--load=sustained"}) {
+    SCOPED_TRACE(flag);
+    const BenchRun run(
+        {{"test/faulty_bench", "--benchmark_filter=Streams", "--benchmark_min_time=5x", flag}});
+    for (const char* name : {"Streams/elsewhere", "Streams/partly", "Streams/unjoined"}) {
+      EXPECT_THAT(run.error_of(name), HasSubstr("runs on another stream")) << name;
+    }
+    if (run.json["context"]["cupti"] == "on") {
+      EXPECT_THAT(run.error_of("Streams/briefly"), HasSubstr("spin("));
+    }
+    EXPECT_THAT(run.error_of("Streams/boastful"), HasSubstr("far beyond the card's"));
+    for (const char* name : {"Streams/joined", "Streams/legacy"})
+      EXPECT_GE(run.row(name)["real_time"], 295) << run.row(name);
+  }
+}
 
 TEST_F(FailureOnGpu, NeitherAFaultNorASynchroniseLosesResults) {
   const BenchRun run({{"test/faulty_bench", "--benchmark_filter=Device"}});

@@ -1,4 +1,7 @@
 // A program on the harness whose benchmarks go wrong in every way, each followed by a sound one.
+#include <unistd.h>
+
+#include <cmath>
 #include <csignal>
 
 #include "warpwatch/harness.h"
@@ -26,11 +29,62 @@ class DeviceFaults final : public Fixture {
   Job prepare(const Case& benchmark_case) override {
     const std::string variant = benchmark_case.variant->name;
     const std::byte* data = keep(DeviceBuffer<std::byte>::poisoned(1024)).data();
-    return {.call = [=, this] {
-      // A misaligned read ruins the context.
-      launch_read(data + (variant.starts_with("faults") ? 1 : 0), 512, nullptr, stream());
-      if (variant == "synchronises") gpu().synchronize();
-    }};
+    return {.call =
+                [=, this] {
+                  // A misaligned read ruins the context.
+                  launch_read(data + (variant.starts_with("faults") ? 1 : 0), 512, nullptr,
+                              stream());
+                  if (variant == "synchronises") gpu().synchronize();
+                },
+            .counters = {{"nan", NAN}}};
+  }
+};
+
+// Each variant spins for 300 us, or claims to.
+class Streams final : public Fixture {
+  Job prepare(const Case& benchmark_case) override {
+    cudaStream_t other = keep(make_stream()).get();
+    cudaEvent_t event = keep(make_event()).get();
+    const auto spin = [](cudaStream_t on, uint64_t nanoseconds = 300'000) {
+      launch_spin(nanoseconds, nullptr, on);
+    };
+    const auto follow = [event](cudaStream_t waiting, cudaStream_t leading) {
+      WARPWATCH_CHECK(cudaEventRecord(event, leading));
+      WARPWATCH_CHECK(cudaStreamWaitEvent(waiting, event));
+    };
+    const std::map<std::string, std::function<void()>> calls{
+        {"elsewhere", [=] { spin(other); }},
+        {"partly",
+         [=, this] {
+           spin(stream(), 10'000);
+           spin(other);
+         }},
+        {"briefly",
+         [=, this] {
+           spin(stream());
+           spin(other, 1000);
+         }},
+        {"unjoined",
+         [=, this] {
+           follow(other, stream());
+           spin(other);
+         }},
+        {"joined",
+         [=, this] {
+           follow(other, stream());
+           spin(other);
+           follow(stream(), other);
+         }},
+        {"legacy", [=] { spin(nullptr); }},
+        {"boastful", [=, this] { spin(stream()); }}};
+    const std::string& variant = benchmark_case.variant->name;
+    return {.call = calls.at(variant), .bytes = variant == "boastful" ? 1e12 : 0};
+  }
+};
+
+class Isolation final : public Fixture {
+  Job prepare(const Case& /*benchmark_case*/) override {
+    return {.call = [] {}, .counters = {{"process", getpid()}, {"nan", NAN}}};
   }
 };
 
@@ -46,6 +100,16 @@ int main(int argc, char** argv) {
   const Family device{"Device",
                       make_fixture<DeviceFaults>,
                       {{"synchronises"}, {"faults"}, {"sound"}, {"faults_again"}, {"sound_again"}}};
+  const Family streams{
+      "Streams",
+      make_fixture<Streams>,
+      {{"elsewhere"}, {"partly"}, {"briefly"}, {"unjoined"}, {"joined"}, {"legacy"}, {"boastful"}}};
+  const Family isolation{
+      "Isolation",
+      make_fixture<Isolation>,
+      {{"here", Clock::kHost, false},
+       {.name = "apart", .clock = Clock::kHost, .needs_gpu = false, .isolated = true}},
+      {{.name = "n", .fallback = 1}, {.name = "kind", .choices = {"a", "b"}, .fallback = "a"}}};
   const Family bare{"Bare", make_fixture<Fixture>, {{"forgotten", Clock::kHost, false}}};
-  return run(argc, argv, {{host, device, bare}});
+  return run(argc, argv, {{host, device, bare, streams, isolation}});
 }

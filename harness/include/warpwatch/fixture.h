@@ -21,7 +21,8 @@ struct Job {
   // On the device clock this only enqueues on stream(). On the host clock it also waits for
   // whatever it wants counted.
   std::function<void()> call = {};
-  // Runs once, after the first call. Throws WrongResult.
+  // Runs once, after the first call. Throws WrongResult. Without it the result is labelled
+  // unverified.
   std::function<void()> verify = {};
 
   double flops = 0;
@@ -38,6 +39,9 @@ struct Job {
 
   // On the process clock, in place of `call`.
   std::function<Estimate(const SamplingRule&)> sample_processes = {};
+
+  // `flops` counts the definition, and the algorithm may do far fewer, so no rate is too high.
+  bool flops_are_nominal = false;
 };
 
 struct Result;
@@ -87,6 +91,8 @@ class Fixture : public benchmark::Fixture {
 
  private:
   void BenchmarkCase(benchmark::State& state) final;
+  Job prepare_job();
+  Job prepare_copy();
   void set_up();
   void sample();
   void tear_down();

@@ -36,9 +36,14 @@ struct SampleSource {
   std::function<Sample()> take;
   std::function<bool()> throttled = [] { return false; };
   std::function<double()> now = steady_seconds;
+  double step = 0;   // In which its clock counts, if that is known.
+  double least = 0;  // No estimate is lower, although a sample may be.
 };
 
+// A median of readings in steps sits on one step, so where that matters the "median" is the mean of
+// the readings near the middle, which the changing phase of the clock spreads over the steps.
 Estimate summarise(const std::vector<Sample>& samples);
+Estimate summarise(const std::vector<Sample>& samples, double step, double least);
 Estimate sample_until(const SamplingRule& rule, const SampleSource& source);
 
 }  // namespace warpwatch

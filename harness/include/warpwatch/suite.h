@@ -43,6 +43,9 @@ struct Variant {
   bool autotuned = false;  // Slow to set up, so it runs only on request.
   // Called with the family's fixture, in place of its prepare().
   std::function<Job(Fixture&, const Case&)> prepare = {};
+  // Its time depends on what the driver has allocated and loaded, so its family measures it in a
+  // fresh copy of the program.
+  bool isolated = false;
 };
 
 // Every combination of the axes' values.

@@ -1,0 +1,104 @@
+#include "harness/clocks/kernel_times.h"
+
+#include <algorithm>
+#include <span>
+
+#include "harness/clocks/hold.h"
+#include "harness/clocks/plausibility.h"
+#include "harness/device/kernel_list.h"
+#include "warpwatch/sampling.h"
+
+namespace warpwatch {
+namespace {
+
+// Copy engines and multiprocessors stamp their records a little differently.
+constexpr uint64_t kSlackNanoseconds = 5000;
+// In which the records count on current cards.
+constexpr double kStep = 32e-9;
+
+using Call = std::span<const Activity>;  // With its marks.
+
+bool is_mark(const Activity& activity) {
+  return activity.kernel.name.find(kMarkName) != std::string::npos;
+}
+
+bool same_launch(const KernelLaunch& one, const KernelLaunch& other) {
+  return one.name == other.name && one.grid == other.grid && one.block == other.block;
+}
+
+std::vector<Call> calls_in(const std::vector<Activity>& log) {
+  std::vector<Call> calls;
+  for (auto first = std::ranges::find_if(log, is_mark); first != log.end();) {
+    const auto last = std::find_if(first + 1, log.end(), is_mark);
+    if (last == log.end()) break;
+    calls.emplace_back(first, last + 1);
+    first = std::find_if(last + 1, log.end(), is_mark);
+  }
+  return calls;
+}
+
+// Another stream is fine if it is forked from the timed one and joined to it again.
+const Activity* escapee_of(Call call) {
+  const auto found = std::ranges::find_if(call, [&](const Activity& each) {
+    return each.stream != call.front().stream &&
+           (each.start_ns + kSlackNanoseconds < call.front().start_ns ||
+            each.end_ns > call.back().end_ns + kSlackNanoseconds);
+  });
+  return found == call.end() ? nullptr : &*found;
+}
+
+double typical(const std::vector<Sample>& samples) { return summarise(samples, kStep, 0).median; }
+
+}  // namespace
+
+std::optional<KernelTimes> kernel_times(std::vector<Activity> log, size_t watched) {
+  std::erase_if(
+      log, [](const Activity& each) { return each.start_ns == 0 || each.end_ns < each.start_ns; });
+  std::ranges::stable_sort(log, {}, &Activity::order);
+  const std::vector<Call> calls = calls_in(log);
+  if (calls.empty()) return std::nullopt;
+  const auto first = std::span(calls).first(std::min(watched, calls.size()));
+  if (!first.empty() && std::ranges::all_of(first, escapee_of)) {
+    const std::string& name = escapee_of(first[0])->kernel.name;
+    throw_escaped(name.empty() ? "a copy or a memset" : demangle(name));
+  }
+
+  KernelTimes times;
+  std::vector<std::vector<Sample>> of_each;
+  std::vector<Sample> sums(calls.size());
+  for (size_t i = 0; i < calls.size(); ++i) {
+    for (const Activity& each : calls[i].subspan(1, calls[i].size() - 2)) {
+      if (each.kernel.name.empty()) continue;
+      const size_t index =
+          std::ranges::find_if(times.kernels,
+                               std::bind_front(same_launch, std::cref(each.kernel))) -
+          times.kernels.begin();
+      if (index == times.kernels.size()) {
+        times.kernels.push_back(each.kernel);
+        of_each.emplace_back(calls.size());
+      } else if (i == 0) {
+        ++times.kernels[index].launches;
+      }
+      const double seconds = static_cast<double>(each.end_ns - each.start_ns) * 1e-9;
+      of_each[index][i].seconds += seconds;
+      sums[i].seconds += seconds;
+    }
+  }
+  times.seconds = typical(sums);
+  for (size_t index = 0; KernelLaunch & kernel : times.kernels) {
+    kernel.name = demangle(kernel.name);
+    kernel.ns = typical(of_each[index++]) * 1e9;
+  }
+  return times;
+}
+
+void add_kernel_times(const KernelTimes& times, std::vector<KernelLaunch>& listed) {
+  if (listed.empty()) listed = times.kernels;
+  for (KernelLaunch& kernel : listed) {
+    const auto timed =
+        std::ranges::find_if(times.kernels, std::bind_front(same_launch, std::cref(kernel)));
+    if (timed != times.kernels.end()) kernel.ns = timed->ns;
+  }
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,90 @@
+#include <nlohmann/json.hpp>
+
+#include "command/formats/reader.h"
+#include "test/command/runs.h"
+
+namespace warpwatch::test {
+namespace {
+
+using nlohmann::json;
+
+// Five processes of one row of the harness. An array has a value for each.
+warpwatch::Run harness_run(const json& fields, const json& context = json::object()) {
+  warpwatch::Run made{.label = "run"};
+  for (int i = 0; i < 5; ++i) {
+    json row{{"name", "a"}, {"clock", "device"}, {"label", "precision"}, {"real_time", 1e5}};
+    for (const auto& [key, value] : fields.items()) row[key] = value.is_array() ? value[i] : value;
+    made.processes.push_back(
+        parse_results(json{{"context", context}, {"benchmarks", {row}}}.dump(), "f").at(0));
+  }
+  return made;
+}
+
+Judged judged(const json& base, const json& changed) {
+  return judge(harness_run(base), harness_run(changed), {}).benchmarks.at(0);
+}
+
+const json kTwoPeaks{5600, 6500, 5600, 5650, 6450};
+
+TEST(ShortCalls, KernelTimesSettleWhatTheEventsCannot) {
+  EXPECT_EQ(judged({{"real_time", kTwoPeaks}}, {{"real_time", kTwoPeaks}}).verdict,
+            Verdict::kUnsure);
+  const json base{{"real_time", kTwoPeaks}, {"kernel_ns", 4990}};
+  EXPECT_EQ(judged(base, base).verdict, Verdict::kSame);
+  EXPECT_EQ(
+      judged({{"real_time", 5600}, {"kernel_ns", 4990}}, {{"real_time", 6500}, {"kernel_ns", 4990}})
+          .verdict,
+      Verdict::kSame);
+  const Judged slower =
+      judged(base, {{"real_time", {6100, 7000, 6100, 6150, 6950}}, {"kernel_ns", 5489}});
+  EXPECT_EQ(slower.verdict, Verdict::kSlower);
+  EXPECT_THAT(slower.note, HasSubstr("its kernels alone: +10.0%"));
+}
+
+TEST(ShortCalls, ARealChangeInTheGapsStillShows) {
+  const Judged slower = judged({{"real_time", 6000}, {"kernel_ns", 4990}},
+                               {{"real_time", 8000}, {"kernel_ns", 4990}});
+  EXPECT_EQ(slower.verdict, Verdict::kSlower);
+  EXPECT_THAT(slower.note, HasSubstr("in the gaps"));
+}
+
+TEST(ShortCalls, KernelsThatAreLittleOfTheCallSettleNothing) {
+  EXPECT_EQ(
+      judged({{"real_time", 9000}, {"kernel_ns", 1000}}, {{"real_time", 9000}, {"kernel_ns", 1100}})
+          .verdict,
+      Verdict::kSame);
+}
+
+TEST(Labels, ReachTheVerdict) {
+  const Comparison comparison = judge(harness_run({{"label", "budget, unheld"}}),
+                                      harness_run({{"label", "budget, unheld, unverified"}}), {});
+  EXPECT_EQ(comparison.benchmarks.at(0).note,
+            "both sides were unheld; the new side was unverified");
+  EXPECT_THAT(comparison.caveats(), ::testing::Contains(HasSubstr("1 unverified, 1 unheld")));
+}
+
+TEST(Labels, ATimeThatVanishesIsNotFaster) {
+  EXPECT_EQ(judge(harness_run(json::object()),
+                  harness_run({{"real_time", 32}, {"label", "precision, below resolution"}}), {})
+                .summary(),
+            "INCONCLUSIVE: 1 unsure");
+}
+
+TEST(Load, BurstAndSustainedAreNotCompared) {
+  const auto sustained = harness_run(json::object(), {{"load", "sustained"}});
+  EXPECT_THAT(judge(sustained, sustained, {}).evidence(), HasSubstr("Load: sustained"));
+  for (const json& context : {json{{"load", "burst"}}, json{{"warpwatch_format", "1"}}}) {
+    EXPECT_THAT([&] { judge(harness_run(json::object(), context), sustained, {}); },
+                fails_with("the same --load"));
+  }
+}
+
+TEST(Load, ATimeThatMovedWithTheClockSaysSo) {
+  EXPECT_THAT(judged({{"sm_clock_mhz", 1980}}, {{"sm_clock_mhz", 1650}, {"real_time", 1.2e5}}).note,
+              HasSubstr("from 1980 to 1650 MHz"));
+  EXPECT_EQ(judged({{"sm_clock_mhz", 1650}}, {{"sm_clock_mhz", 1980}, {"real_time", 1.2e5}}).note,
+            "");
+}
+
+}  // namespace
+}  // namespace warpwatch::test
