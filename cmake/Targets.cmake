@@ -12,6 +12,10 @@ function(warpwatch_target target)
     # GCC 12 raises this inside its own std::string (GCC bug 105329).
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # Clang raises this inside libstdc++ 12's own stable_sort. GCC still checks our code for it.
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-deprecated-declarations>")
+  endif()
   if(WARPWATCH_WERROR)
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
                            "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")

@@ -257,7 +257,9 @@ void Weighing::assess_doubt(const Entry& entry, size_t outliers_by_chance) const
   if (judged.verdict == Verdict::kSlower) return;
   const double large = std::max(std::log1p(entry.limits.inconclusive_from), entry.limit);
   bool open = judged.verdict == Verdict::kUnsure && judged.suspicion >= large;
-  const Outliers outliers = find_outliers(judged, options_.metric, large);
+  const double excused = std::max(options_.metric.worsening(entry.test.excused.least),
+                                  options_.metric.worsening(entry.test.excused.most));
+  const Outliers outliers = find_outliers(judged, options_.metric, large + excused);
   if (outliers.count > 0 && outliers.count < judged.changed_values.size()) {
     judged.verdict = Verdict::kUnsure;
     judged.looks_unchanged = false;
