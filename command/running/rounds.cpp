@@ -82,6 +82,15 @@ class Rounds {
     return whole_rounds_ + (reruns == reruns_.end() ? 0 : reruns->second);
   }
 
+  // After two checks it looks unchanged, and no large slowdown is possible. More rounds would take
+  // most of a gate's time for little.
+  [[nodiscard]] bool is_harmless(const Judged& each) const {
+    return rounds_of(each) >= 2 * kFirstRounds && !each.fails && each.looks_unchanged &&
+           each.suspicion <= std::log1p(each.threshold) &&
+           each.could_miss <
+               1 + judging_.policy.limits_for(each.listed_in_changed).inconclusive_from;
+  }
+
   // Three rounds can all fall on one peak of two-peaked noise, so a change must last a second
   // check.
   [[nodiscard]] bool is_undecided(const Judged& each) const {
@@ -91,7 +100,8 @@ class Rounds {
     const auto values = base_.is_recorded()
                             ? each.changed_values.size()
                             : std::min(each.base_values.size(), each.changed_values.size());
-    return each.verdict == Verdict::kUnsure || each.open || (changed && values <= kFirstRounds);
+    return (each.verdict == Verdict::kUnsure && !is_harmless(each)) || each.open ||
+           (changed && values <= kFirstRounds);
   }
 
   // Those that can run again, worst first.

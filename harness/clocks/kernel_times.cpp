@@ -95,8 +95,14 @@ std::optional<KernelTimes> kernel_times(std::vector<Activity> log, size_t watche
 void add_kernel_times(const KernelTimes& times, std::vector<KernelLaunch>& listed) {
   if (listed.empty()) listed = times.kernels;
   for (KernelLaunch& kernel : listed) {
-    const auto timed =
+    auto timed =
         std::ranges::find_if(times.kernels, std::bind_front(same_launch, std::cref(kernel)));
+    // CUPTI and the driver give some of cuFFT's kernels different names.
+    const auto same_shape = [&](const KernelLaunch& other) {
+      return other.grid == kernel.grid && other.block == kernel.block;
+    };
+    if (timed == times.kernels.end() && std::ranges::count_if(times.kernels, same_shape) == 1)
+      timed = std::ranges::find_if(times.kernels, same_shape);
     if (timed != times.kernels.end()) kernel.ns = timed->ns;
   }
 }

@@ -12,7 +12,7 @@ constexpr double kWindowSeconds = 0.5;
 constexpr double kMeasuredSeconds = 1;
 // Between one window and the next. The card's reading of its power lags by a second, so by the time
 // that agrees, the power cap has had its effect.
-constexpr double kSettledTime = 0.005;
+constexpr double kSettledTime = 0.015;  // At its power cap, the clock keeps swinging.
 constexpr double kSettledPower = 0.03;
 
 constexpr double kBatchSeconds = 0.02;

@@ -146,6 +146,16 @@ TEST(Rounds, OutliersOfHeadAloneAreNoPass) {
   EXPECT_EQ(fake_gate(cycling({"a"}, "a", rare), steady({"a"})).conclusion(), Conclusion::kPass);
 }
 
+TEST(Rounds, WhatCannotBeMuchSlowerIsNotRerunToTheEnd) {
+  const auto rounds = [](double swing) {
+    const Comparison comparison =
+        fake_gate(cycling({"a"}, "a", {100, 100 * swing}), cycling({"a"}, "a", {100 * swing, 100}));
+    return find(comparison, "a").changed_values.size();
+  };
+  EXPECT_EQ(rounds(1.05), 6);
+  EXPECT_EQ(rounds(1.5), 16);
+}
+
 TEST(Rounds, AShortBudgetGoesToTheWorstSuspect) {
   std::mt19937 engine(1);
   const auto noisy = [&](double slowdown) {
