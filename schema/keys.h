@@ -110,6 +110,7 @@ constexpr const char* kCallsPerSample = "calls_per_sample";
 constexpr const char* kFlopsPerSecond = "flops_per_second";
 constexpr const char* kRooflineShare = "roofline_share";
 constexpr const char* kKernelNs = "kernel_ns";
+constexpr const char* kCopyNs = "copy_ns";
 constexpr const char* kOverheadNs = "overhead_ns";
 constexpr const char* kVerified = "verified";
 

@@ -15,8 +15,11 @@ constexpr double kAlphaForRounds = 0.05;
 // although nothing has changed.
 constexpr double kGapNanoseconds = 1000;
 constexpr double kMostGapShare = 0.2;
-// Up to this time the kernels' own durations settle a verdict, if they are most of it.
-constexpr double kSettledByKernels = 100e3;
+// Up to this time the kernels' own durations settle a verdict, if they are most of it. A call of
+// several kernels has more gaps, so for it they do so for as long as CUPTI traces more than one
+// call.
+constexpr double kSettledByKernel = 100e3;
+constexpr double kSettledByKernels = 2e6;
 constexpr double kLeastKernelShare = 0.5;
 // A move of the card's clock by less is not worth a word.
 constexpr double kClockChange = 0.02;
@@ -48,6 +51,8 @@ int launches_of(const Measurement& measurement) {
 // compare.
 bool kernels_can_settle(const Evidence& evidence) {
   const int launches = launches_of(*evidence.base().representative);
+  if (evidence.base().representative->value > (launches > 1 ? kSettledByKernels : kSettledByKernel))
+    return false;
   const auto will_do = [&](const Measurement* each) {
     return each->kernel_ns >= kLeastKernelShare * each->value && launches_of(*each) == launches;
   };
@@ -189,7 +194,7 @@ void Weighing::estimate(Entry& entry, double alpha_for_rounds) const {
                 example.lone_cpu_time};
   judged.weak = entry.test.difference.assumed();
 
-  if (judged.base > kSettledByKernels || !kernels_can_settle(entry.evidence)) return;
+  if (!kernels_can_settle(entry.evidence)) return;
   // The floor is in nanoseconds of the call, and the kernels take longer or shorter than that.
   const double kernel_limit =
       std::log1p(std::max(entry.limits.threshold, entry.limits.floor_ns / example.kernel_ns));

@@ -155,7 +155,8 @@ void ProcessBuilder::add(Row& row) {
   if (aggregate == "median") group.median = value;
   if (aggregate == "mean") group.mean = value;
   if (aggregate == "stddev") group.stddev = value;
-  const double kernel_ns = row.number(keys::kKernelNs).value_or(0);
+  double kernel_ns = row.number(keys::kKernelNs).value_or(0);
+  if (kernel_ns == 0) kernel_ns = row.number(keys::kCopyNs).value_or(0);
   if (kernel_ns > 0 && options_.metric.key == keys::kRealTime &&
       (aggregate.empty() || (aggregate == "median" && group.rows == 0))) {
     group.kernel_times.push_back(kernel_ns);

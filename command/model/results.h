@@ -39,7 +39,7 @@ struct Measurement {
   bool crosses_link = false;   // A copy between host and card, on the device clock.
   bool throttled = false;
   // Only from the harness.
-  double kernel_ns = NAN;  // Only beside real_time.
+  double kernel_ns = NAN;  // Only beside real_time. For a call without kernels, its copies' time.
   double sm_clock_mhz = NAN;
   std::vector<std::string> labels;  // Reasons to trust the time less.
   std::vector<KernelLaunch> kernels;

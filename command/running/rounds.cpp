@@ -19,6 +19,7 @@ constexpr size_t kFirstBatch = 8;
 constexpr size_t kLargestBatch = size_t{1} << 20;
 // The end of the budget is kept for suspects that the other reruns turn up.
 constexpr double kReservedShare = 0.25;
+constexpr double kShareOfHarmless = 0.05;
 
 bool is_suspect(const Judged* each) { return each->open || each->fails; }
 
@@ -51,7 +52,7 @@ class Rounds {
       require_one_load({&base_.results(), &head_.results()});
     }
     Comparison comparison = look();
-    deadline_ = schedule_.now() + schedule_.budget;
+    first_look_ = schedule_.now();
     for (size_t most = kFirstBatch; can_go_on(); most = std::min(2 * most, kLargestBatch)) {
       std::vector<const Judged*> batch = undecided(comparison);
       if (only_reserve_left()) std::erase_if(batch, std::not_fn(is_suspect));
@@ -68,13 +69,12 @@ class Rounds {
   [[nodiscard]] Comparison look() const {
     return judge(base_.results(), head_.results(), judging_);
   }
-  [[nodiscard]] bool out_of_time() const { return deadline_ && schedule_.now() >= *deadline_; }
-  [[nodiscard]] bool only_reserve_left() const {
-    return schedule_.now() >=
-           deadline_.value_or(schedule_.now()) - kReservedShare * schedule_.budget;
+  [[nodiscard]] bool has_used(double share_of_budget) const {
+    return first_look_ && schedule_.now() - *first_look_ >= share_of_budget * schedule_.budget;
   }
+  [[nodiscard]] bool only_reserve_left() const { return has_used(1 - kReservedShare); }
   [[nodiscard]] bool can_go_on() const {
-    return !head_has_failed_ && !base_.is_dead() && !out_of_time();
+    return !head_has_failed_ && !base_.is_dead() && !has_used(1);
   }
 
   [[nodiscard]] int rounds_of(const Judged& each) const {
@@ -82,11 +82,11 @@ class Rounds {
     return whole_rounds_ + (reruns == reruns_.end() ? 0 : reruns->second);
   }
 
-  // After two checks it looks unchanged, and no large slowdown is possible. More rounds would take
-  // most of a gate's time for little.
+  // After two checks it looks unchanged, and no large slowdown is possible. It gets only the start
+  // of the budget, or it would take most of a gate's time for little.
   [[nodiscard]] bool is_harmless(const Judged& each) const {
-    return rounds_of(each) >= 2 * kFirstRounds && !each.fails && each.looks_unchanged &&
-           each.suspicion <= std::log1p(each.threshold) &&
+    return has_used(kShareOfHarmless) && rounds_of(each) >= 2 * kFirstRounds && !each.fails &&
+           each.looks_unchanged && each.suspicion <= std::log1p(each.threshold) &&
            each.could_miss <
                1 + judging_.policy.limits_for(each.listed_in_changed).inconclusive_from;
   }
@@ -193,7 +193,7 @@ class Rounds {
   std::vector<int> looks_;
   // Only rounds of one gate may be paired.
   std::string gate_ = fmt::format("{:08x}", std::random_device()());
-  std::optional<Child::Seconds> deadline_;
+  std::optional<Child::Seconds> first_look_;
   int round_ = 0;
   int whole_rounds_ = 0;
   std::map<std::string, int> reruns_;

@@ -81,6 +81,7 @@ void add_kernels(const Job& job, Gpu& gpu, const DeviceClock& clock,
   if (!times) return;
   add_kernel_times(*times, result.kernels);
   result.counters[keys::kKernelNs] = times->seconds * 1e9;
+  if (times->copy_seconds > 0) result.counters[keys::kCopyNs] = times->copy_seconds * 1e9;
 }
 
 }  // namespace

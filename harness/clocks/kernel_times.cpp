@@ -66,9 +66,14 @@ std::optional<KernelTimes> kernel_times(std::vector<Activity> log, size_t watche
   KernelTimes times;
   std::vector<std::vector<Sample>> of_each;
   std::vector<Sample> sums(calls.size());
+  std::vector<Sample> copies(calls.size());
   for (size_t i = 0; i < calls.size(); ++i) {
     for (const Activity& each : calls[i].subspan(1, calls[i].size() - 2)) {
-      if (each.kernel.name.empty()) continue;
+      const double seconds = static_cast<double>(each.end_ns - each.start_ns) * 1e-9;
+      if (each.kernel.name.empty()) {
+        copies[i].seconds += seconds;
+        continue;
+      }
       const size_t index =
           std::ranges::find_if(times.kernels,
                                std::bind_front(same_launch, std::cref(each.kernel))) -
@@ -79,12 +84,12 @@ std::optional<KernelTimes> kernel_times(std::vector<Activity> log, size_t watche
       } else if (i == 0) {
         ++times.kernels[index].launches;
       }
-      const double seconds = static_cast<double>(each.end_ns - each.start_ns) * 1e-9;
       of_each[index][i].seconds += seconds;
       sums[i].seconds += seconds;
     }
   }
   times.seconds = typical(sums);
+  times.copy_seconds = typical(copies);
   for (size_t index = 0; KernelLaunch & kernel : times.kernels) {
     kernel.name = demangle(kernel.name);
     kernel.ns = typical(of_each[index++]) * 1e9;

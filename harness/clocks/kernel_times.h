@@ -9,7 +9,8 @@
 namespace warpwatch {
 
 struct KernelTimes {
-  double seconds = 0;  // The sum of the kernels of one call.
+  double seconds = 0;       // The sum of the kernels of one call.
+  double copy_seconds = 0;  // And of its copies and memsets.
   std::vector<KernelLaunch> kernels;
 };
 

@@ -57,7 +57,12 @@ std::optional<std::string> Nvml::driver_version() const {
 }
 
 std::optional<unsigned> Nvml::sm_clock_mhz() const {
-  return query<unsigned>(device_, "nvmlDeviceGetClockInfo", kSmClock);
+  if (const auto now = std::chrono::steady_clock::now();
+      now - sm_clock_read_ > std::chrono::milliseconds(100)) {
+    sm_clock_mhz_ = query<unsigned>(device_, "nvmlDeviceGetClockInfo", kSmClock);
+    sm_clock_read_ = now;
+  }
+  return sm_clock_mhz_;
 }
 
 std::optional<double> Nvml::power_watts() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -14,6 +15,7 @@ class Nvml {
   ~Nvml();
 
   [[nodiscard]] std::optional<std::string> driver_version() const;
+  // Asking takes a millisecond, so an answer serves for a tenth of a second.
   [[nodiscard]] std::optional<unsigned> sm_clock_mhz() const;
   // Recent cards average it over a second.
   [[nodiscard]] std::optional<double> power_watts() const;
@@ -30,6 +32,8 @@ class Nvml {
  private:
   bool started_;
   void* device_ = nullptr;
+  mutable std::optional<unsigned> sm_clock_mhz_;
+  mutable std::chrono::steady_clock::time_point sm_clock_read_;
 };
 
 }  // namespace warpwatch

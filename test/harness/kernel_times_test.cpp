@@ -28,10 +28,11 @@ std::vector<Activity> log_with(const Activity& extra) {
   return log;
 }
 
-TEST(KernelTimes, SumsTheKernelsBetweenTheMarksButNoCopy) {
+TEST(KernelTimes, SumsTheKernelsBetweenTheMarksAndCopiesApart) {
   const KernelTimes times =
       kernel_times(log_with({{""}, 64'000, 68'000, 2}), 3).value_or(KernelTimes());
   EXPECT_NEAR(times.seconds, 5000e-9, 10e-9);
+  EXPECT_NEAR(times.copy_seconds, 4000e-9, 1e-12);
   ASSERT_EQ(times.kernels.size(), 2);
   EXPECT_EQ(times.kernels[0].name, "first()");
   EXPECT_EQ(times.kernels[1].launches, 2);
