@@ -119,6 +119,7 @@ std::vector<Process> parse(std::string text, const std::string& source,
                            const ReadOptions& options) {
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   std::deque<ProcessBuilder> builders;  // Each header starts another process.
+  std::vector<Process> processes;
   Cells header;
   char separator = ',';
   for (std::string_view rest = from_header(text); !rest.empty();) {
@@ -137,11 +138,17 @@ std::vector<Process> parse(std::string text, const std::string& source,
     if (new_separator) {
       header = as_header(std::move(cells));
       builders.emplace_back(source, options);
+      processes.emplace_back();
       continue;
     }
     // A line of the log or of the context has fewer cells than any row, and no quoted name.
     constexpr size_t kFewestCells = 4;
     if ((cells.size() < std::min(header.size(), kFewestCells) && *start != '"')) continue;
+    // CSV has no context, so bench says it in each row.
+    const size_t load = std::ranges::find(header, keys::kLoad) - header.begin();
+    if (load < std::min(header.size(), cells.size()) &&
+        (cells[load] == kBurst || cells[load] == kSustained))
+      processes.back().context[keys::kLoad] = cells[load];
     Row row;
     try {
       row = row_of(header, cells, separator);
@@ -150,9 +157,7 @@ std::vector<Process> parse(std::string text, const std::string& source,
     }
     if (!row.name.empty() && !is_complexity(row)) builders.back().add(row);
   }
-  std::vector<Process> processes;
-  processes.reserve(builders.size());
-  for (ProcessBuilder& builder : builders) processes.push_back({.measurements = builder.finish()});
+  for (size_t i = 0; i < processes.size(); ++i) processes[i].measurements = builders[i].finish();
   return processes;
 }
 

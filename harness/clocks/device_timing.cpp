@@ -125,6 +125,7 @@ Estimate time_sustained(const Job& job, const std::function<Job()>& another, Ses
       options.sampling_rule(Clock::kDevice), options.budget_seconds.value_or(kMostSettlingSeconds),
       [&] { return rotation.run_batch(); });
   if (!settled) result.flags.emplace_back("unsettled");
+  if (job.before || job.after) result.flags.emplace_back("paused for hooks");
   if (rotation.fits_in_l2()) result.flags.emplace_back("within L2");
   if (!gpu.nvml().throttling().value_or("").empty()) result.flags.emplace_back("throttled");
   result.counters.insert({{"copies", rotation.copies()},

@@ -112,6 +112,7 @@ Result time_job(const Job& job, const std::function<Job()>& another, const Varia
   switch (variant.clock) {
     case Clock::kDevice:
       result.clock = kDeviceClock;
+      result.load = session.options().sustained ? kSustained : kBurst;
       add_estimate(session.options().sustained ? time_sustained(job, another, session, result)
                                                : time_in_bursts(job, source, session, result),
                    result);

@@ -17,6 +17,7 @@ struct Result {
   double seconds = 0;
   double host_seconds = 0;
   std::string clock;
+  std::string load;  // Only on the device clock.
   std::string stop;
   std::vector<std::string> flags;  // Reasons to trust the time less.
   std::map<std::string, double> counters;

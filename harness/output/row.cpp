@@ -30,6 +30,7 @@ void add_outcome(const Row& row, Json& json) {
     if (result.clock.empty()) return;
     json[keys::kLabel] = row.label();
     json[keys::kClock] = result.clock;
+    if (!result.load.empty()) json[keys::kLoad] = result.load;
     json[keys::kStop] = result.stop;
     json[keys::kVerified] = std::ranges::count(result.flags, kUnverifiedLabel) == 0;
     if (!result.kernels.empty()) json[keys::kKernels] = nlohmann::json(result.kernels);

@@ -38,6 +38,11 @@ TEST(Csv, ReadsWhatASpreadsheetSavesAndJoinedRuns) {
   EXPECT_THAT(values(processes[1]), ElementsAre(Pair("a", 1500)));
 }
 
+TEST(Csv, KeepsTheLoadOfBench) {
+  EXPECT_EQ(parse_results("name,real_time,load\na,1,sustained\n", "f.csv").at(0).setting("load"),
+            "sustained");
+}
+
 TEST(Csv, NamesTheLineOfADamagedRow) {
   const std::string start = "name,iterations,real_time,cpu_time,time_unit\n\"a\",1,1,1,ns\n";
   EXPECT_THAT([&] { parse_results(start + "\"b\",1,2", "f.csv"); },
