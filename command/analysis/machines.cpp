@@ -16,16 +16,16 @@ constexpr double kLeastHostChange = 0.03;
 constexpr double kLeastCardChange = 0.01;
 // Some benchmarks feel a slower machine more than the probes do.
 constexpr double kMargin = 1.25;
-// How much a slower memory costs depends on what of the operands the shared cache holds.
-constexpr double kMemoryMargin = 1.5;
 // Between two machines whose probes agree, single benchmarks still differ by this much.
 constexpr double kOtherHost = 0.1;
 constexpr double kOtherCard = 0.03;
-// A call on the host that takes longer than this may be moving memory, or waiting for the card.
-constexpr double kLongNanoseconds = 100e3;
+// A call on the host that takes longer than this may be waiting for memory, the link or the card:
+// if it says that it moves bytes, and otherwise.
+constexpr double kLongWithBytes = 100e3;
+constexpr double kLong = 1e6;
 
-Range up_to(double change, double margin = kMargin) {
-  return {std::min(margin * change, 0.0), std::max(margin * change, 0.0)};
+Range up_to(double change) {
+  return {std::min(kMargin * change, 0.0), std::max(kMargin * change, 0.0)};
 }
 
 std::set<std::string> known(const Run& run, const char* key) {
@@ -106,14 +106,14 @@ MachineChange::MachineChange(const Run& base, const Run& changed,
 }
 
 void MachineChange::read_host_probes(const Run& base, const Run& changed) {
-  const auto read = [&](const char* key, Range& range, double margin = kMargin) {
+  const auto read = [&](const char* key, Range& range) {
     const double change = change_of_probe(base, changed, key, kLeastHostChange);
-    range.include(up_to(change, margin));
+    range.include(up_to(change));
     return change;
   };
   state("host", read(keys::kProbeHostCpu, cpu_));
   state("host's operating system", read(keys::kProbeHostSystem, cpu_));
-  state("host's memory", larger_change(read(keys::kProbeHostMemory, host_memory_, kMemoryMargin),
+  state("host's memory", larger_change(read(keys::kProbeHostMemory, host_memory_),
                                        read(keys::kProbeHostPaging, host_memory_)));
   state("link to the card", read(keys::kProbeLink, link_));
 }
@@ -164,8 +164,9 @@ void MachineChange::state(const char* part, double change) {
 Range MachineChange::explains(const Measurement& benchmark, const Metric& metric) const {
   if (benchmark.clock.empty()) return {};
   Range range = benchmark.on_host_clock ? cpu_ : card_;
-  if (benchmark.crosses_link ||
-      (benchmark.on_host_clock && (!metric.is_time() || benchmark.value > kLongNanoseconds))) {
+  const double long_from = benchmark.moves_bytes ? kLongWithBytes : kLong;
+  const bool is_long = metric.is_time() ? benchmark.value > long_from : benchmark.moves_bytes;
+  if (benchmark.crosses_link || (benchmark.on_host_clock && is_long)) {
     for (const Range& part : {host_memory_, link_, card_}) range.include(part);
   }
   return metric.is_time() ? range : Range{-range.most, -range.least};

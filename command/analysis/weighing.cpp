@@ -71,6 +71,15 @@ Verdict verdict_with_kernels(const ChangeTest& whole, const ChangeTest& kernels,
              : kernels.verdict;
 }
 
+// CUPTI's pass can catch a kernel in another state than the timing does. That shows where the
+// kernels have changed by more than the event time leaves room for, gaps and all.
+bool events_refute(const ChangeTest& whole, const ChangeTest& kernels, double kernel_share) {
+  const double change = kernel_share * std::expm1(kernels.difference.estimate);
+  return std::abs(change - std::expm1(whole.difference.estimate)) >
+             std::expm1(whole.half_width) + std::expm1(whole.limit) &&
+         whole.verdict == Verdict::kSame;
+}
+
 void note_clock(const Evidence& evidence, const Metric& metric, Judged& judged) {
   const auto clock_of = [](const Series& side) {
     std::vector<double> clocks;
@@ -232,7 +241,9 @@ void Weighing::conclude(const Entry& entry) const {
   judged.suspicion = whole.worsening;
   judged.looks_unchanged = whole.looks_unchanged;
   const ChangeTest* undecided = &whole;
-  if (const ChangeTest* kernels = entry.of_kernels.get()) {
+  const ChangeTest* kernels = entry.of_kernels.get();
+  const Measurement& example = *entry.evidence.base().representative;
+  if (kernels != nullptr && !events_refute(whole, *kernels, example.kernel_ns / example.value)) {
     judged.verdict = verdict_with_kernels(whole, *kernels, entry.limit);
     judged.kernel_ratio = std::exp(kernels->difference.estimate);
     if (std::abs(whole.worsening) <= whole.limit) {

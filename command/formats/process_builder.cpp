@@ -100,8 +100,9 @@ void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
     if (timed) measurement.noise = row.number(keys::kPrecision).value_or(0) / 2;
     measurement.on_host_clock = timed && row.clock != kDeviceClock;
     if (timed) measurement.clock = row.clock + (row.number(keys::kHeld) == 0.0 ? kUnheld : "");
-    measurement.crosses_link = row.number(keys::kBytesPerSecond) &&
-                               !row.number(keys::kRooflineShare) && row.clock == kDeviceClock;
+    measurement.moves_bytes = row.number(keys::kBytesPerSecond).has_value();
+    measurement.crosses_link =
+        measurement.moves_bytes && !row.number(keys::kRooflineShare) && row.clock == kDeviceClock;
     measurement.sm_clock_mhz = row.number(keys::kSmClockMhz).value_or(NAN);
     // The first word of a label only says what stopped the sampling.
     const std::vector<std::string> words = split(row.label, ',');

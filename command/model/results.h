@@ -36,7 +36,8 @@ struct Measurement {
   bool is_namesake = false;
   bool on_host_clock = false;
   bool lone_cpu_time = false;  // One run on the CPU, which says nothing of its own noise.
-  bool crosses_link = false;   // A copy between host and card, on the device clock.
+  bool moves_bytes = false;
+  bool crosses_link = false;  // A copy between host and card, on the device clock.
   bool throttled = false;
   // Only from the harness.
   double kernel_ns = NAN;  // Only beside real_time. For a call without kernels, its copies' time.

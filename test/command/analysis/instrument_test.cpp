@@ -48,6 +48,12 @@ TEST(ShortCalls, ARealChangeInTheGapsStillShows) {
   EXPECT_THAT(slower.note, HasSubstr("in the gaps"));
 }
 
+TEST(ShortCalls, KernelTimesThatTheEventsRefuteAreSetAside) {
+  const json base{{"real_time", 42'000}, {"kernel_ns", 42'000}};
+  EXPECT_EQ(judged(base, {{"real_time", 42'000}, {"kernel_ns", 50'000}}).verdict, Verdict::kSame);
+  EXPECT_EQ(judged(base, {{"real_time", 43'800}, {"kernel_ns", 44'500}}).verdict, Verdict::kSlower);
+}
+
 TEST(ShortCalls, KernelsThatAreLittleOfTheCallSettleNothing) {
   EXPECT_EQ(
       judged({{"real_time", 9000}, {"kernel_ns", 1000}}, {{"real_time", 9000}, {"kernel_ns", 1100}})
