@@ -8,8 +8,10 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstring>
 
 #include "support/input_error.h"
+#include "support/text.h"
 
 namespace warpwatch {
 namespace {
@@ -53,6 +55,15 @@ bool has_back_reference(std::string_view expression) {
   return false;
 }
 
+// What every match of an expression without alternatives starts with.
+std::string_view literal_start(std::string_view expression) {
+  if (expression.starts_with('^')) expression.remove_prefix(1);
+  const size_t special = expression.find_first_of(R"(.[\()*+?{|^$)");
+  const bool last_is_optional = special != std::string_view::npos && special > 0 &&
+                                std::strchr("*+?{", expression[special]) != nullptr;
+  return expression.substr(0, last_is_optional ? special - 1 : special);
+}
+
 }  // namespace
 
 Pattern::Pattern(const std::string& expression) : expression_(expression) {
@@ -80,6 +91,19 @@ Pattern Pattern::filter(const std::string& text) {
   Pattern pattern(text.substr(negated ? 1 : 0));
   pattern.negated_ = negated;
   return pattern;
+}
+
+// Splitting at every '|' also cuts those within brackets. That only adds alternatives, and so is
+// safe.
+bool Pattern::may_match(const std::vector<std::string>& parts) const {
+  const auto is_possible = [&](const std::string& piece) {
+    return std::ranges::any_of(
+        parts, [&](const std::string& part) { return part.find(piece) != std::string::npos; });
+  };
+  return negated_ ||
+         std::ranges::any_of(split(expression_, '|'), [&](const std::string& alternative) {
+           return std::ranges::all_of(split(literal_start(alternative), '/'), is_possible);
+         });
 }
 
 bool Pattern::find(const std::string& name, regmatch_t* place) const {

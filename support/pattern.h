@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace warpwatch {
 
@@ -26,6 +27,8 @@ class Pattern {
   // `name` with `replacement` in place of the first match; empty if there is none.
   [[nodiscard]] std::optional<std::string> replace(const std::string& name,
                                                    std::string_view replacement) const;
+  // False only if it matches no name whose parts, between slashes, are all among these.
+  [[nodiscard]] bool may_match(const std::vector<std::string>& parts) const;
   [[nodiscard]] const std::string& expression() const { return expression_; }
 
  private:

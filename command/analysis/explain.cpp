@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 #include <sstream>
+
 #include "schema/keys.h"
 
 namespace warpwatch {
@@ -89,6 +90,12 @@ std::map<std::string, std::string> environment_of(const Run& run) {
 std::vector<EnvironmentChange> environment_changes(const Run& base, const Run& changed) {
   auto before = environment_of(base);
   auto after = environment_of(changed);
+  // CSV has no context, and neither has a program that crashed at its start.
+  const auto says_nothing = [](const auto& environment) {
+    return std::ranges::all_of(environment,
+                               [](const auto& entry) { return varies_by_itself(entry.first); });
+  };
+  if (says_nothing(before) || says_nothing(after)) return {};
   for (const auto& [key, value] : before) after.try_emplace(key, "none");
   std::vector<EnvironmentChange> changes;
   for (const auto& [key, value] : after) {

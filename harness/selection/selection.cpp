@@ -5,9 +5,11 @@
 
 #include "harness/selection/cases_file.h"
 #include "harness/selection/sweep.h"
+#include "schema/names.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/pattern.h"
+#include "support/text.h"
 
 namespace warpwatch {
 namespace {
@@ -51,8 +53,20 @@ bool wants(const Sweep& sweep, const Variant& variant, const Options& options) {
 // A variant, and the values that a sweep gives each axis.
 using Grid = std::tuple<const Family*, const Variant*, std::vector<std::vector<AxisValue>>>;
 
+bool may_select(const Pattern& filter, const Grid& grid) {
+  const auto& [family, variant, values] = grid;
+  std::vector<std::string> parts{family->name, variant->name, std::string(kManualTime)};
+  for (size_t i = 0; i < values.size(); ++i) {
+    for (const AxisValue& value : values[i])
+      parts.push_back(family->axes[i].name + ":" + to_text(value));
+  }
+  // A name of the user's may have a slash in it.
+  return filter.may_match(split(fmt::to_string(fmt::join(parts, "/")), '/'));
+}
+
 // In order, and each once: --sweep makes many of a family's sweeps the same.
-std::vector<Grid> grids_of(std::vector<FamilySweep> sweeps, const Options& options) {
+std::vector<Grid> grids_of(std::vector<FamilySweep> sweeps, const Pattern& filter,
+                           const Options& options) {
   std::vector<Grid> grids;
   std::set<Grid> seen;
   double combinations = 0;
@@ -61,7 +75,7 @@ std::vector<Grid> grids_of(std::vector<FamilySweep> sweeps, const Options& optio
     for (const Variant& variant : family->variants) {
       if (!wants(sweep, variant, options)) continue;
       const auto [grid, is_new] = seen.emplace(family, &variant, values_by_axis(*family, sweep));
-      if (!is_new) continue;
+      if (!is_new || !may_select(filter, *grid)) continue;
       grids.push_back(*grid);
       double count = 1;
       for (const auto& values : std::get<2>(*grid)) count *= static_cast<double>(values.size());
@@ -99,7 +113,7 @@ std::vector<Case> select_cases(const Suite& suite, const Options& options) {
 
   std::vector<Case> cases;
   std::set<std::string> names;
-  for (const auto& [family, variant, values] : grids_of(std::move(sweeps), options)) {
+  for (const auto& [family, variant, values] : grids_of(std::move(sweeps), filter, options)) {
     visit_combinations({family, variant}, values, [&](const Case& each) {
       const std::string name = each.name();
       if (!filter.matches(name) || !names.insert(name).second) return;

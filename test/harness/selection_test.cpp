@@ -104,6 +104,20 @@ TEST(Selection, OnlyWhatTheFilterSelectsCountsTowardsTheLimit) {
   EXPECT_THAT([&] { count("A", "1..1G,3..1G"); }, fails_with("too many to filter"));
 }
 
+TEST(Selection, AVariantThatTheFilterCannotMatchIsNotExpanded) {
+  // Each variant has 31^4 combinations, and six of them are too many to filter.
+  const Suite suite{{{.name = "A",
+                      .variants = {{"u"}, {"v"}, {"w"}, {"x"}, {"y"}, {"z"}},
+                      .axes = {{"a"}, {"b"}, {"c"}, {"d"}}}}};
+  const auto select = [&](const std::string& filter) {
+    return names({"--benchmark_filter=" + filter, "--sweep=a=1..1G", "--sweep=b=1..1G",
+                  "--sweep=c=1..1G", "--sweep=d=1..1G"},
+                 suite);
+  };
+  EXPECT_THAT(select("A/x/a:1/b:2/c:4/d:8/|B"), ElementsAre("A/x/a:1/b:2/c:4/d:8"));
+  EXPECT_THAT([&] { select("A/./a:1/b:2/c:4/d:8/"); }, fails_with("too many to filter"));
+}
+
 TEST(Selection, ARangeDoublesAndKeepsBothEnds) {
   EXPECT_TRUE(rc::check([] {
     const auto low = *rc::gen::inRange<int64_t>(1, INT64_MAX);

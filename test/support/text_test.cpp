@@ -69,6 +69,22 @@ TEST(Text, WordsComeBackFromTheirQuoting) {
   }));
 }
 
+TEST(Pattern, RulesOutOnlyWhatItCannotMatch) {
+  EXPECT_FALSE(Pattern("^Sgemm/tuned|Conv").may_match({"Sgemm", "naive"}));
+  EXPECT_TRUE(rc::check([] {
+    const auto text_of = [](const std::string& letters) {
+      return *rc::gen::resize(7, rc::gen::container<std::string>(rc::gen::elementOf(letters)));
+    };
+    const std::string name = text_of("ab/");
+    try {
+      const Pattern pattern = Pattern::filter(text_of("aabb//|*+?.()^$-[]"));
+      RC_ASSERT(!pattern.matches(name) || pattern.may_match(split(name, '/')));
+    } catch (const InputError&) {
+      RC_SUCCEED("not an expression");
+    }
+  }));
+}
+
 TEST(Pattern, AnEscapedNameMatchesOnlyItselfInBothEngines) {
   EXPECT_TRUE(rc::check([] {
     const auto name = *rc::gen::container<std::string>(rc::gen::inRange(' ', '\x7F'));

@@ -105,12 +105,12 @@ TEST(Judge, OneBadProcessErasesNoGoodOnes) {
 
 TEST(Judge, WhatCannotBeWeighedIsNoPass) {
   EXPECT_TRUE(judge_one({5}, {0}).open);
-  const auto base = run_of({{"a", {1}}, {"b", {1}}});
-  EXPECT_EQ(judge(base, run_of({{"a", {1}}, {"b", {NAN}}}), {.metric = {"x"}}).summary(),
+  const auto whole = run_of({{"a", {1}}, {"b", {1}}});
+  EXPECT_EQ(judge(whole, run_of({{"a", {1}}, {"b", {NAN}}}), {.metric = {"x"}}).summary(),
             "INCONCLUSIVE: 1 unsure, 1 same");
   auto cut_short = run_of({{"a", {1}}});
   cut_short.processes[0].finished = false;
-  EXPECT_EQ(judge(cut_short, base, {}).summary(), "INCONCLUSIVE: 1 added, 1 same");
+  EXPECT_EQ(judge(cut_short, whole, {}).summary(), "INCONCLUSIVE: 1 added, 1 same");
   EXPECT_EQ(judge(cut_short, cut_short, {}).conclusion(), Conclusion::kInconclusive);
 }
 

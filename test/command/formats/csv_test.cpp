@@ -1,3 +1,4 @@
+#include "command/analysis/judge.h"
 #include "command/formats/reader.h"
 #include "support/files.h"
 #include "test/program.h"
@@ -41,6 +42,17 @@ TEST(Csv, ReadsWhatASpreadsheetSavesAndJoinedRuns) {
 TEST(Csv, KeepsTheLoadOfBench) {
   EXPECT_EQ(parse_results("name,real_time,load\na,1,sustained\n", "f.csv").at(0).setting("load"),
             "sustained");
+}
+
+TEST(Csv, HavingNoContextIsNoChangeOfEnvironment) {
+  const warpwatch::Run csv{.processes = parse_results("name,real_time\na,1\n", "f.csv")};
+  const warpwatch::Run json{
+      .processes = parse_results(
+          R"({"context": {"library_build_type": "debug"}, "benchmarks": [{"name": "a", "real_time": 1}]})",
+          "f.json")};
+  const Comparison comparison = judge(csv, json, {});
+  EXPECT_THAT(comparison.environment, ElementsAre());
+  EXPECT_THAT(comparison.warnings, ElementsAre());
 }
 
 TEST(Csv, NamesTheLineOfADamagedRow) {
