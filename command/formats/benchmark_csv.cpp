@@ -86,17 +86,28 @@ std::optional<double> number_in(std::string cell, char separator) {
                                                                   : std::nullopt;
 }
 
-Row row_of(const Cells& header, const Cells& cells, char separator) {
+// Semicolons go with a decimal comma, and the other separators with a point. The other mark before
+// three digits may group thousands, and a guess would be wrong by a factor of 1,000.
+bool may_be_grouped(const std::string& cell, char separator) {
+  const size_t mark = cell.find(separator == ';' ? '.' : ',');
+  return mark >= 1 && mark <= 3 && cell.size() == mark + 4 && cell[0] != '0';
+}
+
+Row row_of(const Cells& header, const Cells& cells, char separator, const Metric& metric) {
   Row row;
   for (size_t i = 0; i < std::min(header.size(), cells.size()); ++i) {
     const std::string& cell = cells[i];
     if (cell.empty() || row.set_text(header[i], cell) ||
         row.set_flag(header[i], is_word(cell, "true")))
       continue;
-    if (const auto number = number_in(cell, separator)) {
+    const auto number = number_in(cell, separator);
+    if (number && !may_be_grouped(cell, separator)) {
       row.numbers.emplace_back(header[i], *number);
-    } else if (Metric{header[i]}.is_time()) {
-      throw InputError(fmt::format("'{}' for {} is not a number", cell, header[i]));
+    } else if (Metric{header[i]}.is_time() || header[i] == metric.key) {
+      throw InputError(fmt::format("'{}' for {} {}", cell, header[i],
+                                   number ? "may have a thousands separator; save it with commas "
+                                            "between cells, and no grouping of digits"
+                                          : "is not a number"));
     }
   }
   // Google Benchmark writes a skip as a message without an error.
@@ -151,7 +162,7 @@ std::vector<Process> parse(std::string text, const std::string& source,
       processes.back().context[keys::kLoad] = cells[load];
     Row row;
     try {
-      row = row_of(header, cells, separator);
+      row = row_of(header, cells, separator, options.metric);
     } catch (const InputError& error) {
       refuse(error.what());
     }

@@ -39,6 +39,22 @@ TEST(Csv, ReadsWhatASpreadsheetSavesAndJoinedRuns) {
   EXPECT_THAT(values(processes[1]), ElementsAre(Pair("a", 1500)));
 }
 
+TEST(Csv, DoesNotGuessWhetherAMarkGroupsThousands) {
+  const auto read = [](const std::string& separator, const std::string& time) {
+    return parse_results("name" + separator + "real_time\na" + separator + time + "\n", "f.csv")
+        .at(0)
+        .measurements.at(0)
+        .value;
+  };
+  EXPECT_THAT([&] { read(";", "1.800"); },
+              fails_with("f.csv:2: '1.800' for real_time may have a thousands"));
+  EXPECT_THAT([&] { read("\t", "1,800"); }, fails_with("thousands"));
+  EXPECT_EQ(read(";", "1,800"), 1.8);
+  EXPECT_EQ(read(";", "1.8"), 1.8);
+  EXPECT_EQ(read(";", "0.125"), 0.125);
+  EXPECT_EQ(read(",", "1.800"), 1.8);
+}
+
 TEST(Csv, KeepsTheLoadOfBench) {
   EXPECT_EQ(parse_results("name,real_time,load\na,1,sustained\n", "f.csv").at(0).setting("load"),
             "sustained");
