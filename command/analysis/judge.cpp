@@ -130,10 +130,10 @@ class Judge {
     } else if (base.is(Status::kMeasured)) {
       judged.note = fmt::format("the base has no finite {}", options_.metric.key);
     } else {
-      // Where the base had trouble, one failure may be chance, and the other tries never came.
+      // One failure may be chance, where trouble or --rounds kept the other tries from coming.
       const auto not_reached = std::ranges::count_if(base.measurements, was_not_reached);
-      const bool lacked_tries =
-          (not_reached > 0 || base_crashed_) && std::ssize(base.measurements) - not_reached < 2;
+      const bool lacked_tries = (not_reached > 0 || base_crashed_ || interleaved_) &&
+                                std::ssize(base.measurements) - not_reached < 2;
       judged.open = lacked_tries || base.is(Status::kNoGpu);
       judged.note = "did not run in the base: " + base.representative->message;
     }

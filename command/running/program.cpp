@@ -11,6 +11,8 @@ namespace {
 
 // In one round. Each costs up to two waits for a hang.
 constexpr size_t kMostRecoveries = 5;
+constexpr const char* kObeyTheFilter =
+    ". It has to obey --benchmark_filter, and a wrapper such as ssh has to quote its arguments";
 
 }  // namespace
 
@@ -24,13 +26,19 @@ bool Program::run(const Round& round) {
   round_context_ = round.context;
   recovering_ = false;
   counted_recoveries_ = 0;
+  const bool sound = run_names(round.names);
+  account_for_passed_over();
+  return sound;
+}
+
+bool Program::run_names(const Names& chosen) {
   if (!listing_.trouble.empty()) return recover({.trouble = listing_.trouble, .began = false});
-  if (round.names.empty() && left_out_.empty()) {
+  if (chosen.empty() && left_out_.empty()) {
     const Attempt made = attempt(names(), false);
     require_results(names(), made, false);
     return recover(made);
   }
-  Names wanted = round.names.empty() ? names() : round.names;
+  Names wanted = chosen.empty() ? names() : chosen;
   std::erase_if(wanted, [&](const std::string& name) { return is_left_out(name); });
   return run_filtered(wanted);
 }
@@ -55,7 +63,10 @@ Program::Attempt Program::attempt(const Names& names, bool filtered) {
     std::ranges::copy_if(names, std::back_inserter(made.not_reached),
                          [&](const std::string& name) { return !reached.contains(name); });
   }
-  if (launched.sound && reached.empty()) made.began = false;
+  if (launched.sound && reached.empty()) {
+    made.began = false;
+    passed_over_.insert(names.begin(), names.end());
+  }
   reported_.merge(reached);
   if (!launched.process.measurements.empty()) add_process(std::move(launched));
   return made;
@@ -76,9 +87,7 @@ void Program::require_results(const Names& asked, const Attempt& made, bool filt
   }
   throw InputError(fmt::format("{} did not run {}: {}{}", label_,
                                lost == made.not_reached.end() ? asked.at(0) : *lost, made.ending,
-                               filtered ? ". It has to obey --benchmark_filter, and a wrapper such "
-                                          "as ssh has to quote its arguments"
-                                        : ""));
+                               filtered ? kObeyTheFilter : ""));
 }
 
 // A line of the log among the listed names selects nothing, and is passed over.
@@ -91,6 +100,20 @@ std::optional<std::pair<std::string, Program::Attempt>> Program::try_first_alone
     if (alone.began || !alone.trouble.empty()) return std::pair(name, alone);
   }
   return std::nullopt;
+}
+
+// Lines that selected nothing are of the log only if a filter with them in it can select a
+// benchmark. Otherwise a wrapper has garbled it, and they never had their turn.
+void Program::account_for_passed_over() {
+  if (reported_.empty()) return;
+  for (const Names& group : split_for_filters({passed_over_.begin(), passed_over_.end()})) {
+    Names with_a_benchmark = group;
+    with_a_benchmark.push_back(*reported_.begin());
+    const Launch launched = launcher_->launch(with_a_benchmark);
+    if (launched.sound && launched.process.measurements.empty())
+      add_failures(group, kNotReached + launched.ending + kObeyTheFilter);
+  }
+  passed_over_.clear();
 }
 
 // The first benchmark that was not reached is the suspect, and is tried alone to make sure.

@@ -48,9 +48,11 @@ class Program {
   };
 
   Attempt attempt(const Names& names, bool filtered);
+  bool run_names(const Names& chosen);
   bool run_filtered(const Names& names);
   bool recover(Attempt failed);
   std::optional<std::pair<std::string, Attempt>> try_first_alone(Names& names);
+  void account_for_passed_over();
   void require_results(const Names& asked, const Attempt& made, bool filtered) const;
   void add_process(Launch launched);
   void add_failures(const Names& names, const std::string& message);
@@ -60,7 +62,7 @@ class Program {
   Tolerance tolerates_;
   Listing listing_;
   Recording recording_;
-  std::set<std::string> reported_, blamed_, left_out_;
+  std::set<std::string> reported_, blamed_, left_out_, passed_over_;
   std::map<std::string, std::string> round_context_;
   // In this round.
   bool recovering_ = false;

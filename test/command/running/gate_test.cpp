@@ -142,6 +142,20 @@ TEST_F(Gate, ARerunThatRanNothingIsAnErrorInTheProgramsWords) {
               AllOf(HasSubstr("did not run a/"), HasSubstr("yntax error"), HasSubstr("quote")));
 }
 
+TEST_F(Gate, WhatAGarbledFilterLosesAfterACrashIsNotTakenForNew) {
+  const auto gate_through = [&](const std::string& script) {
+    const std::string side = "sh -c " + shell_word(script) + " " + shell_word(subject_);
+    return warpwatch({"gate", "--base=" + side, "--head=" + side, "--budget=0",
+                      "--base-env=SUBJECT=a=100;b=crash;c=100",
+                      "--head-env=SUBJECT=a=100;b=100;c=100"});
+  };
+  const Ran garbled = gate_through(R"(sh -c "$0 $*")");
+  EXPECT_EQ(garbled.status, 2);
+  EXPECT_THAT(garbled.output, AllOf(HasSubstr("2 may hide a regression"), HasSubstr("quote")));
+  EXPECT_THAT(gate_through(R"(echo a log line; exec "$0" "$@")").output,
+              HasSubstr("PASS: 1 added, 2 same"));
+}
+
 TEST_F(Gate, AProgramThatWritesLateIsNotHung) {
   const std::string late = R"(sh -c 'case $1 in *list*) ;; *) sleep 1.3;; esac; exec "$0" "$@"' )" +
                            shell_word(subject_);

@@ -38,7 +38,7 @@ class Mayhem {
     if (chance(0.4))
       judging.policy.rules = {{.pattern = Pattern("."), .warn_only = true},
                               {.pattern = Pattern("^" + victim_ + "$"), .warn_only = false}};
-    const Schedule schedule{.most_rounds = pick({3, 4, 16}),
+    const Schedule schedule{.most_rounds = pick({1, 3, 4, 16}),
                             .budget = Child::Seconds(pick({0.0, 1.0, 60.0}))};
     try {
       return fake_gate(script(false), script(true), judging, schedule);
@@ -179,6 +179,17 @@ TEST(Rounds, CrashesThatOnlyWarnAreCountedAndEndNoSampling) {
       fake_gate(steady(names), head, {{.rules = {{.pattern = Pattern("^c"), .warn_only = true}}}});
   EXPECT_EQ(comparison.summary(), "PASS: 7 failed, 1 same");
   EXPECT_EQ(find(comparison, "z").changed_values.size(), 3);
+}
+
+TEST(Rounds, OneFailureOfTheBaseDoesNotMakeABenchmarkNew) {
+  const FakeScript base{{"a", "b"}, [](const std::string& name, size_t /*position*/) {
+                          return name == "a" ? taking(100) : Measurement{.status = Status::kFailed};
+                        }};
+  const auto summary = [&](int rounds) {
+    return fake_gate(base, steady({"a", "b"}), {}, {.most_rounds = rounds}).summary();
+  };
+  EXPECT_EQ(summary(1), "INCONCLUSIVE: 1 added, 1 same");
+  EXPECT_EQ(summary(3), "PASS: 1 added, 1 same");
 }
 
 TEST(Rounds, WhatTheBaseNeverReachedIsNotNew) {
