@@ -34,10 +34,12 @@ void answer(ChangeTest& test, const Uncertainty& uncertainty, double shared_alph
         std::max(1.0, difference.standard_error(kLoneCpuDeviation) / difference.standard_error());
   }
   const double size = std::abs(test.worsening);
+  test.beyond_noise =
+      difference.assumed() ? size > cautious : uncertainty.chance_beyond(size) < shared_alpha;
   if (size > test.limit)
     test.half_width = difference.assumed() ? cautious : uncertainty.half_width(shared_alpha);
 
-  if (size > std::max(test.limit, test.half_width)) {
+  if (size > test.limit && test.beyond_noise) {
     test.verdict = test.worsening > 0 ? Verdict::kSlower : Verdict::kFaster;
   } else if (test.is_within(test.limit)) {
     test.verdict = Verdict::kSame;

@@ -26,6 +26,7 @@ struct ChangeTest {
   double half_width = 0;
   double could_miss = 0;
   bool looks_unchanged = false;
+  bool beyond_noise = false;  // Even among all the suite's tests, and whatever the limit.
 
   [[nodiscard]] bool is_within(double bound) const {
     return std::abs(worsening) + half_width <= bound;

@@ -65,6 +65,9 @@ bool kernels_can_settle(const Evidence& evidence) {
 Verdict verdict_with_kernels(const ChangeTest& whole, const ChangeTest& kernels, double limit) {
   if (whole.verdict == Verdict::kSlower || whole.verdict == Verdict::kFaster) return whole.verdict;
   if (kernels.verdict == Verdict::kSlower) return Verdict::kSlower;
+  // Where the kernels' durations are the noisier witness, they only have to agree.
+  if (whole.beyond_noise && whole.worsening > limit && kernels.worsening > kernels.limit)
+    return Verdict::kSlower;
   if (whole.worsening > whole.limit) return Verdict::kUnsure;
   return kernels.verdict == Verdict::kUnsure && whole.is_within(limit) && kernels.looks_unchanged
              ? Verdict::kSame

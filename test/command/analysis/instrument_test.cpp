@@ -41,6 +41,15 @@ TEST(ShortCalls, KernelTimesSettleWhatTheEventsCannot) {
   EXPECT_THAT(slower.note, HasSubstr("its kernels alone: +10.0%"));
 }
 
+TEST(ShortCalls, NoisyKernelTimesOnlyHaveToAgreeWithSteadyEvents) {
+  const json base{{"real_time", 5000}, {"kernel_ns", {5000, 6000, 5200, 5900, 5500}}};
+  const auto verdict = [&](const json& kernel_ns) {
+    return judged(base, {{"real_time", 5500}, {"kernel_ns", kernel_ns}}).verdict;
+  };
+  EXPECT_EQ(verdict({5500, 6600, 5700, 6500, 6050}), Verdict::kSlower);
+  EXPECT_EQ(verdict(base["kernel_ns"]), Verdict::kUnsure);
+}
+
 TEST(ShortCalls, ARealChangeInTheGapsStillShows) {
   const Judged slower = judged({{"real_time", 6000}, {"kernel_ns", 4990}},
                                {{"real_time", 8000}, {"kernel_ns", 4990}});
