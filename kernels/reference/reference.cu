@@ -13,18 +13,29 @@ __device__ int64_t thread_index() { return int64_t{blockIdx.x} * kThreads + thre
 
 unsigned blocks_for(int64_t threads) { return static_cast<unsigned>(ceil_div(threads, kThreads)); }
 
+template <class Visitor>
+__device__ auto visit(const TensorView& tensor, const Visitor& visitor) {
+  void* data = tensor.data;
+  if (tensor.element == Element::kFp32) return visitor(static_cast<float*>(data));
+  if (tensor.element == Element::kFp64) return visitor(static_cast<double*>(data));
+  if (tensor.element == Element::kFp16) return visitor(static_cast<__half*>(data));
+  if (tensor.element == Element::kBf16) return visitor(static_cast<__nv_bfloat16*>(data));
+  if (tensor.element == Element::kFp8) return visitor(static_cast<__nv_fp8_e4m3*>(data));
+  if (tensor.element == Element::kInt8) return visitor(static_cast<int8_t*>(data));
+  return visitor(static_cast<int32_t*>(data));
+}
+
+template <class T>
+__device__ double widen(T value) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return value;
+  } else {
+    return static_cast<float>(value);
+  }
+}
+
 __device__ double load(const TensorView& tensor, int64_t i) {
-  if (tensor.element == Element::kFp32) return static_cast<const float*>(tensor.data)[i];
-  if (tensor.element == Element::kFp64) return static_cast<const double*>(tensor.data)[i];
-  if (tensor.element == Element::kFp16) return __half2float(static_cast<__half*>(tensor.data)[i]);
-  if (tensor.element == Element::kBf16) {
-    return __bfloat162float(static_cast<__nv_bfloat16*>(tensor.data)[i]);
-  }
-  if (tensor.element == Element::kFp8) {
-    return static_cast<float>(static_cast<__nv_fp8_e4m3*>(tensor.data)[i]);
-  }
-  if (tensor.element == Element::kInt8) return static_cast<const int8_t*>(tensor.data)[i];
-  return static_cast<const int32_t*>(tensor.data)[i];
+  return visit(tensor, [&](const auto* data) { return widen(data[i]); });
 }
 
 __global__ void convert(const float* source, TensorView target, int64_t count) {
@@ -55,7 +66,7 @@ struct Share {
   int first, step;
 };
 
-__device__ Sum define(const GemmOperands& gemm, int64_t index, Share share) {
+__device__ Sum define(const GemmOperands& gemm, int64_t index, Share /*share*/) {
   const GemmShape& shape = gemm.shape;
   const int64_t row = index % shape.m;
   const int64_t column = index / shape.m % shape.n;
@@ -64,11 +75,16 @@ __device__ Sum define(const GemmOperands& gemm, int64_t index, Share share) {
   const int64_t b = problem * shape.b_size() + (gemm.transpose_b ? column : column * shape.k);
   const int64_t a_step = gemm.transpose_a ? 1 : shape.m;
   const int64_t b_step = gemm.transpose_b ? shape.n : 1;
-  Sum sum;
-  for (int64_t i = share.first; i < shape.k; i += share.step) {
-    sum.add(load(gemm.a, a + i * a_step) * load(gemm.b, b + i * b_step));
-  }
-  return sum;
+  // The type is looked at once, as this loop is much of the Sgemm family's time.
+  return visit(gemm.a, [&]<class T>(const T* a_data) {
+    const T* left = a_data + a;
+    const T* right = static_cast<const T*>(gemm.b.data) + b;
+    Sum sum;
+#pragma unroll 8
+    for (int i = 0; i < shape.k; ++i, left += a_step, right += b_step)
+      sum.add(widen(*left) * widen(*right));
+    return sum;
+  });
 }
 
 // An image's or filter's number, a channel and a place; also the extents of such a tensor.
