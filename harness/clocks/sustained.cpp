@@ -10,9 +10,9 @@ namespace {
 
 constexpr double kWindowSeconds = 0.5;
 constexpr double kMeasuredSeconds = 1;
-// Between one window and the next. The card's reading of its power lags by a second, so by the time
-// that agrees, the power cap has had its effect.
-constexpr double kSettledTime = 0.015;  // At its power cap, the clock keeps swinging.
+// Between a window and any earlier one, since at its power cap the clock keeps swinging. The card's
+// reading of its power lags by a second, so by the time that agrees, the cap has had its effect.
+constexpr double kSettledTime = 0.015;
 constexpr double kSettledPower = 0.03;
 
 constexpr double kBatchSeconds = 0.02;
@@ -56,13 +56,15 @@ SustainedEstimate sample_sustained(const SamplingRule& rule, double most_seconds
                      [&, end = now() + seconds](size_t /*count*/) { return now() < end; });
   };
   SustainedEstimate found;
-  std::optional<Batch> last;
+  std::vector<Batch> earlier;
   for (const double end = now() + most_seconds;
        rule.exact_samples == 0 && !found.settled && now() < end;) {
     const Batch window = mean_of(run_for(kWindowSeconds));
-    found.settled = last && !apart(window.each.seconds, last->each.seconds, kSettledTime) &&
-                    !apart(window.vitals.power_watts, last->vitals.power_watts, kSettledPower);
-    last = window;
+    found.settled = std::ranges::any_of(earlier, [&](const Batch& other) {
+      return !apart(window.each.seconds, other.each.seconds, kSettledTime) &&
+             !apart(window.vitals.power_watts, other.vitals.power_watts, kSettledPower);
+    });
+    earlier.push_back(window);
   }
   const std::vector<Batch> batches =
       rule.exact_samples == 0

@@ -31,5 +31,13 @@ TEST(Sustained, SaysWhenItNeverSettlesAndNeedsNoPowerReading) {
   EXPECT_TRUE(simulate([](double /*now*/) { return 1; }, unknown).settled);
 }
 
+TEST(Sustained, AClockThatSwingsAtThePowerCapHasSettled) {
+  const SustainedEstimate found =
+      simulate([](double now) { return std::fmod(now, 1.0) < 0.5 ? 98e-6 : 106e-6; },
+               [](double /*now*/) { return 700; });
+  EXPECT_TRUE(found.settled);
+  EXPECT_NEAR(found.estimate.median, 102e-6, 0.3e-6);
+}
+
 }  // namespace
 }  // namespace warpwatch::test
