@@ -17,6 +17,7 @@ using Sweeps = std::vector<Sweep>;
 constexpr int64_t kKibi = int64_t{1} << 10;
 constexpr int64_t kMebi = int64_t{1} << 20;
 constexpr int64_t kGibi = int64_t{1} << 30;
+constexpr int kPlacements = 4;
 
 Sweep quick(Sweep sweep) {
   sweep.quick = true;
@@ -32,6 +33,7 @@ Family with_sweeps(Family family, Sweeps sweeps) {
     if (std::ranges::none_of(sweeps, takes_it)) sweeps.at(0).variants.push_back(variant.name);
   }
   family.sweeps = std::move(sweeps);
+  family.placements = kPlacements;
   return family;
 }
 

@@ -112,6 +112,7 @@ constexpr const char* kRooflineShare = "roofline_share";
 constexpr const char* kKernelNs = "kernel_ns";
 constexpr const char* kCopyNs = "copy_ns";
 constexpr const char* kOverheadNs = "overhead_ns";
+constexpr const char* kCopies = "copies";
 constexpr const char* kVerified = "verified";
 
 }  // namespace keys

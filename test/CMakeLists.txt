@@ -37,7 +37,7 @@ if(TARGET warpwatch_bench)
 
   warpwatch_test(test_cuda
     harness/device_clock_test.cpp harness/environment_test.cpp harness/failure_test.cpp
-    harness/kernel_times_test.cpp harness/sustained_test.cpp
+    harness/kernel_times_test.cpp harness/placements_test.cpp harness/sustained_test.cpp
     harness/sampling_test.cpp harness/selection_test.cpp kernels/elements_test.cpp
     fixtures/bfgs_test.cpp fixtures/conv_test.cpp harness/process_clock_test.cpp
     fixtures/gemm_test.cpp fixtures/offload_test.cpp bench/bench_test.cpp)

@@ -4,6 +4,7 @@
 
 #include "harness/clocks/event_rig.h"
 #include "harness/clocks/kernel_times.h"
+#include "harness/clocks/placements.h"
 #include "harness/clocks/plausibility.h"
 #include "harness/clocks/sustained.h"
 #include "harness/clocks/timing.h"
@@ -20,7 +21,7 @@ constexpr size_t kWatchedCalls = 3;
 constexpr double kWatchSeconds = 50e-6;
 // Up to this time the kernels' own durations can settle a verdict, and so are sampled with care.
 constexpr double kShortSeconds = 120e-6;
-constexpr size_t kTracedShortCalls = 24;
+constexpr size_t kTracedShortCalls = 32;
 // From this time on the constant's drift is under a thousandth.
 constexpr double kLongSeconds = 300e-6;
 // From this time on, one traced call has to do.
@@ -44,13 +45,14 @@ Sample sample_job(DeviceClock& clock, const Job& job, const std::function<void()
   return sample;
 }
 
-std::optional<KernelTimes> trace_bursts(const Job& job, Gpu& gpu, DeviceClock& clock,
-                                        size_t calls) {
+std::optional<KernelTimes> trace_bursts(const std::vector<Job>& placements, Gpu& gpu,
+                                        DeviceClock& clock, size_t calls) {
   const bool held = clock.held();
   launch_mark(gpu.stream());  // Loads its module, which cannot happen on a held stream.
   gpu.synchronize();
   const auto log = gpu.shared<ActivityLog>().record([&] {
     for (size_t i = 0; i < calls; ++i) {
+      const Job& job = placements[i * placements.size() / calls];
       sample_job(clock, job, [&] {
         // Unheld, the flush may still be running when the call starts, which would look like an
         // escape.
@@ -86,20 +88,31 @@ void add_kernels(const Job& job, Gpu& gpu, const DeviceClock& clock,
 
 }  // namespace
 
-Estimate time_in_bursts(const Job& job, const SampleSource& watch, Session& session,
-                        Result& result) {
+Estimate time_in_bursts(const std::vector<Job>& placements, const SampleSource& watch,
+                        Session& session, Result& result) {
+  const Job& job = placements.front();
   Gpu& gpu = session.gpu();
   DeviceClock& clock = gpu.clock(job.flush.value_or(session.options().flush));
   const double first_seconds = find_whether_held(job, clock);
-  const auto times = trace_bursts(job, gpu, clock, calls_to_trace(first_seconds));
+  const auto times = trace_bursts(placements, gpu, clock, calls_to_trace(first_seconds));
   if (!clock.held()) gpu.shared<ActivityLog>().detach();
   if (first_seconds < kLongSeconds) clock.calibrate_again();
 
-  SampleSource source = clock.source([&] { return sample_job(clock, job, job.call); });
-  source.throttled = watch.throttled;
-  const Estimate estimate = sample_warm(source, Clock::kDevice, session.options());
+  std::vector<Estimate> estimates;
+  double megahertz = 0;
+  for (const Job& each : placements) {
+    SampleSource source = clock.source([&] { return sample_job(clock, each, each.call); });
+    source.throttled = watch.throttled;
+    estimates.push_back(sample_warm(source, Clock::kDevice, session.options(), placements.size()));
+    megahertz += gpu.rig().sm_clock_mhz();
+  }
+  const Estimate estimate = mean_over(estimates);
+  const auto count = static_cast<double>(placements.size());
+  result.counters[keys::kSmClockMhz] = std::round(megahertz / count);
+  if (count > 1) result.counters[keys::kCopies] = count;
   if (!clock.held()) result.flags.emplace_back(kUnheldLabel);
-  if (estimate.median <= DeviceClock::kResolution) result.flags.emplace_back(kBelowResolutionLabel);
+  if (std::ranges::min(estimates, {}, &Estimate::median).median <= DeviceClock::kResolution)
+    result.flags.emplace_back(kBelowResolutionLabel);
   result.counters[keys::kHeld] = clock.held() ? 1 : 0;
   result.counters[keys::kOverheadNs] = clock.overhead_seconds() * 1e9;
   add_kernels(job, gpu, clock, times, result);
@@ -115,7 +128,8 @@ Estimate time_sustained(const Job& job, const std::function<Job()>& another, Ses
   const Flush flush = job.flush.value_or(options.flush);
   DeviceClock& clock = gpu.clock(flush);
   find_whether_held(job, clock);
-  auto times = trace_bursts(job, gpu, clock, kWatchedCalls);  // Only a single call shows an escape.
+  auto times =
+      trace_bursts({job}, gpu, clock, kWatchedCalls);  // Only a single call shows an escape.
   auto& log = gpu.shared<ActivityLog>();
   log.detach();
 
@@ -128,7 +142,7 @@ Estimate time_sustained(const Job& job, const std::function<Job()>& another, Ses
   if (job.before || job.after) result.flags.emplace_back("paused for hooks");
   if (rotation.fits_in_l2()) result.flags.emplace_back("within L2");
   if (!gpu.nvml().throttling().value_or("").empty()) result.flags.emplace_back("throttled");
-  result.counters.insert({{"copies", rotation.copies()},
+  result.counters.insert({{keys::kCopies, rotation.copies()},
                           {keys::kSmClockMhz, vitals.sm_clock_mhz},
                           {"power_watts", vitals.power_watts},
                           {"temperature_celsius", vitals.temperature_celsius},

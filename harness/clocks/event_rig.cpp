@@ -39,4 +39,11 @@ double EventRig::elapsed_seconds() {
   return milliseconds * 1e-3;
 }
 
+double EventRig::sm_clock_mhz() {
+  auto* megahertz = static_cast<double*>(megahertz_.get());
+  launch_count_cycles(megahertz, stream_);
+  WARPWATCH_CHECK(cudaStreamSynchronize(stream_));
+  return *megahertz;
+}
+
 }  // namespace warpwatch

@@ -19,6 +19,9 @@ class EventRig final : public Rig {
   double elapsed_seconds() override;
   [[nodiscard]] bool hold_timed_out() const override { return flags().timed_out != 0; }
 
+  // Counted on the card. It moves in steps of 15 MHz that NVML does not show.
+  double sm_clock_mhz();
+
  private:
   [[nodiscard]] HoldFlags& flags() const { return *static_cast<HoldFlags*>(flags_.get()); }
 
@@ -26,6 +29,7 @@ class EventRig final : public Rig {
   Event start_ = make_event();
   Event stop_ = make_event();
   PinnedMemory flags_ = allocate_pinned(sizeof(HoldFlags));
+  PinnedMemory megahertz_ = allocate_pinned(sizeof(double));
   DeviceBuffer<std::byte> eviction_;
 };
 

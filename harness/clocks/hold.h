@@ -19,6 +19,9 @@ void launch_hold(HoldFlags* flags, uint64_t timeout_nanoseconds, cudaStream_t st
 constexpr const char* kMarkName = "warpwatch_mark";
 void launch_mark(cudaStream_t stream);
 
+// Writes the cycles a microsecond of the multiprocessor that runs it.
+void launch_count_cycles(double* megahertz, cudaStream_t stream);
+
 // A fixed number of multiply-adds on every multiprocessor.
 void launch_arithmetic(int multiprocessors, cudaStream_t stream);
 

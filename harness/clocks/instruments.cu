@@ -39,6 +39,17 @@ __global__ void hold(HoldFlags* flags, uint64_t timeout_nanoseconds) {
   }
 }
 
+__global__ void count_cycles(double* megahertz) {
+  constexpr uint64_t kNanoseconds = 50'000;
+  // From one step of the timer to another, however long its steps are.
+  uint64_t start = global_nanoseconds();
+  for (const uint64_t first = start; start == first;) start = global_nanoseconds();
+  const int64_t first_cycle = clock64();
+  uint64_t passed = 0;
+  while (passed < kNanoseconds) passed = global_nanoseconds() - start;
+  *megahertz = 1e3 * static_cast<double>(clock64() - first_cycle) / static_cast<double>(passed);
+}
+
 // Gives the loads an effect when nobody wants their sum.
 __device__ volatile uint32_t read_sink;
 
@@ -102,6 +113,11 @@ void launch_empty(cudaStream_t stream) {
 void launch_mark(cudaStream_t stream) {
   warpwatch_mark<<<1, 1, 0, stream>>>();
   check(cudaGetLastError(), "launch of warpwatch_mark");
+}
+
+void launch_count_cycles(double* megahertz, cudaStream_t stream) {
+  count_cycles<<<1, 1, 0, stream>>>(megahertz);
+  check(cudaGetLastError(), "launch of count_cycles");
 }
 
 void launch_arithmetic(int multiprocessors, cudaStream_t stream) {

@@ -3,9 +3,11 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
+#include <span>
 
 #include "harness/clocks/device_timing.h"
 #include "harness/clocks/event_rig.h"
+#include "harness/clocks/placements.h"
 #include "harness/device/activity.h"
 #include "harness/device/nvml.h"
 #include "schema/keys.h"
@@ -66,6 +68,18 @@ Estimate time_with_plain_events(const Job& job, SampleSource source, Session& se
   return sample_warm(source, Clock::kPlainEvents, session.options());
 }
 
+std::vector<Job> placed(const Job& job, const std::function<Job()>& another,
+                        const Case& benchmark_case, const Session& session) {
+  // Autotuning again would be slow, and could choose another kernel.
+  const bool once = benchmark_case.variant->autotuned || session.options().exact_samples != 0;
+  std::vector<Job> jobs = place(job, another, once ? 1 : benchmark_case.family->placements);
+  for (Job& copy : std::span(jobs).subspan(1)) {
+    copy.verify = {};
+    call_once(copy, benchmark_case);
+  }
+  return jobs;
+}
+
 void add_estimate(const Estimate& estimate, Result& result) {
   constexpr std::array kStops{"precision", "budget", "count"};
   result.seconds = estimate.median;
@@ -93,14 +107,17 @@ void add_roofline(const Job& job, Gpu& gpu, Result& result) {
 
 }  // namespace
 
-Estimate sample_warm(const SampleSource& source, Clock clock, const Options& options) {
+Estimate sample_warm(const SampleSource& source, Clock clock, const Options& options,
+                     size_t placements) {
   const double start = steady_seconds();
-  while (steady_seconds() - start < options.warm_up_seconds) source.take();
-  return sample_until(options.sampling_rule(clock), source);
+  while (steady_seconds() - start < options.warm_up_seconds / static_cast<double>(placements))
+    source.take();
+  return sample_until(share_of(options.sampling_rule(clock), placements), source);
 }
 
-Result time_job(const Job& job, const std::function<Job()>& another, const Variant& variant,
+Result time_job(const Job& job, const std::function<Job()>& another, const Case& benchmark_case,
                 Session& session) {
+  const Variant& variant = *benchmark_case.variant;
   SampleSource source;
   const bool uses_this_context = variant.needs_gpu && variant.clock != Clock::kProcess;
   if (uses_this_context && variant.clock != Clock::kDevice)
@@ -113,8 +130,10 @@ Result time_job(const Job& job, const std::function<Job()>& another, const Varia
     case Clock::kDevice:
       result.clock = kDeviceClock;
       result.load = session.options().sustained ? kSustained : kBurst;
-      add_estimate(session.options().sustained ? time_sustained(job, another, session, result)
-                                               : time_in_bursts(job, source, session, result),
+      add_estimate(session.options().sustained
+                       ? time_sustained(job, another, session, result)
+                       : time_in_bursts(placed(job, another, benchmark_case, session), source,
+                                        session, result),
                    result);
       add_roofline(job, session.gpu(), result);
       break;
@@ -130,10 +149,6 @@ Result time_job(const Job& job, const std::function<Job()>& another, const Varia
       result.clock = "process";
       add_estimate(job.sample_processes(session.options().sampling_rule(Clock::kProcess)), result);
       break;
-  }
-  if (variant.clock == Clock::kDevice && !session.options().sustained) {
-    if (const auto clock = session.gpu().nvml().sm_clock_mhz())
-      result.counters[keys::kSmClockMhz] = *clock;
   }
   add_rates(job, result);
   result.counters.insert(job.counters.begin(), job.counters.end());

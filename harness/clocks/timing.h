@@ -7,11 +7,12 @@
 namespace warpwatch {
 
 // Samples a job that is warmed up, on its variant's clock. `another` prepares one more copy of it.
-Result time_job(const Job& job, const std::function<Job()>& another, const Variant& variant,
+Result time_job(const Job& job, const std::function<Job()>& another, const Case& benchmark_case,
                 Session& session);
 
 // Takes and drops the samples of --benchmark_min_warmup_time first.
-Estimate sample_warm(const SampleSource& source, Clock clock, const Options& options);
+Estimate sample_warm(const SampleSource& source, Clock clock, const Options& options,
+                     size_t placements = 1);
 
 // Makes the job's first call, in an NVTX range, and verifies it. Returns its host time.
 double call_once(const Job& job, const Case& benchmark_case);

@@ -86,7 +86,7 @@ void Fixture::sample() {
   if (result_) return;
   guarded([&] {
     result_ = std::make_unique<Result>(
-        time_job(job_, [this] { return prepare_copy(); }, *case_.variant, *session_));
+        time_job(job_, [this] { return prepare_copy(); }, case_, *session_));
   });
 }
 

@@ -149,6 +149,9 @@ TEST_F(BenchOnGpu, CuptiTimesEachKernelAndAllElseWorksWithoutIt) {
   double sum = 0;
   for (const auto& kernel : run.row("Sgemm")["kernels"]) sum += kernel.at("ns").get<double>();
   EXPECT_NEAR(run.row("Sgemm")["kernel_ns"], sum, sum / 10);
+  EXPECT_EQ(run.row("Sgemm")["copies"], 4);
+  const double rated = std::stod(run.json["context"]["sm_clock_max_mhz"].get<std::string>());
+  EXPECT_NEAR(run.row("Timer")["sm_clock_mhz"], rated, rated / 2);
   EXPECT_THAT(run.json["context"]["gpu_uuid"].get<std::string>(),
               ::testing::MatchesRegex("GPU(-[0-9a-f]+){5}"));
   const BenchRun without({{"bench", filter, "--no_cupti"}});

@@ -61,6 +61,9 @@ struct Family {
   std::vector<Variant> variants;
   std::vector<Axis> axes = {};
   std::vector<Sweep> sweeps = {};
+  // A short call's time depends on where its operands lie. A device-timed job of up to 128 MiB is
+  // prepared so many times, each on a fixture of its own, and its time is their mean.
+  int placements = 1;
 };
 
 template <class ConcreteFixture>
