@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kFirstRounds = 3;
 // The worst suspects are rerun alone first, and each later batch has twice as many.
-constexpr size_t kFirstBatch = 8;
+constexpr size_t kFirstBatch = 16;
 constexpr size_t kLargestBatch = size_t{1} << 20;
 // The end of the budget is kept for suspects that the other reruns turn up.
 constexpr double kReservedShare = 0.25;
