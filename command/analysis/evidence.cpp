@@ -81,12 +81,30 @@ Difference Evidence::difference_of_kernels() const {
                        {.assumed = kAssumed, .relative_drift = hints().relative_drift});
 }
 
+// The SM clock wanders by about 1% between processes, and a time that arithmetic bounds follows it.
+// Such a time is compared in cycles, unless the clock itself has changed.
 Difference Evidence::difference_of(Field field, const NoiseHints& hints) const {
-  const std::vector<double> paired = ratios({}, field);
+  constexpr double kClearlySteadier = 0.7;
+  const Difference as_measured = difference_in(std::mem_fn(field), hints);
+  const auto has_clock = [](const Measurement* each) { return each->sm_clock_mhz > 0; };
+  if (!std::ranges::all_of(base_.measurements, has_clock) ||
+      !std::ranges::all_of(changed_.measurements, has_clock))
+    return as_measured;
+  Difference in_cycles = difference_in(
+      [&](const Measurement* each) { return each->*field * each->sm_clock_mhz; }, hints);
+  in_cycles.in_cycles = true;
+  return in_cycles.deviation < kClearlySteadier * as_measured.deviation &&
+                 std::abs(in_cycles.estimate - as_measured.estimate) < kClockChange
+             ? in_cycles
+             : as_measured;
+}
+
+Difference Evidence::difference_in(const Quantity& quantity, const NoiseHints& hints) const {
+  const std::vector<double> paired = ratios({}, quantity);
   if (paired.size() >= kFewestPairs) return paired_difference(summarise_logs(paired), hints);
   const auto logs_of = [&](const Series& side) {
     std::vector<double> values(side.measurements.size());
-    std::ranges::transform(side.measurements, values.begin(), field);
+    std::ranges::transform(side.measurements, values.begin(), quantity);
     return summarise_logs(values);
   };
   return warpwatch::difference(logs_of(base_), logs_of(changed_), hints);
@@ -112,14 +130,15 @@ bool Evidence::drop_disagreeing_rounds(double alpha, const Metric& metric) {
   return whole_is_worse;
 }
 
-std::vector<double> Evidence::ratios(std::optional<bool> in_subset, Field field) const {
+std::vector<double> Evidence::ratios(std::optional<bool> in_subset,
+                                     const Quantity& quantity) const {
   std::vector<double> found;
   if (!interleaved_) return found;
   for (const Measurement* each : changed_.measurements) {
     const auto partner = std::ranges::find(base_.measurements, each->round, &Measurement::round);
     if (each->round < 0 || partner == base_.measurements.end()) continue;
     if (in_subset.value_or(each->in_subset) == each->in_subset)
-      found.push_back(each->*field / (*partner)->*field);
+      found.push_back(quantity(each) / quantity(*partner));
   }
   return found;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -7,6 +8,9 @@
 #include "command/model/series.h"
 
 namespace warpwatch {
+
+// A move of the SM clock by less is its noise.
+constexpr double kClockChange = 0.02;
 
 NoiseHints noise_hints(const Series& series);
 
@@ -30,10 +34,12 @@ class Evidence {
 
  private:
   using Field = double Measurement::*;
+  using Quantity = std::function<double(const Measurement*)>;
 
   [[nodiscard]] std::vector<double> ratios(std::optional<bool> in_subset = {},
-                                           Field field = &Measurement::value) const;
+                                           const Quantity& quantity = &Measurement::value) const;
   [[nodiscard]] Difference difference_of(Field field, const NoiseHints& hints) const;
+  [[nodiscard]] Difference difference_in(const Quantity& quantity, const NoiseHints& hints) const;
   [[nodiscard]] NoiseHints hints() const;
   void keep_rounds(bool in_subset);
 

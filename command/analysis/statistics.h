@@ -36,6 +36,7 @@ struct Difference {
   double weight = 0;     // The estimate's variance over that of one process.
   double degrees_of_freedom = 0;
   NoiseHints hints;
+  bool in_cycles = false;  // Of the SM clock.
 
   // Too few processes to show the noise, so it was assumed.
   [[nodiscard]] bool assumed() const { return std::isinf(degrees_of_freedom); }

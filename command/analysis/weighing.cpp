@@ -21,8 +21,6 @@ constexpr double kMostGapShare = 0.2;
 constexpr double kSettledByKernel = 100e3;
 constexpr double kSettledByKernels = 2e6;
 constexpr double kLeastKernelShare = 0.5;
-// A move of the card's clock by less is not worth a word.
-constexpr double kClockChange = 0.02;
 
 Kind kind_of(const Measurement& measurement) {
   constexpr double kShortNanoseconds = 20e3;
@@ -54,7 +52,9 @@ bool kernels_can_settle(const Evidence& evidence) {
   if (evidence.base().representative->value > (launches > 1 ? kSettledByKernels : kSettledByKernel))
     return false;
   const auto will_do = [&](const Measurement* each) {
-    return each->kernel_ns >= kLeastKernelShare * each->value && launches_of(*each) == launches;
+    // A small copy over the link is mostly the wait for its engine, which is the noisy part.
+    const double least = each->crosses_link ? 0 : kLeastKernelShare * each->value;
+    return each->kernel_ns >= least && launches_of(*each) == launches;
   };
   return std::ranges::all_of(evidence.base().measurements, will_do) &&
          std::ranges::all_of(evidence.changed().measurements, will_do);
@@ -260,6 +260,10 @@ void Weighing::conclude(const Entry& entry) const {
                    ? "its kernels take as long as before, so the change is in the gaps between them"
                    : "its kernels alone: " + format_change(judged.kernel_ratio));
     }
+  }
+  if (judged.verdict != Verdict::kSame && undecided->difference.in_cycles) {
+    add_note(judged, "in cycles of the SM clock: " +
+                         format_change(std::exp(undecided->difference.estimate)));
   }
   if (judged.verdict == Verdict::kUnsure && !judged.weak) {
     add_note(judged,

@@ -70,6 +70,40 @@ TEST(ShortCalls, KernelsThatAreLittleOfTheCallSettleNothing) {
       Verdict::kSame);
 }
 
+TEST(ShortCalls, ASmallCopyOverTheLinkIsSettledByItsOwnDuration) {
+  const auto copy = [](double nanoseconds) {
+    return json{{"real_time", {4400, 6400, 5900, 6200, 4500}},
+                {"copy_ns", nanoseconds},
+                {"bytes_per_second", 7e8}};
+  };
+  EXPECT_EQ(judged(copy(1700), copy(1700)).verdict, Verdict::kSame);
+  EXPECT_EQ(judged(copy(1700), copy(1870)).verdict, Verdict::kSlower);
+}
+
+// A call of so many cycles, in processes with these clocks.
+json bound_by_clock(double cycles, const std::vector<double>& megahertz) {
+  json row{{"sm_clock_mhz", megahertz}};
+  for (const double clock : megahertz) row["real_time"].push_back(cycles / clock * 1e3);
+  return row;
+}
+
+TEST(Cycles, SettleATimeThatFollowsAWanderingClock) {
+  const std::vector<double> clocks{1905, 2040, 1980, 2055, 1920};
+  json base = bound_by_clock(1e6, clocks);
+  json changed = bound_by_clock(1.06e6, clocks);
+  EXPECT_EQ(judged(base, changed).verdict, Verdict::kSlower);
+  EXPECT_THAT(judged(base, changed).note, HasSubstr("in cycles of the SM clock: +6.0%"));
+  base.erase("sm_clock_mhz");
+  EXPECT_EQ(judged(base, changed).verdict, Verdict::kUnsure);
+}
+
+TEST(Cycles, DoNotHideAClockThatHasDropped) {
+  EXPECT_EQ(judged(bound_by_clock(1e6, {1965, 1995, 1980, 1995, 1965}),
+                   bound_by_clock(1e6, {1665, 1695, 1680, 1695, 1665}))
+                .verdict,
+            Verdict::kSlower);
+}
+
 TEST(Labels, ReachTheVerdict) {
   const Comparison comparison = judge(harness_run({{"label", "budget, unheld"}}),
                                       harness_run({{"label", "budget, unheld, unverified"}}), {});
