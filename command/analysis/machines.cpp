@@ -19,10 +19,10 @@ constexpr double kMargin = 1.25;
 // Between two machines whose probes agree, single benchmarks still differ by this much.
 constexpr double kOtherHost = 0.1;
 constexpr double kOtherCard = 0.03;
-// A call on the host that takes longer than this may be waiting for memory, the link or the card:
-// if it says that it moves bytes, and otherwise.
-constexpr double kLongWithBytes = 100e3;
-constexpr double kLong = 1e6;
+// A call on the host that takes longer than this may be waiting for pages, the link or the card.
+constexpr double kLong = 100e3;
+// One that moves this much may also be waiting for the host's memory.
+constexpr double kBeyondCaches = 1e6;
 
 Range up_to(double change) {
   return {std::min(kMargin * change, 0.0), std::max(kMargin * change, 0.0)};
@@ -95,7 +95,9 @@ MachineChange::MachineChange(const Run& base, const Run& changed,
   }
   const bool other_card = differ_in(base, changed, keys::kGpuUuid);
   if (other_card || differ_in(base, changed, keys::kCpuModel)) {
-    for (Range* range : {&cpu_, &link_}) range->include({-kOtherHost, kOtherHost});
+    link_.include({-kOtherHost, kOtherHost});
+    // On a host that is clearly faster, a call that only computes is no slower, and vice versa.
+    cpu_.include({cpu_.most - kOtherHost, cpu_.least + kOtherHost});
   }
   if (other_card) {
     card_.include({-kOtherCard, kOtherCard});
@@ -114,7 +116,7 @@ void MachineChange::read_host_probes(const Run& base, const Run& changed) {
   state("host", read(keys::kProbeHostCpu, cpu_));
   state("host's operating system", read(keys::kProbeHostSystem, cpu_));
   state("host's memory", larger_change(read(keys::kProbeHostMemory, host_memory_),
-                                       read(keys::kProbeHostPaging, host_memory_)));
+                                       read(keys::kProbeHostPaging, paging_)));
   state("link to the card", read(keys::kProbeLink, link_));
 }
 
@@ -164,10 +166,12 @@ void MachineChange::state(const char* part, double change) {
 Range MachineChange::explains(const Measurement& benchmark, const Metric& metric) const {
   if (benchmark.clock.empty()) return {};
   Range range = benchmark.on_host_clock ? cpu_ : card_;
-  const double long_from = benchmark.moves_bytes ? kLongWithBytes : kLong;
-  const bool is_long = metric.is_time() ? benchmark.value > long_from : benchmark.moves_bytes;
+  const bool is_long =
+      metric.is_time() ? benchmark.value > kLong : benchmark.bytes >= kBeyondCaches;
+  if (benchmark.on_host_clock && benchmark.bytes > 0) range.include(link_);
   if (benchmark.crosses_link || (benchmark.on_host_clock && is_long)) {
-    for (const Range& part : {host_memory_, link_, card_}) range.include(part);
+    for (const Range& part : {paging_, link_, card_}) range.include(part);
+    if (benchmark.bytes >= kBeyondCaches) range.include(host_memory_);
   }
   return metric.is_time() ? range : Range{-range.most, -range.least};
 }

@@ -36,7 +36,7 @@ class MachineChange {
   void read_card_probes(const Run& base, const Run& changed);
   void state(const char* part, double change);
 
-  Range cpu_, host_memory_, link_, card_;
+  Range cpu_, host_memory_, paging_, link_, card_;
   std::vector<std::string> statements_;
 };
 

@@ -100,9 +100,11 @@ void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
     if (timed) measurement.noise = row.number(keys::kPrecision).value_or(0) / 2;
     measurement.on_host_clock = timed && row.clock != kDeviceClock;
     if (timed) measurement.clock = row.clock + (row.number(keys::kHeld) == 0.0 ? kUnheld : "");
-    measurement.moves_bytes = row.number(keys::kBytesPerSecond).has_value();
+    const double nanoseconds =
+        row.number(keys::kRealTime).value_or(0) * nanoseconds_in(row.time_unit).value_or(1);
+    measurement.bytes = row.number(keys::kBytesPerSecond).value_or(0) * nanoseconds * 1e-9;
     measurement.crosses_link =
-        measurement.moves_bytes && !row.number(keys::kRooflineShare) && row.clock == kDeviceClock;
+        measurement.bytes > 0 && !row.number(keys::kRooflineShare) && row.clock == kDeviceClock;
     measurement.sm_clock_mhz = row.number(keys::kSmClockMhz).value_or(NAN);
     // The first word of a label only says what stopped the sampling.
     const std::vector<std::string> words = split(row.label, ',');

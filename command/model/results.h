@@ -36,12 +36,12 @@ struct Measurement {
   bool is_namesake = false;
   bool on_host_clock = false;
   bool lone_cpu_time = false;  // One run on the CPU, which says nothing of its own noise.
-  bool moves_bytes = false;
-  bool crosses_link = false;  // A copy between host and card, on the device clock.
+  bool crosses_link = false;   // A copy between host and card, on the device clock.
   bool throttled = false;
   // Only from the harness.
   double kernel_ns = NAN;  // Only beside real_time. For a call without kernels, its copies' time.
   double sm_clock_mhz = NAN;
+  double bytes = 0;                 // That a call moves, if it says.
   std::vector<std::string> labels;  // Reasons to trust the time less.
   std::vector<KernelLaunch> kernels;
   std::vector<std::pair<std::string, double>> counters;

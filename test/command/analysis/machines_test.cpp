@@ -27,6 +27,7 @@ warpwatch::Run machine(double host, const Times& factors, Context context) {
     for (Measurement& each : process.measurements) {
       each.on_host_clock = each.name != "Sgemm/device";
       each.clock = each.on_host_clock ? "host" : "device";
+      if (each.name == "Copy/pageable") each.bytes = 64e6;
     }
   }
   return made;
@@ -50,13 +51,32 @@ TEST(Machines, ASlowerHostIsSaidOnceAndOnlyWhatGoesBeyondItFails) {
   EXPECT_EQ(judge(base, machine(1.17, {}, probes(100)), {}).count(Verdict::kSlower), 5);
 }
 
-TEST(Machines, SlowerMemoryExcusesOnlyLongCalls) {
+TEST(Machines, AFasterHostOfAnotherModelExcusesNoShortCallThatGotSlower) {
+  const auto other = [](int cpu, const char* model) {
+    Context context = probes(cpu);
+    context[keys::kCpuModel] = model;
+    return context;
+  };
+  const auto verdict = [&](int cpu) {
+    return find(judge(machine(1, {}, other(100, "old")),
+                      machine(1, {{"Api/launch", 1.12}}, other(cpu, "new")), {}),
+                "Api/launch")
+        .verdict;
+  };
+  EXPECT_NE(verdict(100), Verdict::kSlower);
+  EXPECT_EQ(verdict(85), Verdict::kSlower);
+}
+
+TEST(Machines, SlowerMemoryExcusesOnlyCallsThatMoveManyBytes) {
   const Comparison comparison =
       judge(machine(1, {}, probes(100)),
-            machine(1, {{"Copy/pageable", 1.9}, {"Api/launch", 1.5}}, probes(100, 200)), {});
+            machine(1, {{"Copy/pageable", 1.9}, {"Api/launch", 1.5}, {"Sgemm/host", 1.5}},
+                    probes(100, 200)),
+            {});
   EXPECT_EQ(find(comparison, "Copy/pageable").verdict, Verdict::kSame);
   EXPECT_GT(find(comparison, "Copy/pageable").could_miss, 1.9);
   EXPECT_EQ(find(comparison, "Api/launch").verdict, Verdict::kSlower);
+  EXPECT_EQ(find(comparison, "Sgemm/host").verdict, Verdict::kSlower);
 }
 
 TEST(Machines, WithoutProbesTheHostVariantsOfTheSameProgramServe) {
