@@ -201,7 +201,11 @@ void Weighing::estimate(Entry& entry, double alpha_for_rounds) const {
   const double floor = options_.metric.is_time() ? entry.limits.floor_ns / judged.base : 0;
   entry.limit = std::log1p(std::max(entry.limits.threshold, floor));
   const Measurement& example = *entry.evidence.base().representative;
-  const Range excused = machine_.explains(example, options_.metric);
+  Range excused = machine_.explains(example, options_.metric);
+  // A recording from an older program may not say how many bytes the call moves.
+  if (const Measurement& now = *entry.evidence.changed().representative;
+      example.bytes == 0 && now.bytes > 0)
+    excused.include(machine_.explains(now, options_.metric));
   entry.test = {entry.evidence.difference(), entry.limit, kind_of(example), excused,
                 example.lone_cpu_time};
   judged.weak = entry.test.difference.assumed();
