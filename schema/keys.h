@@ -114,6 +114,8 @@ constexpr const char* kCopyNs = "copy_ns";
 constexpr const char* kOverheadNs = "overhead_ns";
 constexpr const char* kCopies = "copies";
 constexpr const char* kVerified = "verified";
+constexpr const char* kRelativeError = "relative_error";
+constexpr const char* kOutputHash = "output_hash";
 
 }  // namespace keys
 

@@ -118,15 +118,15 @@ Estimate sample_warm(const SampleSource& source, Clock clock, const Options& opt
 Result time_job(const Job& job, const std::function<Job()>& another, const Case& benchmark_case,
                 Session& session) {
   const Variant& variant = *benchmark_case.variant;
+  const Clock clock = benchmark_case.clock();
   SampleSource source;
-  const bool uses_this_context = variant.needs_gpu && variant.clock != Clock::kProcess;
-  if (uses_this_context && variant.clock != Clock::kDevice)
-    session.gpu().shared<ActivityLog>().detach();
+  const bool uses_this_context = variant.needs_gpu && clock != Clock::kProcess;
+  if (uses_this_context && clock != Clock::kDevice) session.gpu().shared<ActivityLog>().detach();
   if (variant.needs_gpu) {
     source.throttled = [&] { return !session.gpu().nvml().throttling().value_or("").empty(); };
   }
   Result result;
-  switch (variant.clock) {
+  switch (clock) {
     case Clock::kDevice:
       result.clock = kDeviceClock;
       result.load = session.options().sustained ? kSustained : kBurst;
@@ -155,7 +155,7 @@ Result time_job(const Job& job, const std::function<Job()>& another, const Case&
   return result;
 }
 
-double call_once(const Job& job, const Case& benchmark_case) {
+FirstCall call_once(const Job& job, const Case& benchmark_case) {
   const auto wait = [&] {
     if (!benchmark_case.variant->needs_gpu) return;
     check(cudaGetLastError(), "a kernel launch");
@@ -163,17 +163,20 @@ double call_once(const Job& job, const Case& benchmark_case) {
   };
   run_if_set(job.before);
   wait();
-  double seconds = 0;
+  double start = 0;
+  double end = 0;
   {
     const NvtxRange range(benchmark_case.base_name());
-    const double start = steady_seconds();
+    start = steady_seconds();
     job.call();
     wait();
-    seconds = steady_seconds() - start;
+    end = steady_seconds();
   }
+  take_output_notes();
   run_if_set(job.verify);
+  FirstCall first{std::max(end - start, kHostResolution), end, take_output_notes()};
   run_if_set(job.after);
-  return std::max(seconds, kHostResolution);
+  return first;
 }
 
 }  // namespace warpwatch

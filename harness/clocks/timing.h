@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/output/result.h"
+#include "harness/run/output_notes.h"
 #include "harness/run/session.h"
 #include "warpwatch/fixture.h"
 
@@ -14,7 +15,13 @@ Result time_job(const Job& job, const std::function<Job()>& another, const Case&
 Estimate sample_warm(const SampleSource& source, Clock clock, const Options& options,
                      size_t placements = 1);
 
-// Makes the job's first call, in an NVTX range, and verifies it. Returns its host time.
-double call_once(const Job& job, const Case& benchmark_case);
+struct FirstCall {
+  double seconds;
+  double finished;  // On the steady clock, before it was verified.
+  std::optional<OutputNotes> output;
+};
+
+// Makes the job's first call, in an NVTX range, and verifies it.
+FirstCall call_once(const Job& job, const Case& benchmark_case);
 
 }  // namespace warpwatch

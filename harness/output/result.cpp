@@ -9,7 +9,7 @@
 namespace warpwatch {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, outcome, message, seconds, host_seconds, clock, load,
-                                   stop, flags, counters, kernels, lost_device)
+                                   stop, flags, counters, kernels, output_hash, lost_device)
 
 // JSON has no NaN or infinity, so the counters travel as text.
 std::string serialise(const Result& result) {

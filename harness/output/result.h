@@ -22,6 +22,7 @@ struct Result {
   std::vector<std::string> flags;  // Reasons to trust the time less.
   std::map<std::string, double> counters;
   std::vector<KernelLaunch> kernels;
+  std::string output_hash;
   bool lost_device = false;
 };
 

@@ -33,6 +33,7 @@ void add_outcome(const Row& row, Json& json) {
     if (!result.load.empty()) json[keys::kLoad] = result.load;
     json[keys::kStop] = result.stop;
     json[keys::kVerified] = std::ranges::count(result.flags, kUnverifiedLabel) == 0;
+    if (!result.output_hash.empty()) json[keys::kOutputHash] = result.output_hash;
     if (!result.kernels.empty()) json[keys::kKernels] = nlohmann::json(result.kernels);
     return;
   }

@@ -142,9 +142,9 @@ class ConsoleWriter final : public RowWriter {
     static const std::set<std::string> in_columns{keys::kSpread, keys::kSamples,
                                                   keys::kFlopsPerSecond, keys::kBytesPerSecond,
                                                   keys::kRooflineShare};
-    static const std::set<std::string> routine{keys::kPrecision, keys::kThrottledSamples,
-                                               keys::kHeld, keys::kCallsPerSample,
-                                               keys::kOverheadNs};
+    static const std::set<std::string> routine{
+        keys::kPrecision,  keys::kThrottledSamples, keys::kHeld,         keys::kCallsPerSample,
+        keys::kOverheadNs, keys::kCopies,           keys::kRelativeError};
     std::string text;
     if (all_counters_)
       text = fmt::format(" {}={:.4g}", keys::kCpuTime, row.in_its_unit(row.result.host_seconds));

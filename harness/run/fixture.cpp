@@ -1,6 +1,9 @@
 #include "warpwatch/fixture.h"
 
+#include <fmt/format.h>
+
 #include "harness/clocks/timing.h"
+#include "harness/processes/process_clock.h"
 #include "harness/run/session.h"
 #include "schema/keys.h"
 #include "support/input_error.h"
@@ -53,7 +56,13 @@ Result Fixture::measure() {
   return *result_;
 }
 
+void Fixture::operands_are_ready() {
+  if (case_.is_first_call() && case_.variant->needs_gpu) WARPWATCH_CHECK(cudaDeviceSynchronize());
+  operands_ready_ = steady_seconds();
+}
+
 Job Fixture::prepare_job() {
+  operands_ready_ = steady_seconds();
   return case_.variant->prepare ? case_.variant->prepare(*this, case_) : prepare(case_);
 }
 
@@ -64,21 +73,49 @@ Job Fixture::prepare_copy() {
   return copy->prepare_job();
 }
 
+// Each sample is a worker's only case.
+Job Fixture::first_calls_job() {
+  return {.sample_processes = [this](const SamplingRule& rule) {
+    const auto run_worker = [&] {
+      const Result result = Worker().measure(session_->options().command_line, case_);
+      if (result.outcome == Outcome::kNoGpu) throw NoGpu(result.message);
+      if (result.outcome == Outcome::kSkipped) throw Skip(result.message);
+      if (result.outcome == Outcome::kFailed) throw CallFailed(result.message);
+      return Phases{{"first_call", result.seconds}};
+    };
+    return estimate_phase(sample_children(rule, run_worker), "first_call", rule);
+  }};
+}
+
+void Fixture::make_first_call() {
+  if (case_.variant->needs_gpu) session_->gpu();
+  job_ = prepare_job();
+  const FirstCall first = call_once(job_, case_);
+  if (first.output) {
+    set_counter(keys::kRelativeError, first.output->relative_error);
+    output_hash_ = fmt::format("{:016x}", first.output->hash);
+  }
+  if (!session_->options().profile && !case_.is_first_call()) return;
+  const double seconds = case_.is_first_call() ? first.finished - operands_ready_ : first.seconds;
+  result_ = std::make_unique<Result>(Result{.seconds = seconds,
+                                            .host_seconds = seconds,
+                                            .clock = "profile",
+                                            .stop = "count",
+                                            .flags = {"first call, on the host clock"},
+                                            .counters = {{keys::kSamples, 1}}});
+}
+
 void Fixture::set_up() {
   result_.reset();
   guarded([&] {
-    const bool in_this_process = case_.variant->clock != Clock::kProcess;
-    if (in_this_process && case_.variant->needs_gpu) session_->gpu();
-    job_ = prepare_job();
-    if (!in_this_process) return;
-    const double seconds = call_once(job_, case_);
-    if (!session_->options().profile) return;
-    result_ = std::make_unique<Result>(Result{.seconds = seconds,
-                                              .host_seconds = seconds,
-                                              .clock = "profile",
-                                              .stop = "count",
-                                              .flags = {"first call, on the host clock"},
-                                              .counters = {{keys::kSamples, 1}}});
+    if (const std::string reason = case_.why_impossible(); !reason.empty()) throw Skip(reason);
+    if (case_.variant->clock == Clock::kProcess) {
+      job_ = prepare_job();
+    } else if (case_.is_first_call() && !session_->options().worker) {
+      job_ = first_calls_job();
+    } else {
+      make_first_call();
+    }
   });
 }
 
@@ -94,6 +131,7 @@ void Fixture::tear_down() {
   // A fresh process checks its own results.
   if (result_->outcome == Outcome::kMeasured && job_.call && !job_.verify)
     result_->flags.emplace_back(kUnverifiedLabel);
+  result_->output_hash = std::exchange(output_hash_, "");
   job_ = {};
   while (!kept_.empty()) kept_.pop_back();
   ++repetition_;

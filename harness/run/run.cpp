@@ -55,7 +55,7 @@ std::shared_ptr<Fixture> make_attached(Session& session, const Case& benchmark_c
 void measure_fresh_processes(const std::vector<Case>& cases, Session& session) {
   const Family* announced = nullptr;
   for (const Case& each : cases) {
-    if (each.variant->clock != Clock::kProcess) continue;
+    if (each.clock() != Clock::kProcess) continue;
     if (std::exchange(announced, each.family) != each.family) {
       fmt::print(stderr, "Timing fresh processes for {}...\n", each.family->name);
     }
@@ -72,7 +72,7 @@ void measure_isolated(const std::vector<Case>& cases, Session& session) {
   const Family* family = nullptr;
   Worker worker;
   for (const Case& each : cases) {
-    if (!each.variant->isolated || options.profile) continue;
+    if (!each.variant->isolated || each.is_first_call() || options.profile) continue;
     if (std::exchange(family, each.family) != each.family) worker = Worker();
     for (int i = 0; i < options.repetitions; ++i)
       session.store_early(each, worker.measure(options.command_line, each));

@@ -36,6 +36,21 @@ std::vector<std::string> words_of(std::string line) {
   return words;
 }
 
+// Where only some of a line's combinations cannot exist, those are skipped and the others run.
+void require_a_possible_case(const Family& family, const Sweep& sweep,
+                             const std::vector<std::vector<AxisValue>>& values) {
+  constexpr double kMostTried = 1e5;
+  if (count_combinations(values) > kMostTried) return;
+  std::optional<std::string> reason;
+  for (const Variant& variant : family.variants) {
+    if (!sweep.variants.empty() && std::ranges::count(sweep.variants, variant.name) == 0) continue;
+    visit_combinations({&family, &variant}, values, [&](const Case& each) {
+      if (reason != "") reason = each.why_impossible();
+    });
+  }
+  if (reason && !reason->empty()) throw InputError(*reason);
+}
+
 FamilySweep parse_line(const Suite& suite, const std::vector<std::string>& words) {
   const Family& family = *find_named(suite.families, words[0], "family");
   if (words.size() < 2) {
@@ -61,6 +76,7 @@ FamilySweep parse_line(const Suite& suite, const std::vector<std::string>& words
   for (size_t i = 0; i < values.size(); ++i) {
     for (const AxisValue& value : values[i]) validate(family, family.axes[i], value);
   }
+  require_a_possible_case(family, sweep, values);
   return {&family, sweep};
 }
 

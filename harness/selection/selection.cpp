@@ -1,6 +1,7 @@
 #include "harness/selection/selection.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "harness/selection/cases_file.h"
@@ -64,6 +65,19 @@ bool may_select(const Pattern& filter, const Grid& grid) {
   return filter.may_match(split(fmt::to_string(fmt::join(parts, "/")), '/'));
 }
 
+// Families share the names of axes but not their words. Each takes the words that it knows, and
+// keeps its own if it knows none.
+void replace_swept_values(const Family& family, const Options& options, Sweep& sweep) {
+  for (auto [name, values] : options.sweeps) {
+    const auto axis = std::ranges::find(family.axes, name, &Axis::name);
+    if (axis == family.axes.end()) continue;
+    std::erase_if(values, [&](const AxisValue& value) {
+      return !axis->choices.empty() && !accepts(*axis, value);
+    });
+    if (!values.empty()) sweep.values[name] = values;
+  }
+}
+
 // In order, and each once: --sweep makes many of a family's sweeps the same.
 std::vector<Grid> grids_of(std::vector<FamilySweep> sweeps, const Pattern& filter,
                            const Options& options) {
@@ -71,15 +85,13 @@ std::vector<Grid> grids_of(std::vector<FamilySweep> sweeps, const Pattern& filte
   std::set<Grid> seen;
   double combinations = 0;
   for (auto& [family, sweep] : sweeps) {
-    for (const auto& [axis, values] : options.sweeps) sweep.values[axis] = values;
+    replace_swept_values(*family, options, sweep);
     for (const Variant& variant : family->variants) {
       if (!wants(sweep, variant, options)) continue;
       const auto [grid, is_new] = seen.emplace(family, &variant, values_by_axis(*family, sweep));
       if (!is_new || !may_select(filter, *grid)) continue;
       grids.push_back(*grid);
-      double count = 1;
-      for (const auto& values : std::get<2>(*grid)) count *= static_cast<double>(values.size());
-      combinations += count;
+      combinations += count_combinations(std::get<2>(*grid));
       if (combinations <= kMostTried) continue;
       throw InputError(
           fmt::format("the sweeps have over {:.0f} combinations, which is too many to filter; give "
@@ -90,15 +102,22 @@ std::vector<Grid> grids_of(std::vector<FamilySweep> sweeps, const Pattern& filte
   return grids;
 }
 
-void require_swept_axes(const std::vector<Case>& cases, const Options& options) {
-  std::set<std::string> axes;
+void require_swept_values(const std::vector<Case>& cases, const Options& options) {
+  std::map<std::string, std::map<const Family*, const Axis*>> axes;
   for (const Case& each : cases) {
-    for (const Axis& axis : each.family->axes) axes.insert(axis.name);
+    for (const Axis& axis : each.family->axes) axes[axis.name][each.family] = &axis;
   }
   for (const auto& [name, values] : options.sweeps) {
-    if (axes.contains(name)) continue;
-    throw InputError(fmt::format("--sweep: no selected benchmark has an axis '{}'; valid: {}", name,
-                                 axes.empty() ? "none" : fmt::to_string(fmt::join(axes, ", "))));
+    if (!axes.contains(name)) {
+      throw InputError(fmt::format(
+          "--sweep: no selected benchmark has an axis '{}'; valid: {}", name,
+          axes.empty() ? "none" : fmt::to_string(fmt::join(std::views::keys(axes), ", "))));
+    }
+    const auto& [family, axis] = *axes[name].begin();
+    for (const AxisValue& value : values) {
+      const auto takes_it = [&](const auto& each) { return accepts(*each.second, value); };
+      if (std::ranges::none_of(axes[name], takes_it)) validate(*family, *axis, value);
+    }
   }
 }
 
@@ -131,11 +150,13 @@ std::vector<Case> select_cases(const Suite& suite, const Options& options) {
         "prints every name)",
         options.filter, names_of(suite.families)));
   }
-  require_swept_axes(cases, options);
+  require_swept_values(cases, options);
   for (const Case& each : cases) {
     for (size_t i = 0; i < each.values.size(); ++i)
       validate(*each.family, each.family->axes[i], each.values[i]);
   }
+  if (std::ranges::none_of(cases, &std::string::empty, &Case::why_impossible))
+    throw InputError(fmt::format("{}: {}", cases[0].base_name(), cases[0].why_impossible()));
   // The variants of one shape run, and are read, side by side.
   std::ranges::stable_sort(cases, [](const Case& left, const Case& right) {
     return std::tie(left.family, left.values) < std::tie(right.family, right.values);

@@ -10,22 +10,45 @@
 namespace warpwatch {
 namespace {
 
-const AxisValue& value_of(const Case& benchmark_case, const std::string& axis) {
-  const auto& axes = benchmark_case.family->axes;
-  for (size_t i = 0; i < axes.size(); ++i) {
-    if (axes[i].name == axis) return benchmark_case.values[i];
-  }
-  throw std::logic_error(fmt::format("{} has no axis '{}'", benchmark_case.family->name, axis));
+constexpr const char* kFirstCall = "first_call";
+
+size_t index_of(const Family& family, const std::string& axis) {
+  const auto found = std::ranges::find(family.axes, axis, &Axis::name);
+  if (found == family.axes.end())
+    throw std::logic_error(fmt::format("{} has no axis '{}'", family.name, axis));
+  return found - family.axes.begin();
 }
 
 }  // namespace
 
+Axis first_call_axis() { return {.name = kFirstCall, .min = 0, .max = 1, .fallback = 0}; }
+
 int64_t Case::number(const std::string& axis) const {
-  return std::get<int64_t>(value_of(*this, axis));
+  return std::get<int64_t>(values[index_of(*family, axis)]);
 }
 
 const std::string& Case::choice(const std::string& axis) const {
-  return std::get<std::string>(value_of(*this, axis));
+  return std::get<std::string>(values[index_of(*family, axis)]);
+}
+
+std::vector<int64_t> Case::extents(const std::string& axis) const {
+  return extents_of(values[index_of(*family, axis)]);
+}
+
+bool Case::leaves_out(const std::string& axis) const {
+  const size_t index = index_of(*family, axis);
+  return values[index] == family->axes[index].fallback;
+}
+
+bool Case::is_first_call() const {
+  return std::ranges::count(family->axes, kFirstCall, &Axis::name) > 0 &&
+         values[index_of(*family, kFirstCall)] == AxisValue(1);
+}
+
+Clock Case::clock() const { return is_first_call() ? Clock::kProcess : variant->clock; }
+
+std::string Case::why_impossible() const {
+  return family->why_impossible ? family->why_impossible(*this) : "";
 }
 
 std::string Case::base_name() const {

@@ -42,14 +42,44 @@ void append_range(std::string_view text, size_t dots, std::vector<AxisValue>& va
   values.emplace_back(high);
 }
 
-bool accepts(const Axis& axis, const AxisValue& value) {
-  if (const auto* number = std::get_if<int64_t>(&value)) {
-    return axis.choices.empty() && *number >= axis.min && *number <= axis.max;
+std::vector<int64_t> parse_extents(std::string_view text) {
+  std::vector<int64_t> extents;
+  for (const std::string& part : split(text, 'x')) {
+    if (part.empty()) throw InputError(fmt::format("'{}' lacks a number beside an x", text));
+    extents.push_back(parse_size(part));
   }
-  return std::ranges::find(axis.choices, std::get<std::string>(value)) != axis.choices.end();
+  return extents;
+}
+
+std::string valid_values(const Axis& axis) {
+  if (!axis.choices.empty()) return fmt::to_string(fmt::join(axis.choices, ", "));
+  std::string text = fmt::format("{} to {}", axis.min, axis.max);
+  if (axis.most_extents > 1)
+    text += fmt::format(", or up to {} of those as AxB", axis.most_extents);
+  if (axis.fallback && std::holds_alternative<std::string>(*axis.fallback))
+    text += ", or " + to_text(*axis.fallback);
+  return text;
 }
 
 }  // namespace
+
+std::vector<int64_t> extents_of(const AxisValue& value) {
+  if (const auto* number = std::get_if<int64_t>(&value)) return {*number};
+  const auto& text = std::get<std::string>(value);
+  if (std::isdigit(static_cast<unsigned char>(text[0])) == 0) return {};
+  return parse_extents(text);
+}
+
+bool accepts(const Axis& axis, const AxisValue& value) {
+  if (value == axis.fallback) return true;
+  if (!axis.choices.empty()) {
+    const auto* word = std::get_if<std::string>(&value);
+    return word != nullptr && std::ranges::count(axis.choices, *word) > 0;
+  }
+  const std::vector<int64_t> extents = extents_of(value);
+  return !extents.empty() && std::ssize(extents) <= axis.most_extents &&
+         std::ranges::min(extents) >= axis.min && std::ranges::max(extents) <= axis.max;
+}
 
 std::vector<AxisValue> parse_values(std::string_view text) {
   std::vector<AxisValue> values;
@@ -59,6 +89,8 @@ std::vector<AxisValue> parse_values(std::string_view text) {
       append_range(item, dots, values);
     } else if (!item.empty() && std::isalpha(static_cast<unsigned char>(item[0])) != 0) {
       values.emplace_back(std::string(item));
+    } else if (item.find('x') != std::string_view::npos) {
+      values.emplace_back(fmt::to_string(fmt::join(parse_extents(item), "x")));
     } else if (item.size() > 1 && item[0] == '0') {
       throw InputError(
           fmt::format("'{}' has a leading zero; a comma separates values, not thousands", text));
@@ -98,6 +130,12 @@ std::vector<std::vector<AxisValue>> values_by_axis(const Family& family, const S
   return values;
 }
 
+double count_combinations(const std::vector<std::vector<AxisValue>>& values) {
+  double count = 1;
+  for (const auto& of_axis : values) count *= static_cast<double>(of_axis.size());
+  return count;
+}
+
 void visit_combinations(Case each, const std::vector<std::vector<AxisValue>>& values,
                         const std::function<void(const Case&)>& visit) {
   if (std::ranges::any_of(values, &std::vector<AxisValue>::empty)) return;
@@ -118,10 +156,8 @@ void visit_combinations(Case each, const std::vector<std::vector<AxisValue>>& va
 
 void validate(const Family& family, const Axis& axis, const AxisValue& value) {
   if (accepts(axis, value)) return;
-  throw InputError(
-      fmt::format("{} does not take {}={}; valid: {}", family.name, axis.name, to_text(value),
-                  axis.choices.empty() ? fmt::format("{} to {}", axis.min, axis.max)
-                                       : fmt::format("{}", fmt::join(axis.choices, ", "))));
+  throw InputError(fmt::format("{} does not take {}={}; valid: {}", family.name, axis.name,
+                               to_text(value), valid_values(axis)));
 }
 
 }  // namespace warpwatch

@@ -15,17 +15,21 @@
 
 namespace warpwatch {
 
-// "1,2", "1K..1M" or "fp16,bf16". Throws InputError.
+// "1,2", "1K..1M", "480x640" or "fp16,bf16". Throws InputError.
 std::vector<AxisValue> parse_values(std::string_view text);
 // "AXIS=VALUES". Throws InputError.
 std::pair<std::string, std::vector<AxisValue>> parse_sweep(const std::string& text);
 std::string to_text(const AxisValue& value);
+// Empty for a word.
+std::vector<int64_t> extents_of(const AxisValue& value);
 
 // The values that a sweep gives each of the family's axes. Throws InputError if one has none.
 std::vector<std::vector<AxisValue>> values_by_axis(const Family& family, const Sweep& sweep);
+double count_combinations(const std::vector<std::vector<AxisValue>>& values);
 // Calls `visit` with `each` at every combination of those values.
 void visit_combinations(Case each, const std::vector<std::vector<AxisValue>>& values,
                         const std::function<void(const Case&)>& visit);
+bool accepts(const Axis& axis, const AxisValue& value);
 // Throws InputError for a value that the axis does not take.
 void validate(const Family& family, const Axis& axis, const AxisValue& value);
 

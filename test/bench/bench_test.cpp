@@ -108,6 +108,18 @@ TEST(Bench, TheContextHasTheHostItsProbesAndWhatChangesArithmetic) {
   EXPECT_EQ(run.row("Bfgs")["verified"], true);
 }
 
+TEST(Bench, AFirstCallIsTimedInFreshProcessesWhichSayWhyTheyCannot) {
+  const BenchRun run({{"bench", "--benchmark_filter=Sgemm/(host|cublas)/m:150/n:2/k:256/batch:10/",
+                       "--sweep=first_call=1", "--benchmark_min_time=2x"},
+                      kNoGpu});
+  EXPECT_EQ(run.status, 0);
+  const auto& row = run.row("Sgemm/host/m:150/n:2/k:256/batch:10/first_call:1/");
+  EXPECT_EQ(row["clock"], "process");
+  EXPECT_EQ(row["samples"], 2);
+  EXPECT_GT(row["real_time"], 0);
+  EXPECT_EQ(run.row("Sgemm/cublas")["no_gpu"], true);
+}
+
 TEST(Bench, TheDoctorHelpsWithoutAGpu) {
   const Ran ran = run({{built("bench"), "--doctor"}, kNoGpu});
   EXPECT_EQ(ran.status, 1);

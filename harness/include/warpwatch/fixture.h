@@ -83,6 +83,9 @@ class Fixture : public benchmark::Fixture {
   // Sets a counter whose value is not known in prepare().
   void set_counter(const std::string& name, double value) { job_.counters[name] = value; }
 
+  // What prepare() did up to here is no part of a first call's time.
+  void operands_are_ready();
+
   [[nodiscard]] Gpu& gpu() const;
   [[nodiscard]] cudaStream_t stream() const { return gpu().stream(); }
   // The value of --device. Unlike gpu(), this creates no context.
@@ -93,6 +96,8 @@ class Fixture : public benchmark::Fixture {
   void BenchmarkCase(benchmark::State& state) final;
   Job prepare_job();
   Job prepare_copy();
+  Job first_calls_job();
+  void make_first_call();
   void set_up();
   void sample();
   void tear_down();
@@ -104,6 +109,8 @@ class Fixture : public benchmark::Fixture {
   std::vector<std::shared_ptr<void>> kept_;
   std::unique_ptr<Result> result_;  // Set as soon as the outcome is known.
   size_t repetition_ = 0;
+  double operands_ready_ = 0;  // On the steady clock.
+  std::string output_hash_;
 };
 
 }  // namespace warpwatch

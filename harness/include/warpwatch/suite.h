@@ -23,7 +23,7 @@ enum class Clock {
   kProcess,      // Phases reported by fresh processes.
 };
 
-// A whole number, or one of an axis's choices.
+// A whole number, one of an axis's choices, or extents such as "480x640".
 using AxisValue = std::variant<int64_t, std::string>;
 
 struct Axis {
@@ -34,7 +34,11 @@ struct Axis {
   // For a sweep or a case that leaves the axis out. At this value names leave it out too, so a
   // family can gain an axis and keep its names.
   std::optional<AxisValue> fallback = {};
+  int most_extents = 1;  // Above 1, it also takes a number for each of up to so many dimensions.
 };
+
+// At 1, a case's time is that of its set-up and first call in a fresh process that has a context.
+Axis first_call_axis();
 
 struct Variant {
   std::string name;
@@ -64,6 +68,8 @@ struct Family {
   // A short call's time depends on where its operands lie. A device-timed job of up to 128 MiB is
   // prepared so many times, each on a fixture of its own, and its time is their mean.
   int placements = 1;
+  // Why a case cannot exist on any card; empty if it can.
+  std::function<std::string(const Case&)> why_impossible = {};
 };
 
 template <class ConcreteFixture>
@@ -79,6 +85,13 @@ struct Case {
 
   [[nodiscard]] int64_t number(const std::string& axis) const;
   [[nodiscard]] const std::string& choice(const std::string& axis) const;
+  // One number, or one for each dimension.
+  [[nodiscard]] std::vector<int64_t> extents(const std::string& axis) const;
+  // Whether the axis has its fallback.
+  [[nodiscard]] bool leaves_out(const std::string& axis) const;
+  [[nodiscard]] bool is_first_call() const;
+  [[nodiscard]] Clock clock() const;
+  [[nodiscard]] std::string why_impossible() const;
   // Without the "/manual_time" that Google Benchmark appends.
   [[nodiscard]] std::string base_name() const;
   [[nodiscard]] std::string name() const;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 
 #include "warpwatch/errors.h"
@@ -20,6 +21,10 @@ void expect_near(const Values& actual, const Expected& expected, double toleranc
     if (!near) throw_wrong_element(i, actual[i], wanted, tolerance);
   }
 }
+
+// From a job's `verify`, once for each output: its error against a reference, and a hash of its
+// bits. A comparison then says when either has changed.
+void note_output(double relative_error, uint64_t hash);
 
 inline void expect(bool condition, const char* otherwise) {
   if (!condition) throw WrongResult(otherwise);
