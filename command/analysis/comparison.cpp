@@ -112,6 +112,12 @@ std::vector<std::string> Comparison::caveats() const {
   }
   if (!labelled.empty())
     lines.push_back(fmt::format("Labelled on either side: {}.", fmt::join(labelled, ", ")));
+  const auto changed = std::ranges::count_if(benchmarks, &Judged::output_changed);
+  const auto coarser = std::ranges::count_if(benchmarks, &Judged::less_accurate);
+  if (changed + coarser > 0) {
+    lines.push_back(
+        fmt::format("Outputs: {} with other bits, {} less accurate.", changed, coarser));
+  }
   const auto compared = std::ranges::count_if(benchmarks, [](const Judged& each) {
     return !std::isnan(each.could_miss) || each.verdict == Verdict::kSlower;
   });

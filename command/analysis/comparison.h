@@ -29,6 +29,8 @@ struct Judged {
   bool looks_unchanged = false;  // Unsure, but no further from no change than its noise explains.
   bool newly_skipped = false;
   bool skipped_before = false;  // The base skipped it too.
+  bool output_changed = false;
+  bool less_accurate = false;
   // Numbers that do not exist are NaN. The ratio is new over base, whichever way is better.
   double base = NAN;
   double changed = NAN;
@@ -55,7 +57,8 @@ struct Judged {
   [[nodiscard]] bool is_unremarkable() const {
     return (verdict == Verdict::kSame || looks_unchanged ||
             (verdict == Verdict::kSkipped && skipped_before)) &&
-           !fails && !open && kernels_gone.empty() && kernels_new.empty();
+           !fails && !open && !output_changed && !less_accurate && kernels_gone.empty() &&
+           kernels_new.empty();
   }
 };
 

@@ -57,6 +57,43 @@ std::set<std::string> kernels_of(const Series& series) {
   return kernels;
 }
 
+struct Outputs {
+  std::set<std::string> hashes;
+  std::vector<double> errors;
+  size_t processes = 0;
+
+  explicit Outputs(const Series& series) {
+    for (const Measurement* each : series.measurements) {
+      if (each->output_hash.empty()) continue;
+      ++processes;
+      hashes.insert(each->output_hash);
+      if (std::isfinite(each->relative_error)) errors.push_back(each->relative_error);
+    }
+  }
+
+  // As sums by atomics do.
+  [[nodiscard]] bool vary() const { return hashes.size() > 1 || hashes.contains(kVaries); }
+};
+
+void explain_outputs(const Outputs& before, const Outputs& after, Judged& judged) {
+  // The largest error moves by less than this with the order of a sum.
+  constexpr double kLessAccurate = 2;
+  if (before.hashes.empty() || after.hashes.empty()) return;
+  const bool was_steady = !before.vary() && (before.processes > 1 || !after.vary());
+  if (was_steady && before.hashes != after.hashes) {
+    judged.output_changed = true;
+    add_note(judged,
+             after.vary() ? "its output now differs from run to run" : "its output has other bits");
+  }
+  if (before.errors.empty() || after.errors.empty()) return;
+  const double was = std::ranges::max(before.errors);
+  const double now = std::ranges::min(after.errors);
+  judged.less_accurate = now > kLessAccurate * was;
+  if (judged.less_accurate)
+    add_note(judged,
+             fmt::format("it is less accurate: its error went from {:.2g} to {:.2g}", was, now));
+}
+
 // Up to 1.8, real time was divided by the number of threads. Older contexts name no version.
 bool divides_time_by_threads(const Run& run) {
   const auto versions = run.settings(keys::kLibraryVersion);
@@ -161,6 +198,7 @@ void explain_benchmark(const Series& base, const Series& changed, Judged& judged
     std::ranges::set_difference(before, after, std::back_inserter(judged.kernels_gone));
     std::ranges::set_difference(after, before, std::back_inserter(judged.kernels_new));
   }
+  explain_outputs(Outputs(base), Outputs(changed), judged);
   const auto of_base = labels_of(base);
   const auto of_changed = labels_of(changed);
   std::ranges::set_union(of_base, of_changed, std::back_inserter(judged.labels));

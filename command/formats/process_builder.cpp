@@ -106,6 +106,12 @@ void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
     measurement.crosses_link =
         measurement.bytes > 0 && !row.number(keys::kRooflineShare) && row.clock == kDeviceClock;
     measurement.sm_clock_mhz = row.number(keys::kSmClockMhz).value_or(NAN);
+    if (!row.output_hash.empty()) {
+      measurement.relative_error = row.number(keys::kRelativeError).value_or(NAN);
+      const bool agrees =
+          measurement.output_hash.empty() || measurement.output_hash == row.output_hash;
+      measurement.output_hash = agrees ? row.output_hash : kVaries;
+    }
     // The first word of a label only says what stopped the sampling.
     const std::vector<std::string> words = split(row.label, ',');
     for (size_t i = 1; i < words.size(); ++i) {

@@ -19,7 +19,7 @@ bool Row::set_text(std::string_view key, const std::string& value) {
       {keys::kRunType, &Row::run_type},    {keys::kAggregateName, &Row::aggregate_name},
       {keys::kTimeUnit, &Row::time_unit},  {keys::kErrorMessage, &Row::message},
       {keys::kSkipMessage, &Row::message}, {keys::kClock, &Row::clock},
-      {keys::kLabel, &Row::label}};
+      {keys::kLabel, &Row::label},         {keys::kOutputHash, &Row::output_hash}};
   const auto field = fields.find(key);
   if (field != fields.end()) this->*(field->second) = value;
   return field != fields.end();

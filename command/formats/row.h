@@ -11,7 +11,8 @@ namespace warpwatch {
 
 // One repetition or aggregate of a benchmark, as its file has it.
 struct Row {
-  std::string name, run_name, run_type, aggregate_name, time_unit, message, clock, label;
+  std::string name, run_name, run_type, aggregate_name, time_unit, message, clock, label,
+      output_hash;
   std::vector<std::pair<std::string, double>> numbers;  // NaN for null.
   std::vector<KernelLaunch> kernels;
   bool error = false;

@@ -19,6 +19,8 @@ enum class Status { kSkipped, kMeasured, kNoGpu, kFailed };
 // Appended to the clock of a measurement whose stream could not be held.
 constexpr const char* kUnheld = ", unheld";
 
+constexpr const char* kVaries = "varies";
+
 // One benchmark in one process.
 struct Measurement {
   std::string name;  // The second of that name in a process ends in " #2", and so on.
@@ -41,7 +43,9 @@ struct Measurement {
   // Only from the harness.
   double kernel_ns = NAN;  // Only beside real_time. For a call without kernels, its copies' time.
   double sm_clock_mhz = NAN;
-  double bytes = 0;                 // That a call moves, if it says.
+  double bytes = 0;  // That a call moves, if it says.
+  double relative_error = NAN;
+  std::string output_hash;          // kVaries if its repetitions differ.
   std::vector<std::string> labels;  // Reasons to trust the time less.
   std::vector<KernelLaunch> kernels;
   std::vector<std::pair<std::string, double>> counters;

@@ -32,6 +32,8 @@ Json to_json(const Judged& judged, const Metric& metric) {
   row["base_samples"] = judged.base_values;
   row["new_samples"] = judged.changed_values;
   if (!std::isnan(judged.kernel_ratio)) row["kernel_ratio"] = judged.kernel_ratio;
+  if (judged.output_changed) row["output_changed"] = true;
+  if (judged.less_accurate) row["less_accurate"] = true;
   if (!judged.labels.empty()) row["labels"] = judged.labels;
   if (!judged.note.empty()) row["note"] = judged.note;
   if (!judged.kernels_gone.empty()) row["kernels_gone"] = judged.kernels_gone;

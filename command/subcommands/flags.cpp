@@ -30,7 +30,8 @@ Metric metric_from(const JudgingFlags& flags) {
           "?s|throughput|bandwidth|roofline_share|(^|[^a-z])(iops|fps|qps|[kmgt]i?bps)$");
   const bool trouble = has("miss|err|fault|alloc|stall|drop|fail|retr|evict|conflict");
   const bool cost =
-      has("(^|[^a-z])(ns|us|ms|seconds|time|latency|cycles)$|(workspace|peak|allocated|memory).?"
+      has("(^|[^a-z])(ns|us|ms|seconds|time|latency|cycles|relative_error)$|(workspace|peak|"
+          "allocated|memory).?"
           "bytes$");
   const bool certain = (speed && !trouble && !cost) || (cost && !speed && !has("per|/"));
   return {flags.metric, speed || has("rate$"), !certain};

@@ -104,6 +104,30 @@ TEST(Cycles, DoNotHideAClockThatHasDropped) {
             Verdict::kSlower);
 }
 
+json output(const json& hash, double error = 1e-6) {
+  return {{"output_hash", hash}, {"relative_error", error}};
+}
+
+TEST(Outputs, OtherBitsAndLostAccuracyAreShownWithoutFailing) {
+  EXPECT_TRUE(judged(output("0123"), output("0123")).is_unremarkable());
+  EXPECT_EQ(judged(output("0123"), output("4567", 1.9e-6)).note, "its output has other bits");
+  const Comparison comparison =
+      judge(harness_run(output("0123")), harness_run(output("4567", 3e-4)), {});
+  EXPECT_EQ(comparison.summary(), "PASS: 1 same");
+  EXPECT_FALSE(comparison.benchmarks.at(0).is_unremarkable());
+  EXPECT_THAT(comparison.benchmarks.at(0).note,
+              HasSubstr("less accurate: its error went from 1e-06 to 0.0003"));
+  EXPECT_THAT(comparison.caveats(),
+              ::testing::Contains("Outputs: 1 with other bits, 1 less accurate."));
+}
+
+TEST(Outputs, BitsThatNeverRepeatedOrWereNotRecordedSayNothing) {
+  const json varying{"a", "b", "c", "d", "e"};
+  EXPECT_EQ(judged(output(varying), output("f")).note, "");
+  EXPECT_EQ(judged(json::object(), output("f")).note, "");
+  EXPECT_EQ(judged(output("f"), output(varying)).note, "its output now differs from run to run");
+}
+
 TEST(Labels, ReachTheVerdict) {
   const Comparison comparison = judge(harness_run({{"label", "budget, unheld"}}),
                                       harness_run({{"label", "budget, unheld, unverified"}}), {});
