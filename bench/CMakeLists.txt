@@ -1,4 +1,4 @@
-add_library(warpwatch_suite STATIC default_suite.cpp)
+add_library(warpwatch_suite STATIC default_layers.cpp default_suite.cpp)
 warpwatch_target(warpwatch_suite)
 target_link_libraries(warpwatch_suite PUBLIC warpwatch_fixtures)
 

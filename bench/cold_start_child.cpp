@@ -7,9 +7,9 @@
 
 #include "fixtures/libraries/cublas.h"
 #include "fixtures/libraries/cufft.h"
+#include "fixtures/problems/fft.h"
 #include "fixtures/problems/gemm.h"
 #include "fixtures/problems/offload.h"
-#include "fixtures/verification/fft.h"
 #include "fixtures/verification/host_random.h"
 #include "harness/processes/timed_child.h"
 #include "kernels/signal/signal.h"
@@ -67,7 +67,7 @@ void runtime_phases(int device) {
 }
 
 void cublas_phases() {
-  const GemmProblem problem({320, 640, 320, 1}, Element::kFp32, Element::kFp32);
+  const GemmProblem problem({320, 640, 320, 1}, Element::kFp32);
   std::unique_ptr<Cublas> cublas;
   timed_to_finish("cublas_create", [&] { cublas = std::make_unique<Cublas>(nullptr); });
   for (const char* name : {"cublas_first_call", "cublas_second_call"}) {
@@ -77,20 +77,16 @@ void cublas_phases() {
 }
 
 void cufft_phases() {
-  constexpr int kLength = 64 << 10;
-  const auto signal = DeviceBuffer<float>::random(kLength, 1);
-  const auto spectrum = DeviceBuffer<float>::poisoned(kLength + 2);
+  const FftProblem problem({FftKind::kRealToComplex, 1, {1, 1, 64 << 10}});
   std::vector<std::unique_ptr<FftPlan>> plans;
-  const auto create = [&] {
-    plans.push_back(
-        std::make_unique<FftPlan>(std::vector<long long>{kLength}, CUFFT_R2C, 1, nullptr));
-  };
+  const auto create = [&] { plans.push_back(std::make_unique<FftPlan>(problem.spec, nullptr)); };
   timed_to_finish("cufft_create", create);
   for (const char* name : {"cufft_first_call", "cufft_second_call"}) {
-    timed_to_finish(name, [&] { plans[0]->run(signal.data(), spectrum.data()); });
+    timed_to_finish(
+        name, [&] { plans[0]->run(problem.signal.data<void>(), problem.spectrum.data<void>()); });
   }
   timed_to_finish("cufft_second_create", create);
-  verify_fft({kLength, 1, 1, true, 1, signal.data(), spectrum.data()});
+  problem.verify();
 }
 
 #ifdef WARPWATCH_HAS_CUDNN

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "bench/default_layers.h"
 #include "fixtures/families.h"
 #include "fixtures/families/gemm.h"
 #include "fixtures/libraries/versions.h"
@@ -24,17 +25,22 @@ Sweep quick(Sweep sweep) {
   return sweep;
 }
 
-// A variant that no sweep takes runs in the first, so that a new one is never left out.
 Family with_sweeps(Family family, Sweeps sweeps) {
+  family.sweeps = std::move(sweeps);
+  family.placements = kPlacements;
+  return family;
+}
+
+// A variant that no sweep takes runs in the first, so that a new one is never left out.
+void take_every_variant(Family& family) {
+  if (family.sweeps.empty()) return;
   for (const Variant& variant : family.variants) {
     const auto takes_it = [&](const Sweep& sweep) {
       return sweep.variants.empty() || std::ranges::count(sweep.variants, variant.name) > 0;
     };
-    if (std::ranges::none_of(sweeps, takes_it)) sweeps.at(0).variants.push_back(variant.name);
+    if (std::ranges::none_of(family.sweeps, takes_it))
+      family.sweeps.front().variants.push_back(variant.name);
   }
-  family.sweeps = std::move(sweeps);
-  family.placements = kPlacements;
-  return family;
 }
 
 Sweep products(int64_t m, const Values& n, int64_t k, const Values& batch,
@@ -210,32 +216,38 @@ Sweeps copy_sweeps() {
 }  // namespace
 
 Suite default_suite() {
-  return {.families =
-              {
-                  with_sweeps(timer_family(), {{.values = {{"us", {1, 10, 100, 1000}}}}}),
-                  with_sweeps(flush_family(), {{.values = {{"bytes", {16 * kMebi, 64 * kMebi}}}}}),
-                  with_sweeps(sgemm_family(), sgemm_sweeps()),
-                  with_sweeps(dgemm_family(), dgemm_sweeps()),
-                  with_sweeps(conv_family(), conv_sweeps()),
-                  with_sweeps(cold_start_family(), cold_start_sweeps()),
-                  with_sweeps(alloc_family(), alloc_sweeps()),
-                  api_family(),
-                  with_sweeps(pipeline_family(), offload_sweeps(64 * kKibi,
-                                                                {kKibi, 4 * kKibi, 16 * kKibi,
-                                                                 128 * kKibi, kMebi, 16 * kMebi},
-                                                                {64 * kKibi, 16 * kMebi})),
-                  with_sweeps(vector_add_family(),
-                              offload_sweeps(kMebi, {256 * kKibi, 4 * kMebi}, {kMebi})),
-                  with_sweeps(bfgs_family(), bfgs_sweeps()),
-                  with_sweeps(matmul_family(), matmul_sweeps()),
+  Suite suite{
+      .families =
+          {
+              with_sweeps(timer_family(), {{.values = {{"us", {1, 10, 100, 1000}}}}}),
+              with_sweeps(flush_family(), {{.values = {{"bytes", {16 * kMebi, 64 * kMebi}}}}}),
+              with_sweeps(sgemm_family(), sgemm_sweeps()),
+              with_sweeps(dgemm_family(), dgemm_sweeps()),
+              with_sweeps(conv_family(), conv_sweeps()),
+              with_sweeps(cold_start_family(), cold_start_sweeps()),
+              with_sweeps(alloc_family(), alloc_sweeps()),
+              api_family(),
+              with_sweeps(pipeline_family(), offload_sweeps(64 * kKibi,
+                                                            {kKibi, 4 * kKibi, 16 * kKibi,
+                                                             128 * kKibi, kMebi, 16 * kMebi},
+                                                            {64 * kKibi, 16 * kMebi})),
+              with_sweeps(vector_add_family(),
+                          offload_sweeps(kMebi, {256 * kKibi, 4 * kMebi}, {kMebi})),
+              with_sweeps(bfgs_family(), bfgs_sweeps()),
+              with_sweeps(matmul_family(), matmul_sweeps()),
 #ifdef WARPWATCH_HAS_CUDNN
-                  with_sweeps(conv_layer_family(), conv_layer_sweeps()),
+              with_sweeps(conv_layer_family(), conv_layer_sweeps()),
+              // It is timed in one place, as each of its plans compiles a kernel.
+              attention_family(),
 #endif
-                  with_sweeps(fft_family(), fft_sweeps()),
-                  with_sweeps(copy_family(), copy_sweeps()),
-              },
-          .context = library_versions,
-          .health_check = check_cublas};
+              with_sweeps(fft_family(), fft_sweeps()),
+              with_sweeps(copy_family(), copy_sweeps()),
+          },
+      .context = library_versions,
+      .health_check = check_cublas};
+  add_default_layers(suite);
+  for (Family& family : suite.families) take_every_variant(family);
+  return suite;
 }
 
 }  // namespace warpwatch

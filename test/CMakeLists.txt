@@ -19,7 +19,8 @@ function(warpwatch_test name)
 endfunction()
 
 warpwatch_test(test_support
-  support/child_test.cpp support/files_test.cpp support/text_test.cpp schema/names_test.cpp)
+  support/child_test.cpp support/files_test.cpp support/text_test.cpp schema/calls_test.cpp
+  schema/names_test.cpp)
 
 if(TARGET warpwatch_bench)
   add_executable(faulty_bench harness/faulty_bench.cpp)
@@ -40,7 +41,8 @@ if(TARGET warpwatch_bench)
     harness/kernel_times_test.cpp harness/placements_test.cpp harness/sustained_test.cpp
     harness/sampling_test.cpp harness/selection_test.cpp kernels/elements_test.cpp
     fixtures/bfgs_test.cpp fixtures/conv_test.cpp harness/process_clock_test.cpp
-    fixtures/gemm_test.cpp fixtures/offload_test.cpp bench/bench_test.cpp)
+    fixtures/gemm_test.cpp fixtures/layer_cases_test.cpp fixtures/layers_test.cpp
+    fixtures/offload_test.cpp bench/bench_test.cpp)
   target_link_libraries(test_cuda PRIVATE warpwatch_suite)
   add_dependencies(test_cuda warpwatch_bench faulty_bench old_driver)
 endif()

@@ -55,7 +55,7 @@ class Finder {
     for (const char* family : {"Sgemm", "Dgemm"}) naive_overtakes(family);
     for (const char* family : {"Sgemm", "Dgemm"}) tuned_against(family, "cublas", "cuBLAS");
     tuned_against("Conv", "cudnn_autotuned", "cuDNN's fastest plan");
-    for (const char* family : {"Conv", "ConvLayer"}) autotuning(family, "cudnn");
+    for (const char* family : {"Conv", "ConvLayer", "Attention"}) autotuning(family, "cudnn");
     autotuning("Matmul", "cublaslt");
     for (const char* family : {"Pipeline", "VectorAdd"}) gpu_pays(family);
     bfgs_ladder();

@@ -1,91 +1,9 @@
-#include "kernels/reference/reference.h"
-
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#include <cuda_fp8.h>
+#include "kernels/reference/check.cuh"
 
 namespace warpwatch {
 namespace {
 
-constexpr int kThreads = 256;
-
-__device__ int64_t thread_index() { return int64_t{blockIdx.x} * kThreads + threadIdx.x; }
-
-unsigned blocks_for(int64_t threads) { return static_cast<unsigned>(ceil_div(threads, kThreads)); }
-
-template <class Visitor>
-__device__ auto visit(const TensorView& tensor, const Visitor& visitor) {
-  void* data = tensor.data;
-  if (tensor.element == Element::kFp32) return visitor(static_cast<float*>(data));
-  if (tensor.element == Element::kFp64) return visitor(static_cast<double*>(data));
-  if (tensor.element == Element::kFp16) return visitor(static_cast<__half*>(data));
-  if (tensor.element == Element::kBf16) return visitor(static_cast<__nv_bfloat16*>(data));
-  if (tensor.element == Element::kFp8) return visitor(static_cast<__nv_fp8_e4m3*>(data));
-  if (tensor.element == Element::kInt8) return visitor(static_cast<int8_t*>(data));
-  return visitor(static_cast<int32_t*>(data));
-}
-
-template <class T>
-__device__ double widen(T value) {
-  if constexpr (std::is_arithmetic_v<T>) {
-    return value;
-  } else {
-    return static_cast<float>(value);
-  }
-}
-
-__device__ double load(const TensorView& tensor, int64_t i) {
-  return visit(tensor, [&](const auto* data) { return widen(data[i]); });
-}
-
-__global__ void convert(const float* source, TensorView target, int64_t count) {
-  const int64_t i = thread_index();
-  if (i >= count) return;
-  const float value = source[i];
-  void* data = target.data;
-  if (target.element == Element::kFp16) static_cast<__half*>(data)[i] = __float2half(value);
-  if (target.element == Element::kBf16)
-    static_cast<__nv_bfloat16*>(data)[i] = __float2bfloat16(value);
-  if (target.element == Element::kFp8) static_cast<__nv_fp8_e4m3*>(data)[i] = __nv_fp8_e4m3(value);
-  if (target.element == Element::kInt8)
-    static_cast<int8_t*>(data)[i] = static_cast<int8_t>(value * 127);
-}
-
-struct Sum {
-  double value = 0;
-  double magnitude = 0;
-
-  __device__ void add(double term) {
-    value += term;
-    magnitude += fabs(term);
-  }
-};
-
-// Which share of an output's terms a thread adds.
-struct Share {
-  int first, step;
-};
-
-__device__ Sum define(const GemmOperands& gemm, int64_t index, Share /*share*/) {
-  const GemmShape& shape = gemm.shape;
-  const int64_t row = index % shape.m;
-  const int64_t column = index / shape.m % shape.n;
-  const int64_t problem = index / shape.c_size();
-  const int64_t a = problem * shape.a_size() + (gemm.transpose_a ? row * shape.k : row);
-  const int64_t b = problem * shape.b_size() + (gemm.transpose_b ? column : column * shape.k);
-  const int64_t a_step = gemm.transpose_a ? 1 : shape.m;
-  const int64_t b_step = gemm.transpose_b ? shape.n : 1;
-  // The type is looked at once, as this loop is much of the Sgemm family's time.
-  return visit(gemm.a, [&]<class T>(const T* a_data) {
-    const T* left = a_data + a;
-    const T* right = static_cast<const T*>(gemm.b.data) + b;
-    Sum sum;
-#pragma unroll 8
-    for (int i = 0; i < shape.k; ++i, left += a_step, right += b_step)
-      sum.add(widen(*left) * widen(*right));
-    return sum;
-  });
-}
+using namespace reference;
 
 // An image's or filter's number, a channel and a place; also the extents of such a tensor.
 struct Position {
@@ -116,7 +34,7 @@ struct Layout {
   }
 };
 
-struct ConvDefinition : ConvOperands {
+struct LaidOutConv : ConvOperands {
   Layout x_layout, w_layout, y_layout;
 };
 
@@ -136,7 +54,7 @@ __device__ int target_of(const ConvExtent& extent, bool flip, int in, int tap) {
 }
 
 // The forward pass sums over a group's channels, and the data gradient over its filters.
-__device__ Sum sum_over_window(const ConvDefinition& conv, int64_t index) {
+__device__ Sum sum_over_window(const LaidOutConv& conv, int64_t index) {
   const ConvGeometry& g = conv.geometry;
   const bool forward = conv.pass == ConvPass::kForward;
   const Position at = (forward ? conv.y_layout : conv.x_layout).position(index);
@@ -167,7 +85,7 @@ __device__ Sum sum_over_window(const ConvDefinition& conv, int64_t index) {
   return sum;
 }
 
-__device__ Sum sum_over_outputs(const ConvDefinition& conv, int64_t index, Share share) {
+__device__ Sum sum_over_outputs(const LaidOutConv& conv, int64_t index, Share share) {
   const ConvGeometry& g = conv.geometry;
   const Position tap = conv.w_layout.position(index);
   const Position& out = conv.y_layout.extent;
@@ -186,130 +104,36 @@ __device__ Sum sum_over_outputs(const ConvDefinition& conv, int64_t index, Share
   return sum;
 }
 
-__device__ Sum define(const ConvDefinition& conv, int64_t index, Share share) {
-  return conv.pass == ConvPass::kFilterGradient ? sum_over_outputs(conv, index, share)
-                                                : sum_over_window(conv, index);
-}
+struct ConvDefinition : LaidOutConv {
+  [[nodiscard]] __device__ static int64_t offset(int64_t index) { return index; }
 
-struct FftDefinition : FftOperands {
-  int64_t points, bins;  // Of one transform.
+  [[nodiscard]] __device__ Sum sum(int64_t index, Share share) const {
+    return pass == ConvPass::kFilterGradient ? sum_over_outputs(*this, index, share)
+                                             : sum_over_window(*this, index);
+  }
+
+  [[nodiscard]] __device__ Sum finish(int64_t index, Sum sum) const {
+    if (bias) sum.add(load(biases, y_layout.position(index).channel));
+    return sum;
+  }
 };
 
-// `index` counts floats: the real and the imaginary part of a bin are two outputs.
-__device__ Sum define(const FftDefinition& fft, int64_t index, Share share) {
-  const unsigned length = fft.length;
-  const unsigned row_bins = fft.real ? length / 2 + 1 : length;
-  const int64_t bin = index / 2 % fft.bins;
-  const uint64_t frequency[3] = {static_cast<uint64_t>(bin % row_bins),
-                                 static_cast<uint64_t>(bin / row_bins % length),
-                                 static_cast<uint64_t>(bin / row_bins / length)};
-  const int parts = fft.real ? 1 : 2;
-  const float* signal = fft.signal + index / 2 / fft.bins * fft.points * parts;
-  Sum sum;
-  for (int64_t point = share.first; point < fft.points; point += share.step) {
-    const auto place = static_cast<unsigned>(point);
-    // Reduced as a whole number, so that the angle is exact however long the transform.
-    const uint64_t turns =
-        (frequency[0] * (place % length) + frequency[1] * (place / length % length) +
-         frequency[2] * (place / length / length)) %
-        length;
-    double sine = 0;
-    double cosine = 0;
-    sincospi(-2.0 * static_cast<double>(turns) / length, &sine, &cosine);
-    const double real = signal[point * parts];
-    const double imaginary = fft.real ? 0 : signal[point * 2 + 1];
-    sum.add(fft.scale *
-            (index % 2 == 0 ? real * cosine - imaginary * sine : real * sine + imaginary * cosine));
-  }
-  return sum;
-}
-
-__device__ void report(Mismatch* mismatch, int64_t index, double actual, double expected,
-                       double tolerance) {
-  if (atomicAdd(&mismatch->count, 1) != 0) return;
-  mismatch->index = index;
-  mismatch->actual = actual;
-  mismatch->expected = expected;
-  mismatch->tolerance = tolerance;
-}
-
-// Shared is false for a thread to an output, and true for a block to one, where sums are long.
-template <bool Shared, class Definition>
-__global__ void recompute(Definition definition, TensorView output, int64_t size, Check check) {
-  const int64_t slot = Shared ? blockIdx.x : thread_index();
-  // Scattered within its step, which could otherwise keep to one row or channel.
-  const auto scatter = static_cast<int64_t>(static_cast<uint64_t>(slot) * 0x9E3779B97F4A7C15 >> 20);
-  const int64_t index = slot * check.step + scatter % check.step;
-  if (index >= size) return;
-  Sum sum = define(definition, index,
-                   Shared ? Share{static_cast<int>(threadIdx.x), kThreads} : Share{0, 1});
-  if constexpr (Shared) {
-    __shared__ double values[kThreads];
-    __shared__ double magnitudes[kThreads];
-    values[threadIdx.x] = sum.value;
-    magnitudes[threadIdx.x] = sum.magnitude;
-    __syncthreads();
-    if (threadIdx.x != 0) return;
-    for (int i = 1; i < kThreads; ++i) {
-      sum.value += values[i];
-      sum.magnitude += magnitudes[i];
-    }
-  }
-  const double actual = load(output, index);
-  const double tolerance = check.tolerance.at(sum.value, sum.magnitude);
-  const bool near = fabs(actual - sum.value) <= tolerance;
-  if (!near) report(check.mismatch, index, actual, sum.value, tolerance);
-}
-
-__global__ void require_finite(TensorView output, int64_t size, Mismatch* mismatch) {
-  const int64_t i = thread_index();
-  if (i < size && !isfinite(load(output, i))) report(mismatch, i, load(output, i), NAN, 0);
-}
-
-template <bool Shared, class Definition>
-cudaError_t run_check(const Definition& definition, TensorView output, int64_t size,
-                      const Check& check) {
-  const int64_t slots = ceil_div(size, check.step);
-  const unsigned blocks = Shared ? static_cast<unsigned>(slots) : blocks_for(slots);
-  recompute<Shared><<<blocks, kThreads>>>(definition, output, size, check);
-  if (check.step > 1) require_finite<<<blocks_for(size), kThreads>>>(output, size, check.mismatch);
-  return cudaGetLastError();
-}
-
 }  // namespace
-
-cudaError_t launch_convert(const float* source, TensorView target, int64_t count) {
-  convert<<<blocks_for(count), kThreads>>>(source, target, count);
-  return cudaGetLastError();
-}
-
-cudaError_t launch_check(const GemmOperands& gemm, const Check& check) {
-  return run_check<false>(gemm, gemm.c, gemm.shape.c_size() * gemm.shape.batch, check);
-}
 
 cudaError_t launch_check(const ConvOperands& conv, const Check& check) {
   const ConvGeometry& g = conv.geometry;
   const ConvDefinition definition{
-      conv,
-      {{g.batch, g.channels, g.depth.size, g.height.size, g.width.size}, g.channels_last},
-      {{g.filters, g.channels / g.groups, g.depth.window, g.height.window, g.width.window},
-       g.channels_last},
-      {{g.batch, g.filters, g.depth.out(), g.height.out(), g.width.out()}, g.channels_last}};
+      {conv,
+       {{g.batch, g.channels, g.depth.size, g.height.size, g.width.size}, g.channels_last},
+       {{g.filters, g.channels / g.groups, g.depth.window, g.height.window, g.width.window},
+        g.channels_last},
+       {{g.batch, g.filters, g.depth.out(), g.height.out(), g.width.out()}, g.channels_last}}};
   if (conv.pass == ConvPass::kFilterGradient) {
     return run_check<true>(definition, conv.w, definition.w_layout.size(), check);
   }
   return conv.pass == ConvPass::kForward
              ? run_check<false>(definition, conv.y, definition.y_layout.size(), check)
              : run_check<false>(definition, conv.x, definition.x_layout.size(), check);
-}
-
-cudaError_t launch_check(const FftOperands& fft, const Check& check) {
-  int64_t rows = 1;
-  for (int i = 1; i < fft.dimensions; ++i) rows *= fft.length;
-  const FftDefinition definition{fft, rows * fft.length,
-                                 rows * (fft.real ? fft.length / 2 + 1 : fft.length)};
-  return run_check<true>(definition, {fft.spectrum, Element::kFp32},
-                         2 * definition.bins * fft.batch, check);
 }
 
 }  // namespace warpwatch

@@ -6,24 +6,17 @@
 
 #include <cstdint>
 
-#include "kernels/gemm/gemm.h"
+#include "kernels/common/portable.h"
+#include "schema/calls.h"
 
 namespace warpwatch {
 
-enum class Element { kFp64, kFp32, kFp16, kBf16, kFp8, kInt8, kInt32 };
-
-constexpr size_t size_of(Element element) {
-  if (element == Element::kFp64) return 8;
-  if (element == Element::kFp32 || element == Element::kInt32) return 4;
-  return element == Element::kFp16 || element == Element::kBf16 ? 2 : 1;
-}
-
 struct TensorView {
-  void* data;
-  Element element;
+  void* data = nullptr;
+  Element element = Element::kFp32;
 };
 
-// Rounds values in [-1, 1] to the target's type; int8 gets its whole range.
+// Rounds values in [-1, 1] to the target's type; whole numbers get the range of int8.
 cudaError_t launch_convert(const float* source, TensorView target, int64_t count);
 
 // The error allowed in a sum of products.
@@ -37,69 +30,58 @@ struct Tolerance {
   }
 };
 
-// Zeroed by the caller. Describes one of the wrong elements.
-struct Mismatch {
-  unsigned long long count;
+// Zeroed by the caller.
+struct Findings {
+  unsigned long long wrong;
+  // One of the wrong elements.
   int64_t index;
   double actual, expected, tolerance;
+  // Over the elements that were recomputed.
+  double largest_error, largest_expected;
+  unsigned long long hash;  // Of all elements.
 };
 
 struct Check {
   Tolerance tolerance;
   int64_t step;  // One element in this many is recomputed. All are checked to be finite.
-  Mismatch* mismatch;
+  Findings* findings;
 };
 
-struct GemmOperands {
-  GemmShape shape;
+struct MatmulOperands {
+  MatmulSpec spec;
   TensorView a, b, c;
-  bool transpose_a = false;
-  bool transpose_b = false;
+  TensorView c_before = {}, bias = {}, a_scales = {}, b_scales = {};  // Where the spec has them.
 };
 
-enum class ConvPass { kForward, kDataGradient, kFilterGradient };
-
-struct ConvExtent {
-  int size = 1;
-  int window = 1;
-  int padding = 0;
-  int stride = 1;
-  int dilation = 1;
-
-  [[nodiscard]] WARPWATCH_PORTABLE int64_t slack() const {
-    return int64_t{size} + 2 * int64_t{padding} - int64_t{dilation} * (window - 1) - 1;
-  }
-  [[nodiscard]] WARPWATCH_PORTABLE int out() const {
-    return static_cast<int>(slack() / stride) + 1;
-  }
+struct ConvOperands : ConvSpec {
+  TensorView x, w, y, biases;
 };
 
-struct ConvGeometry {
-  int batch, channels, filters;
-  ConvExtent depth, height, width;
-  int groups = 1;
-  bool flip = false;
-  bool channels_last = false;
-};
-
-// The pass writes one of x, w and y from the other two.
-struct ConvOperands {
-  ConvGeometry geometry;
-  ConvPass pass;
-  TensorView x, w, y;
-};
-
-// `spectrum` should be the transform of `signal` times `scale`. A real signal has half a spectrum.
+// `spectrum` should be the transform of `signal`, which an inverse transform leaves unscaled.
 struct FftOperands {
-  int length, dimensions, batch;
-  bool real;
-  float scale;
-  float* signal;
-  float* spectrum;
+  FftSpec spec;
+  TensorView signal, spectrum;
 };
 
-cudaError_t launch_check(const GemmOperands& gemm, const Check& check);
+struct AttentionOperands {
+  AttentionSpec spec;
+  TensorView q, k, v, o;
+  TensorView stats;  // For each query, the logarithm of its softmax's sum, in fp32.
+  TensorView o_gradient, q_gradient, k_gradient, v_gradient;
+};
+
+enum class AttentionOutput { kO, kStats, kQGradient, kKGradient, kVGradient };
+
+// The gradients are defined by `o` and `stats` as they are. Here the tolerance's magnitude is the
+// root of the terms' squares, as each term is rounded to the tensors' type by itself.
+struct AttentionResult {
+  AttentionOperands operands;
+  AttentionOutput output;
+};
+
+cudaError_t launch_check(const MatmulOperands& matmul, const Check& check);
 cudaError_t launch_check(const ConvOperands& conv, const Check& check);
 cudaError_t launch_check(const FftOperands& fft, const Check& check);
+cudaError_t launch_check(const AttentionResult& attention, const Check& check);
 
 }  // namespace warpwatch

@@ -25,19 +25,19 @@ void loop(const std::function<void()>& call, const Gpu& gpu) {
 }
 
 void run_loop(const std::vector<std::string>& words) {
-  if (words.size() != 5) throw std::runtime_error("usage: plain_loop bf16|fp32 M N K BATCH");
+  if (words.size() != 5 || (words[0] != "bf16" && words[0] != "fp32"))
+    throw std::runtime_error("usage: plain_loop bf16|fp32 M N K BATCH");
   Gpu gpu(0);
   const GemmShape shape{std::stoi(words[1]), std::stoi(words[2]), std::stoi(words[3]),
                         std::stoi(words[4])};
   if (words[0] == "fp32") {
-    const GemmProblem problem(shape, Element::kFp32, Element::kFp32);
+    const GemmProblem problem(shape, Element::kFp32);
     return loop([&] { cublas_gemm(gpu.shared<Cublas>(), problem.view<float>()); }, gpu);
   }
-  const MatmulType& type = matmul_type(words[0]);
-  const GemmProblem problem(shape, type.input, type.output);
-  GemmOperands operands = problem.operands();
-  operands.transpose_a = true;
-  const Matmul matmul(gpu, type, operands);
+  MatmulSpec spec = plain_product(shape, Element::kBf16);
+  spec.a.transpose = Transpose::kPlain;
+  const GemmProblem problem(spec);
+  const Matmul matmul(gpu.shared<Cublas>(), problem.operands());
   loop([&, choice = matmul.ask(1)[0]] { matmul.run(choice); }, gpu);
 }
 
