@@ -103,6 +103,7 @@ void Fixture::make_first_call() {
                                             .stop = "count",
                                             .flags = {"first call, on the host clock"},
                                             .counters = {{keys::kSamples, 1}}});
+  if (first.output) result_->counters[keys::kRelativeError] = first.output->relative_error;
 }
 
 void Fixture::set_up() {

@@ -51,7 +51,8 @@ def profile_in_torch(name: str) -> tuple[Counter[str], float]:
     call()
     l2_bytes = torch.cuda.get_device_properties(0).L2_cache_size
     eviction = torch.ones(3 * l2_bytes // 4, device="cuda")
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+    on_card = [torch.profiler.ProfilerActivity.CUDA]
+    with torch.profiler.profile(activities=on_card, acc_events=True) as profile:
         for _ in range(CALLS):
             eviction.sum()
             call()
