@@ -18,6 +18,12 @@ __device__ uint64_t global_nanoseconds() {
   return now;
 }
 
+__device__ uint64_t cycles() {
+  uint64_t now = 0;
+  asm volatile("mov.u64 %0, %%clock64;" : "=l"(now));
+  return now;
+}
+
 __global__ void empty() {}
 
 __global__ void warpwatch_mark() {}
@@ -44,10 +50,10 @@ __global__ void count_cycles(double* megahertz) {
   // From one step of the timer to another, however long its steps are.
   uint64_t start = global_nanoseconds();
   for (const uint64_t first = start; start == first;) start = global_nanoseconds();
-  const int64_t first_cycle = clock64();
+  const uint64_t first_cycle = cycles();
   uint64_t passed = 0;
   while (passed < kNanoseconds) passed = global_nanoseconds() - start;
-  *megahertz = 1e3 * static_cast<double>(clock64() - first_cycle) / static_cast<double>(passed);
+  *megahertz = 1e3 * static_cast<double>(cycles() - first_cycle) / static_cast<double>(passed);
 }
 
 // Gives the loads an effect when nobody wants their sum.
