@@ -1,5 +1,5 @@
 // How often verdicts are wrong on recorded processes of unchanged code: error_rates RECORDING
-// [TRIALS]
+// [TRIALS [RECORDING_OF_ANOTHER_MACHINE]]
 #include <fmt/format.h>
 
 #include <numeric>
@@ -63,20 +63,33 @@ class Replay {
       for (int trial = 0; trial < trials && !names.empty(); ++trial) {
         std::ranges::shuffle(order_, engine_);
         const std::string& name = names[engine_() % names.size()];
-        Run changed = side_from(kSide);
-        for (Process& process : changed.processes)
-          slow_down(*std::ranges::find(process.measurements, name, &Measurement::name), factor);
-        const Comparison comparison = judge(side_from(0), changed, {{{.threshold = threshold}}});
-        found += std::ranges::find(comparison.benchmarks, name, &Judged::name)->verdict ==
-                         Verdict::kSlower
-                     ? 1
-                     : 0;
+        found += is_found(name, factor, side_from(kSide), {{{.threshold = threshold}}}) ? 1 : 0;
       }
       if (names.empty()) continue;
       fmt::print("compare, one {} benchmark {} at a threshold of {:g}%: {} of {} found\n",
                  on_host ? "host-timed" : "other", format_change(factor), threshold * 100, found,
                  trials);
     }
+  }
+
+  void compare_with_machine(int trials, Run other) {
+    Names calls = of_kind(true);
+    std::erase_if(calls,
+                  [](const std::string& name) { return parse_name(name).variant == "host"; });
+    int failed = 0;
+    int found = 0;
+    for (int trial = 0; trial < trials; ++trial) {
+      std::ranges::shuffle(order_, engine_);
+      std::ranges::shuffle(other.processes, engine_);
+      Run changed = other;
+      changed.processes.resize(std::min(kSide, other.processes.size()));
+      failed += judge(side_from(0), changed, {}).fails() ? 1 : 0;
+      found += is_found(calls.at(engine_() % calls.size()), 1.5, changed, {}) ? 1 : 0;
+    }
+    fmt::print(
+        "compare with the other machine: {0} of {2} fail; one host-timed CUDA call +50%: {1} of "
+        "{2} found\n",
+        failed, found, trials);
   }
 
   // Each value is drawn afresh from the recorded ones, as a gate can take more than there are.
@@ -95,6 +108,18 @@ class Replay {
   static void slow_down(Measurement& measurement, double factor) {
     measurement.value *= factor;
     measurement.kernel_ns *= factor;
+  }
+
+  [[nodiscard]] bool is_found(const std::string& name, double factor, Run changed,
+                              const JudgeOptions& options) const {
+    for (Process& process : changed.processes) {
+      for (Measurement& each : process.measurements) {
+        if (each.name == name) slow_down(each, factor);
+      }
+    }
+    const Comparison comparison = judge(side_from(0), changed, options);
+    return std::ranges::find(comparison.benchmarks, name, &Judged::name)->verdict ==
+           Verdict::kSlower;
   }
 
   [[nodiscard]] Run side_from(size_t first) const {
@@ -149,9 +174,13 @@ class Replay {
 
 int main(int argc, char** argv) {
   try {
-    if (argc < 2) throw std::runtime_error("usage: error_rates RECORDING [TRIALS]");
+    if (argc < 2) throw std::runtime_error("usage: error_rates RECORDING [TRIALS [OTHER]]");
     const int trials = argc > 2 ? std::stoi(argv[2]) : 1000;
     warpwatch::test::Replay replay(argv[1]);
+    if (argc > 3) {
+      replay.compare_with_machine(trials, warpwatch::read_run(argv[3]));
+      return 0;
+    }
     replay.compare_consecutive();
     replay.compare_at_random(trials);
     replay.compare_one_slowed(trials / 2, 1.1, 0.05);
