@@ -19,7 +19,7 @@ constexpr size_t kFirstBatch = 16;
 constexpr size_t kLargestBatch = size_t{1} << 20;
 // The end of the budget is kept for suspects that the other reruns turn up.
 constexpr double kReservedShare = 0.25;
-constexpr double kShareOfHarmless = 0.05;
+constexpr double kShareOfHarmless = 0.025;
 
 bool is_suspect(const Judged* each) { return each->open || each->fails; }
 
