@@ -76,6 +76,17 @@ void append_from(FileDescriptor& source, std::string& text, size_t limit) {
   }
 }
 
+Exit exit_of(int status) {
+  return WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{WEXITSTATUS(status)};
+}
+
+volatile pid_t attached = 0;
+
+// What a terminal sends has reached the program already.
+void pass_on(int signal, siginfo_t* from, void* /*context*/) {
+  if (attached > 0 && from->si_code != SI_KERNEL) kill(attached, signal);
+}
+
 void reap(pid_t process) {
   while (waitpid(process, nullptr, 0) < 0 && errno == EINTR) {
   }
@@ -181,7 +192,7 @@ void Child::poll_once() {
   collect_output(pipes_closed ? 1 : 20);
   int status = 0;
   if (waitpid(program_, &status, WNOHANG) != program_) return;
-  exit_ = WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{WEXITSTATUS(status)};
+  exit_ = exit_of(status);
   kill_group();
   while (collect_output(0)) {
   }
@@ -213,5 +224,26 @@ void Child::write_line(const std::string& line) {
 void Child::close_input() { input_ = FileDescriptor(); }
 
 std::string Child::last_error_line() const { return last_line(errors_); }
+
+Exit run_attached(const Command& command) {
+  auto arguments = command.arguments;
+  auto environment = environment_with(command.environment);
+  pid_t program = 0;
+  const int error =
+      posix_spawnp(&program, arguments.at(0).c_str(), nullptr, nullptr,
+                   null_terminated(arguments).data(), null_terminated(environment).data());
+  if (error != 0)
+    throw InputError(fmt::format("cannot run {}: {}", arguments[0], std::strerror(error)));
+  attached = program;
+  struct sigaction forwarding{};
+  forwarding.sa_sigaction = pass_on;
+  forwarding.sa_flags = SA_SIGINFO | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT})
+    sigaction(signal, &forwarding, nullptr);
+  int status = 0;
+  waitpid(program, &status, 0);
+  attached = 0;
+  return exit_of(status);
+}
 
 }  // namespace warpwatch

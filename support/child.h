@@ -80,4 +80,8 @@ class Child {
   std::chrono::steady_clock::time_point started_;
 };
 
+// With this process's terminal and standard streams. A signal to end that is sent to this process
+// is passed on. Throws InputError if the program cannot be started.
+Exit run_attached(const Command& command);
+
 }  // namespace warpwatch

@@ -5,7 +5,7 @@
 
 #include "harness/clocks/hold.h"
 #include "harness/clocks/plausibility.h"
-#include "harness/device/kernel_list.h"
+#include "support/symbols.h"
 #include "warpwatch/sampling.h"
 
 namespace warpwatch {

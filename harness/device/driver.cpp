@@ -1,6 +1,5 @@
 #include "harness/device/driver.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include "warpwatch/errors.h"
@@ -13,12 +12,6 @@ std::string dotted(int version) {
 }
 
 }  // namespace
-
-void* find_symbol(const char* library, const char* name) {
-  // Never closed: the driver's threads run in it until the process ends.
-  void* handle = dlopen(library, RTLD_LAZY);
-  return handle == nullptr ? nullptr : dlsym(handle, name);
-}
 
 std::string driver_cuda_version() {
   int version = 0;

@@ -1,24 +1,10 @@
-// The driver's libraries are loaded at run time, so that the program starts without them.
 #pragma once
 
 #include <string>
 
+#include "support/symbols.h"
+
 namespace warpwatch {
-
-// Null if the library or the symbol is missing.
-void* find_symbol(const char* library, const char* name);
-
-// Calls a function that returns zero for success. False if it fails or does not exist.
-template <class... Arguments>
-bool call_if_present(const char* library, const char* name, Arguments... arguments) {
-  const auto function = reinterpret_cast<int (*)(Arguments...)>(find_symbol(library, name));
-  return function != nullptr && function(arguments...) == 0;
-}
-
-template <class... Arguments>
-bool call_driver(const char* name, Arguments... arguments) {
-  return call_if_present("libcuda.so.1", name, arguments...);
-}
 
 // As "13.0". The driver's is the newest CUDA that it runs, or "none".
 std::string driver_cuda_version();

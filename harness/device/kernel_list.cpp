@@ -1,12 +1,9 @@
 #include "harness/device/kernel_list.h"
 
 #include <cuda.h>
-#include <cxxabi.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
-#include <memory>
 #include <optional>
 
 #include "harness/clocks/plausibility.h"
@@ -86,14 +83,6 @@ std::optional<Graph> try_capture(const Gpu& gpu, const std::function<void()>& en
 }
 
 }  // namespace
-
-std::string demangle(const std::string& symbol) {
-  const std::unique_ptr<char, void (*)(void*)> name(
-      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
-                               : nullptr,
-      std::free);
-  return name ? name.get() : symbol;
-}
 
 std::vector<KernelLaunch> list_kernels(const Gpu& gpu, const std::function<void()>& enqueue) {
   // One long wait may be the host losing its time slice.

@@ -8,8 +8,6 @@
 
 namespace warpwatch {
 
-std::string demangle(const std::string& symbol);
-
 // The kernels that `enqueue` launches, read from a stream capture, which needs no privileges.
 // Empty if the call cannot be captured. Throws CallFailed if the capture shows work on another
 // stream.
