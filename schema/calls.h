@@ -48,6 +48,7 @@ struct ConvExtent {
   [[nodiscard]] constexpr int64_t slack() const {
     return int64_t{size} + 2 * int64_t{padding} - int64_t{dilation} * (window - 1) - 1;
   }
+  [[nodiscard]] constexpr int same_padding() const { return dilation * (window - 1) / 2; }
   [[nodiscard]] constexpr int out() const { return static_cast<int>(slack() / stride) + 1; }
 };
 
@@ -76,6 +77,11 @@ enum class Transpose { kNone, kPlain, kConjugate };
 enum class Activation { kNone, kRelu, kGelu };
 // Of fp8 operands: one for each, or one for each row of A and each column of B.
 enum class Scales { kNone, kTensor, kVector };
+
+constexpr Element usual_output(Element input) {
+  if (input == Element::kFp8) return Element::kBf16;
+  return input == Element::kInt8 ? Element::kInt32 : input;
+}
 
 struct MatrixSpec {
   static constexpr int64_t kPacked = -1;

@@ -1,0 +1,32 @@
+// What passes between the command and the library that it loads into a traced program, and the
+// names of a trace's rows.
+#pragma once
+
+#include <string_view>
+
+namespace warpwatch {
+
+// Each process that uses the card keeps a file of its own in this folder.
+constexpr const char* kTraceFolderVariable = "WARPWATCH_TRACE_FOLDER";
+constexpr const char* kTraceRangeVariable = "WARPWATCH_TRACE_RANGE";
+
+constexpr const char* kTracePrefix = "Trace/";
+constexpr const char* kTraceTotal = "Trace/total";
+constexpr const char* kTraceKernelPrefix = "Trace/kernel/";
+
+inline bool is_traced(std::string_view name) { return name.starts_with(kTracePrefix); }
+
+namespace keys {
+
+// In a row.
+constexpr const char* kCalls = "calls";
+constexpr const char* kCase = "case";  // The benchmark that replays it.
+// In a context.
+constexpr const char* kTraceRegion = "trace_region";
+// Only in a process's own file.
+constexpr const char* kTraceError = "error";
+constexpr const char* kTraceHasRegion = "has_region";
+constexpr const char* kTraceLost = "lost";
+
+}  // namespace keys
+}  // namespace warpwatch

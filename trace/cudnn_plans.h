@@ -1,0 +1,14 @@
+// What a cuDNN plan computes, from the JSON that cuDNN gives of it. That has no documented schema,
+// so whatever is not recognised is no call at all.
+#pragma once
+
+#include <string_view>
+#include <variant>
+
+#include "schema/calls.h"
+
+namespace warpwatch::trace {
+
+std::variant<std::monostate, ConvSpec, AttentionSpec> call_of_plan(std::string_view json);
+
+}  // namespace warpwatch::trace

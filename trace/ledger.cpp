@@ -1,0 +1,94 @@
+#include "trace/ledger.h"
+
+#include <fmt/format.h>
+
+#include "schema/keys.h"
+#include "schema/trace.h"
+#include "support/symbols.h"
+
+namespace warpwatch::trace {
+namespace {
+
+Json listed(const std::string& symbol, const Work& first, uint64_t launches, uint64_t nanoseconds) {
+  return nlohmann::json(
+      KernelLaunch{.name = demangle(symbol),
+                   .grid = {first.grid.begin(), first.grid.end()},
+                   .block = {first.block.begin(), first.block.end()},
+                   .registers = first.registers,
+                   .launches = static_cast<int>(std::min<uint64_t>(launches, INT32_MAX)),
+                   .ns = static_cast<double>(nanoseconds)});
+}
+
+}  // namespace
+
+RowId Ledger::find_or_add(const std::string& name, const std::string& replay) {
+  const std::lock_guard lock(mutex_);
+  const auto [place, is_new] = by_name_.try_emplace(name, rows_.size());
+  if (is_new) rows_.push_back({name, replay});
+  return place->second;
+}
+
+RowId Ledger::row_of(const ParsedName& traced, const ParsedName& replay) {
+  // Only a transform's variant says what is computed, rather than how.
+  std::string name =
+      kTracePrefix + traced.family + (traced.family == "Fft" ? "/" + traced.variant : "");
+  for (const auto& [axis, value] : traced.axes) name += fmt::format("/{}:{}", axis, value);
+  return find_or_add(name, format_name(replay));
+}
+
+RowId Ledger::row_of_function(const char* function) {
+  return find_or_add(fmt::format("{}[{}]", kTraceKernelPrefix, function), "");
+}
+
+void Ledger::count_call(RowId row, bool in_region) {
+  const std::lock_guard lock(mutex_);
+  ++rows_.at(row).calls.at(in_region ? 1 : 0);
+}
+
+void Ledger::add(const Origin& origin, const Work& work) {
+  if (origin.starts_call) count_call(origin.row, origin.in_region);
+  const std::lock_guard lock(mutex_);
+  Kernels& kernels = rows_.at(origin.row).kernels.at(origin.in_region ? 1 : 0);
+  auto place = kernels.find(work.symbol);
+  if (place == kernels.end()) place = kernels.emplace(work.symbol, Kernel{work}).first;
+  ++place->second.sums.calls;
+  place->second.sums.nanoseconds += work.nanoseconds;
+  ++version_;
+}
+
+uint64_t Ledger::version() const {
+  const std::lock_guard lock(mutex_);
+  return version_;
+}
+
+Json Ledger::rows(bool only_region) const {
+  std::unique_lock lock(mutex_);
+  const std::vector<Row> copy = rows_;
+  lock.unlock();
+  const size_t part = only_region ? 1 : 0;
+  Json all = Json::array();
+  for (const Row& row : copy) {
+    Json kernels = Json::array();
+    uint64_t nanoseconds = 0;
+    for (const auto& [symbol, kernel] : row.kernels.at(part)) {
+      const auto [launches, time] = kernel.sums;
+      if (row.name.empty()) {
+        all.push_back({{keys::kName, kTraceKernelPrefix + demangle(symbol)},
+                       {keys::kRealTime, time},
+                       {keys::kCalls, launches}});
+      } else if (kernel.first.grid[0] != 0) {
+        kernels.push_back(listed(symbol, kernel.first, launches, time));
+      }
+      nanoseconds += time;
+    }
+    if (row.name.empty() || nanoseconds == 0) continue;
+    all.push_back({{keys::kName, row.name},
+                   {keys::kRealTime, nanoseconds},
+                   {keys::kCalls, row.calls.at(part)},
+                   {keys::kKernels, kernels}});
+    if (!row.replay.empty()) all.back()[keys::kCase] = row.replay;
+  }
+  return all;
+}
+
+}  // namespace warpwatch::trace

@@ -1,0 +1,91 @@
+#include "trace/libraries.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <library_types.h>
+#include <link.h>
+
+#include <filesystem>
+#include <set>
+#include <vector>
+
+#include "schema/keys.h"
+#include "support/symbols.h"
+
+namespace warpwatch::trace {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> loaded(std::string_view prefix) {
+  std::vector<fs::path> paths;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, size_t /*size*/, void* all) {
+        static_cast<std::vector<fs::path>*>(all)->emplace_back(library->dlpi_name);
+        return 0;
+      },
+      &paths);
+  std::erase_if(
+      paths, [&](const fs::path& path) { return !path.filename().string().starts_with(prefix); });
+  return paths;
+}
+
+fs::path resolved(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(path, ignored);
+}
+
+std::string version_of(const char* prefix, const char* get_property) {
+  std::set<std::string> versions;
+  for (const fs::path& library : loaded(prefix)) {
+    const auto part = [&](libraryPropertyType which) {
+      int value = 0;
+      call_if_present(library.c_str(), get_property, which, &value);
+      return value;
+    };
+    versions.insert(
+        fmt::format("{}.{}.{}", part(MAJOR_VERSION), part(MINOR_VERSION), part(PATCH_LEVEL)));
+  }
+  return versions.empty() ? kNotInUse : fmt::to_string(fmt::join(versions, ", "));
+}
+
+}  // namespace
+
+void* find_real(const char* library_prefix, const char* name) {
+  if (void* next = dlsym(RTLD_NEXT, name)) return next;
+  // Python loads its libraries locally, where that does not look.
+  for (const fs::path& library : loaded(library_prefix)) {
+    if (void* found = find_symbol(library.c_str(), name)) return found;
+  }
+  return nullptr;
+}
+
+void* require_real(const char* library_prefix, const char* name) {
+  if (void* found = find_real(library_prefix, name)) return found;
+  fmt::print(stderr, "warpwatch: the program calls {}, but has loaded no {}\n", name,
+             library_prefix);
+  std::abort();
+}
+
+std::map<std::string, std::string> describe_libraries() {
+  std::map<std::string, std::string> context{
+      {"cublas_version", version_of("libcublasLt.so", "cublasLtGetProperty")},
+      {"cufft_version", version_of("libcufft.so", "cufftGetProperty")},
+      {"cudnn_version", version_of("libcudnn_graph.so", "cudnnGetProperty")}};
+  for (const fs::path& driver : loaded("libcuda.so")) {
+    constexpr std::string_view kStart = "libcuda.so.";
+    const std::string file = resolved(driver).filename();
+    if (file.starts_with(kStart)) context[keys::kDriverVersion] = file.substr(kStart.size());
+  }
+  std::set<std::string> folders;
+  for (const fs::path& part : loaded("libcudnn")) folders.insert(resolved(part).parent_path());
+  if (folders.size() > 1) {
+    context[keys::kWarnings] = fmt::format(
+        "the program loaded a mixture of cuDNN from {}; preload every libcudnn*.so.9 of one",
+        fmt::join(folders, " and "));
+  }
+  return context;
+}
+
+}  // namespace warpwatch::trace

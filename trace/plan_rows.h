@@ -1,0 +1,42 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <unordered_map>
+
+#include "trace/ledger.h"
+
+namespace warpwatch::trace {
+
+// The row of each of a library's plans, so that a plan is described once.
+template <class Handle>
+class PlanRows {
+ public:
+  static PlanRows& all() {
+    static auto* const only = new PlanRows();
+    return *only;
+  }
+
+  std::optional<RowId> find(Handle plan) {
+    const std::lock_guard lock(mutex_);
+    const auto found = rows_.find(plan);
+    return found == rows_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  void set(Handle plan, RowId row) {
+    const std::lock_guard lock(mutex_);
+    rows_[plan] = row;
+  }
+
+  // Its handle may come again for another.
+  void forget(Handle plan) {
+    const std::lock_guard lock(mutex_);
+    rows_.erase(plan);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unordered_map<Handle, RowId> rows_;
+};
+
+}  // namespace warpwatch::trace
