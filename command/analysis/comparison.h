@@ -37,7 +37,8 @@ struct Judged {
   double ratio = NAN;
   double low = NAN;
   double high = NAN;
-  double kernel_ratio = NAN;  // Of the kernels' own durations, where they had a say.
+  double kernel_ratio = NAN;                 // Of the kernels' own durations, where they had a say.
+  double base_calls = 0, changed_calls = 0;  // Of a trace's row.
   double threshold = 0;
   double could_miss =
       NAN;  // The largest worsening, as a factor, that its verdict does not rule out.
@@ -84,6 +85,7 @@ struct Comparison {
   std::vector<std::string> warnings;
   std::vector<Judged> benchmarks;  // Worst first.
   std::vector<FamilyMean> families;
+  std::vector<std::string> account;  // Of a trace: its total, and where that changed.
   std::vector<std::string> machine;  // How its own speed differs between the sides.
   std::vector<std::string> doubts;   // Why there is no PASS, apart from open benchmarks.
   // Only from the gate.

@@ -19,6 +19,7 @@ using Axes = std::vector<std::pair<std::string, std::string>>;
 struct Timed {
   Axes axes;
   double seconds;
+  double calls = 0;  // In the trace that it replays.
 
   [[nodiscard]] double axis(const std::string& name) const {
     const auto found = std::ranges::find(axes, name, &Axes::value_type::first);
@@ -41,11 +42,13 @@ class Finder {
       const double seconds = median(series[0].values()) * 1e-9;
       if (!series[0].is(Status::kMeasured) || std::isnan(seconds) || seconds <= 0) continue;
       const ParsedName& parsed = series[0].representative->parts;
-      by_variant_[parsed.family + "/" + parsed.variant].push_back({parsed.axes, seconds});
+      by_variant_[parsed.family + "/" + parsed.variant].push_back(
+          {parsed.axes, seconds, series[0].representative->calls});
     }
   }
 
   std::vector<std::string> find_all() {
+    replayed_trace();
     start_up();
     first_call("cuBLAS product", {"cublas_first_call"}, "cublas_second_call");
     first_call("cuDNN convolution, with its workspace query,", {"cudnn_query", "cudnn_first_call"},
@@ -101,6 +104,30 @@ class Finder {
     const auto loses =
         std::ranges::find_if(ratios, [](const Timed& each) { return each.seconds <= 1; });
     return loses == ratios.begin() ? std::nullopt : std::optional(*(loses - 1));
+  }
+
+  void replayed_trace() {
+    double all = 0;
+    std::optional<double> saved;
+    for (const auto& [variant, tuned] : {std::pair{"Matmul/cublas", "Matmul/cublaslt_autotuned"},
+                                         {"Matmul/cublaslt", "Matmul/cublaslt_autotuned"},
+                                         {"ConvLayer/cudnn", "ConvLayer/cudnn_autotuned"},
+                                         {"Attention/cudnn", "Attention/cudnn_autotuned"},
+                                         {"Fft/c2c", nullptr},
+                                         {"Fft/r2c", nullptr},
+                                         {"Fft/c2r", nullptr}}) {
+      for (const Timed& each : by_variant_[variant]) {
+        all += each.calls * each.seconds;
+        const double best = tuned == nullptr ? NAN : seconds(tuned, each.axes);
+        if (!std::isnan(best))
+          saved = saved.value_or(0) + each.calls * std::max(each.seconds - best, 0.0);
+      }
+    }
+    if (all == 0) return;
+    say("The trace's library calls take {} in all, each timed alone.{}", format_seconds(all),
+        saved ? fmt::format(" The best plans would save {} of that, or {:.1f}%.",
+                            format_seconds(*saved), 100 * *saved / all)
+              : "");
   }
 
   void start_up() {

@@ -5,12 +5,17 @@
 #include <algorithm>
 #include <map>
 
+#include "command/analysis/account.h"
 #include "command/analysis/explain.h"
 #include "command/analysis/weighing.h"
+#include "schema/trace.h"
 #include "support/input_error.h"
 
 namespace warpwatch {
 namespace {
+
+// A trace's row has changed only if that moves the total by this share of the threshold.
+constexpr double kShareThatMatters = 0.2;
 
 bool was_cut_short(const Run& run) {
   return !std::ranges::all_of(run.processes, &Process::finished);
@@ -31,6 +36,21 @@ const Measurement& any_measurement(const Aligned& benchmark) {
               .representative;
 }
 
+double calls_of(const Series& series) {
+  std::vector<double> calls;
+  for (const Measurement* each : series.measurements) {
+    if (std::isfinite(each->value)) calls.push_back(each->calls);
+  }
+  return calls.empty() ? 0 : median(calls);
+}
+
+// Zero if these are no traces.
+double traced_total(const std::vector<Aligned>& benchmarks) {
+  const auto total = std::ranges::find(benchmarks, kTraceTotal, &Aligned::name);
+  return total != benchmarks.end() && has_value(total->runs[0]) ? median(total->runs[0].values())
+                                                                : 0;
+}
+
 bool was_not_reached(const Measurement* each) { return each->message.starts_with(kNotReached); }
 
 // Exit 0 needs every benchmark to be measured on both sides, or to be counted in the summary as
@@ -49,13 +69,16 @@ class Judge {
     base_crashed_ = std::ranges::any_of(benchmarks, [](const Aligned& each) {
       return each.name == kWholeProgram && each.runs[0].is(Status::kFailed);
     });
+    const double total = traced_total(benchmarks);
     std::vector<Judged> verdicts;
     verdicts.reserve(benchmarks.size());  // The weighing points into it.
     std::vector<std::pair<const Aligned*, bool>> judged_and_warn_only;
     for (const Aligned& benchmark : benchmarks) {
       if (!is_selected(benchmark)) continue;
       const std::string& name = any_measurement(benchmark).name;
-      const Limits limits = name == kWholeProgram ? Limits() : options_.policy.limits_for(name);
+      Limits limits = name == kWholeProgram ? Limits() : options_.policy.limits_for(name);
+      if (is_traced(name) && limits.floor_ns == 0)
+        limits.floor_ns = kShareThatMatters * limits.threshold * total;
       begin(benchmark, limits, verdicts.emplace_back());
       judged_and_warn_only.emplace_back(&benchmark, limits.warn_only);
     }
@@ -63,8 +86,9 @@ class Judge {
     for (size_t i = 0; const auto& [benchmark, warn_only] : judged_and_warn_only)
       conclude(*benchmark, warn_only, verdicts[i++]);
     std::ranges::stable_sort(verdicts, {}, [&](const Judged& each) {
+      const double change = is_traced(each.name) ? time_added(each) : each.ratio - 1;
       return std::tuple(!each.fails, !each.open, each.verdict,
-                        std::isnan(each.ratio) ? 0 : -options_.metric.worsening(each.ratio - 1));
+                        std::isnan(change) ? 0 : -options_.metric.worsening(change));
     });
     return verdicts;
   }
@@ -92,6 +116,13 @@ class Judge {
     judged.changed_values = changed.values();
     judged.base = median(judged.base_values);
     judged.changed = median(judged.changed_values);
+    if (is_traced(judged.name)) {
+      judged.base_calls = calls_of(base);
+      judged.changed_calls = calls_of(changed);
+      if (judged.has_both_sides() && judged.base_calls != judged.changed_calls)
+        add_note(judged, fmt::format("{:.0f} calls became {:.0f}", judged.base_calls,
+                                     judged.changed_calls));
+    }
     if (options_.gating && base.representative != nullptr)
       judged.listed_in_base = base.representative->listed_name();
     if (options_.gating && changed.representative != nullptr)
@@ -269,6 +300,7 @@ Comparison judge(const Run& base, const Run& changed, const JudgeOptions& option
                         .metric = options.metric,
                         .benchmarks = Judge(base, changed, options, machine).judge(benchmarks)};
   require_something_compared(comparison);
+  comparison.account = account_for_total(comparison);
   comparison.machine = machine.statements();
   for (const char* load : {kBurst, kSustained}) {
     if (changed.settings(keys::kLoad).contains(load)) comparison.load = load;

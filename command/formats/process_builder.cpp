@@ -8,6 +8,7 @@
 #include "command/analysis/statistics.h"
 #include "schema/keys.h"
 #include "schema/time_units.h"
+#include "schema/trace.h"
 #include "support/input_error.h"
 #include "support/text.h"
 
@@ -106,6 +107,7 @@ void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
     measurement.crosses_link =
         measurement.bytes > 0 && !row.number(keys::kRooflineShare) && row.clock == kDeviceClock;
     measurement.sm_clock_mhz = row.number(keys::kSmClockMhz).value_or(NAN);
+    measurement.calls = row.number(keys::kCalls).value_or(0);
     if (!row.output_hash.empty()) {
       measurement.relative_error = row.number(keys::kRelativeError).value_or(NAN);
       const bool agrees =

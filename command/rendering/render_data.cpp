@@ -69,6 +69,7 @@ std::string render_json(const Comparison& comparison) {
   for (const auto& [family, ratio, count] : comparison.families) {
     head["families"].push_back({{"name", family}, {"ratio", ratio}, {"count", count}});
   }
+  if (!comparison.account.empty()) head["account"] = comparison.account;
   if (!comparison.results_folder.empty()) head["results"] = comparison.results_folder;
   if (!comparison.reproduce.empty()) head["reproduce"] = comparison.reproduce;
   std::string rows;

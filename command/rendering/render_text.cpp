@@ -124,6 +124,9 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
     out += paint("WARNING: " + printable(warning), kRed, options) + '\n';
   out += '\n';
 
+  for (const std::string& line : comparison.account) out += printable(line) + '\n';
+  if (!comparison.account.empty()) out += '\n';
+
   constexpr std::string_view kColumns = "{} {:>8} {:>19} {:>9} {:>9}  {}\n";
   const auto rows = shown(comparison, options);
   if (!rows.empty())
@@ -157,8 +160,9 @@ std::string render_markdown(const Comparison& comparison, const RenderOptions& o
       fmt::format("### {}\n\n{} of {} against {}. {}\n\n", comparison.summary(),
                   code(comparison.metric.key, false), code(comparison.changed_label, false),
                   code(comparison.base_label, false), comparison.evidence());
-  for (const std::string& line : comparison.caveats())
-    out += fmt::format("- {}\n", code(line, false));
+  for (const auto& lines : {comparison.account, comparison.caveats()}) {
+    for (const std::string& line : lines) out += fmt::format("- {}\n", code(line, false));
+  }
   out += '\n';
   for (const std::string& warning : comparison.warnings)
     out += fmt::format("> **WARNING:** {}\n\n", code(warning, false));

@@ -67,19 +67,26 @@ Side recorded_base(const GateOptions& options, Patience& patience) {
 
 Side program_side(const GateOptions& options, const GateSide& side, Patience& patience,
                   const fs::path& file) {
-  std::string label = side.program;
+  std::string label =
+      side.program.empty() ? fmt::to_string(fmt::join(options.flags, " ")) : side.program;
   for (const auto& [name, value] : side.environment)
     label += fmt::format(" with {}={}", name, value);
-  Command command{words_of(side.program), side.environment};
+  Command command{side.program.empty() ? Names() : words_of(side.program), side.environment};
   command.arguments.insert(command.arguments.end(), options.flags.begin(), options.flags.end());
-  return {label, make_launcher(command, patience, {options.judging.metric}), options.judging, file};
+  return {label, make_launcher(command, patience, {options.judging.metric}, options.tracing),
+          options.judging, file};
 }
 
 std::string reproduction(const GateOptions& options, const Comparison& comparison) {
   const Judged& worst = comparison.benchmarks.front();
   if (!worst.fails && !worst.open && worst.verdict != Verdict::kSlower) return "";
-  std::vector<std::string> words{"warpwatch", "gate", "--base=" + options.base.program,
-                                 "--head=" + options.head.program};
+  std::vector<std::string> words{"warpwatch", "gate"};
+  if (options.tracing.on) words.emplace_back("--trace");
+  for (const auto& [flag, value] : {std::pair{"--range=", options.tracing.range},
+                                    {"--base=", options.base.program},
+                                    {"--head=", options.head.program}}) {
+    if (!value.empty()) words.push_back(flag + value);
+  }
   for (const auto& [name, value] : options.base.environment)
     words.push_back(fmt::format("--base-env={}={}", name, value));
   for (const auto& [name, value] : options.head.environment)
@@ -88,8 +95,9 @@ std::string reproduction(const GateOptions& options, const Comparison& compariso
   words.emplace_back("--");
   // Narrowed only if the base has it too: a filter that matches nothing is an error. And only if
   // the other benchmarks play no part.
-  const bool narrow = worst.name != kWholeProgram && !worst.base_values.empty() &&
-                      !worst.depends_on_order && !is_recorded(options.base.program);
+  const bool narrow = !options.tracing.on && worst.name != kWholeProgram &&
+                      !worst.base_values.empty() && !worst.depends_on_order &&
+                      !is_recorded(options.base.program);
   std::ranges::copy_if(options.flags, std::back_inserter(words), [&](const std::string& flag) {
     return !narrow || !flag.starts_with("--benchmark_filter=");
   });

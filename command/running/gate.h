@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "command/analysis/judge.h"
-#include "support/child.h"
+#include "command/running/tracing.h"
 
 namespace warpwatch {
 
@@ -17,13 +17,14 @@ struct GateSide {
 
 struct GateOptions {
   GateSide base, head;
-  std::vector<std::string> flags;
+  std::vector<std::string> flags;  // The whole command of a traced side that names no program.
   JudgeOptions judging;
   std::vector<std::string> judging_flags;  // As typed, for the command that reproduces a failure.
   int most_rounds = 16;
   Child::Seconds budget{60};  // For the rounds after the first look.
   Child::Seconds patience{300};
   std::filesystem::path results;
+  Tracing tracing;
 };
 
 // Throws InputError and Interrupted.

@@ -61,12 +61,13 @@ class ProgramLauncher final : public Launcher {
     Child child(listing);
     const Wait wait = await(child, patience_.timeout, patience_.timeout);
     if (!wait.exit || wait.exit->signal != 0)
-      return {.trouble = describe(child, wait) + " before its first benchmark"};
+      return {.trouble =
+                  describe_ending(child, wait.exit, wait.limit) + " before its first benchmark"};
     Listing listed{names_in(child.output())};
     listed_ = listed.names.size();
     if (wait.exit->succeeded() && listed_ > 0) return listed;
-    throw InputError(
-        fmt::format("{} lists no benchmarks: {}", command_.arguments[0], describe(child, wait)));
+    throw InputError(fmt::format("{} lists no benchmarks: {}", command_.arguments[0],
+                                 describe_ending(child, wait.exit, wait.limit)));
   }
 
   Launch launch(const std::optional<std::vector<std::string>>& names) override {
@@ -84,7 +85,7 @@ class ProgramLauncher final : public Launcher {
               patience_.healthy_silence ? between_rows
                                         : wait_for_first_row(names ? names->size() : listed_));
     Launch launched = read_output();
-    launched.ending = describe(child, wait);
+    launched.ending = describe_ending(child, wait.exit, wait.limit);
     const bool exited = wait.exit && wait.exit->signal == 0 && wait.exit->code < kFirstSignalStatus;
     // For a filter that matches nothing, the stock main exits 0 with no rows, and bench exits 2.
     if (exited && !launched.began && (wait.exit->code == 0 || wait.exit->code == 2)) {
@@ -130,7 +131,7 @@ class ProgramLauncher final : public Launcher {
     std::uintmax_t last_size = 0;
     while (true) {
       wait.exit = child.wait(std::chrono::milliseconds(50));
-      if (interrupted != 0) throw Interrupted();
+      throw_if_interrupted();
       const Child::Seconds silence = SteadyClock::now() - last_progress;
       wait.silence = std::max(wait.silence, silence);
       if (wait.exit) return wait;
@@ -148,16 +149,6 @@ class ProgramLauncher final : public Launcher {
                    printable(command_.arguments[0]), wait.limit.count());
       }
     }
-  }
-
-  static std::string describe(const Child& child, const Wait& wait) {
-    if (!wait.exit)
-      return fmt::format("the program hung for {:.4g} s (--timeout)", wait.limit.count());
-    // Through a terminal, errors come on standard output.
-    std::string words = child.last_error_line();
-    if (words.empty()) words = last_line(child.output());
-    return fmt::format("the program {}{}", wait.exit->describe(),
-                       words.empty() ? "" : fmt::format(" after \"{}\"", to_utf8(words)));
   }
 
   // As much as was written.
@@ -197,6 +188,20 @@ std::string pattern_for(const std::string& name) {
 }
 
 }  // namespace
+
+std::string describe_ending(const Child& child, const std::optional<Exit>& exit,
+                            Child::Seconds limit) {
+  if (!exit) return fmt::format("the program hung for {:.4g} s (--timeout)", limit.count());
+  // Through a terminal, errors come on standard output.
+  std::string words = child.last_error_line();
+  if (words.empty()) words = last_line(child.output());
+  return fmt::format("the program {}{}", exit->describe(),
+                     words.empty() ? "" : fmt::format(" after \"{}\"", to_utf8(words)));
+}
+
+void throw_if_interrupted() {
+  if (interrupted != 0) throw Interrupted();
+}
 
 void catch_interrupts() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {

@@ -18,6 +18,11 @@ struct Interrupted : std::runtime_error {
 
 // From here on Ctrl-C, SIGTERM and SIGHUP make a running launch throw Interrupted.
 void catch_interrupts();
+void throw_if_interrupted();
+
+// In words, with the last that it said. No `exit` means that it hung for `limit`.
+std::string describe_ending(const Child& child, const std::optional<Exit>& exit,
+                            Child::Seconds limit);
 
 struct Listing {
   std::vector<std::string> names;
@@ -40,6 +45,8 @@ struct Launch {
 class Launcher {
  public:
   virtual ~Launcher() = default;
+  // Whether it can run some of its benchmarks without the others.
+  [[nodiscard]] virtual bool can_select() const { return true; }
   virtual Listing list() = 0;
   // Runs these names, or all. Throws InputError if the program refuses, and Interrupted.
   virtual Launch launch(const std::optional<std::vector<std::string>>& names) = 0;

@@ -30,6 +30,7 @@ class Program {
   Program(std::string label, std::unique_ptr<Launcher> launcher, Tolerance tolerates = {});
 
   [[nodiscard]] const Names& names() const { return listing_.names; }
+  [[nodiscard]] bool can_select() const { return launcher_->can_select(); }
   [[nodiscard]] const Recording& recording() const { return recording_; }
   // It crashed alone, or more than once, and is not run again.
   [[nodiscard]] bool is_left_out(const std::string& name) const { return left_out_.contains(name); }

@@ -46,9 +46,10 @@ int record(const RecordOptions& options) {
   const bool is_stream = fs::is_other(options.out);
   const fs::path checkpoint = is_stream ? options.out : checkpoint_for(options.out);
   Patience patience{options.patience};
-  Program program(options.command.arguments.at(0), make_launcher(options.command, patience, {}));
-  fmt::print(stderr, "Recording {} rounds of {} benchmarks\n", options.rounds,
-             program.names().size());
+  Program program(options.command.arguments.at(0),
+                  make_launcher(options.command, patience, {}, options.tracing));
+  fmt::print(stderr, "Recording {} rounds of {}\n", options.rounds,
+             options.tracing.on ? "a trace" : fmt::format("{} benchmarks", program.names().size()));
 
   const Recording& recording = program.recording();
   const auto start = std::chrono::steady_clock::now();

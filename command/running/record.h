@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "support/child.h"
+#include "command/running/tracing.h"
 
 namespace warpwatch {
 
@@ -11,6 +11,7 @@ struct RecordOptions {
   std::filesystem::path out;
   int rounds = 5;
   Child::Seconds patience{300};
+  Tracing tracing;
 };
 
 // Returns the exit status: 1 if a benchmark failed. Throws InputError and Interrupted.

@@ -125,9 +125,10 @@ class Rounds {
       goals[each] = *std::ranges::upper_bound(looks_, rounds_of(*each));
     while (!batch.empty() && can_go_on() &&
            (!only_reserve_left() || std::ranges::all_of(batch, is_suspect))) {
-      // A recorded base ran the whole suite, so only whole rounds are like it.
+      // A recorded base ran the whole suite, so only whole rounds are like it. A trace has no other
+      // kind.
       const bool whole =
-          base_.is_recorded() || std::ranges::any_of(batch, &Judged::depends_on_order);
+          !base_.can_select() || std::ranges::any_of(batch, &Judged::depends_on_order);
       run_round(whole ? std::vector<const Judged*>() : batch,
                 fmt::format("{} undecided{}", batch.size(), whole ? ", among all the others" : ""));
       std::erase_if(batch, [&](const Judged* each) { return rounds_of(*each) >= goals[each]; });
@@ -209,8 +210,9 @@ Side::Side(const std::string& label, std::unique_ptr<Launcher> launcher,
                                        [policy = judging.policy](const std::string& name) {
                                          return policy.limits_for(name).warn_only;
                                        });
-  std::ranges::copy_if(program_->names(), std::back_inserter(selected_),
-                       [&](const std::string& name) { return judging.filter.matches(name); });
+  std::ranges::copy_if(
+      program_->names(), std::back_inserter(selected_),
+      [&](const std::string& name) { return !can_select() || judging.filter.matches(name); });
 }
 
 bool Side::run(Program::Round round) {

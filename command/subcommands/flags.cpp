@@ -87,6 +87,17 @@ void add_seconds(CLI::App& command, const std::string& name, Child::Seconds& val
       ->type_name("SECONDS");
 }
 
+void add_range(CLI::App& command, Tracing& tracing) {
+  command.add_option("--range", tracing.range,
+                     "Trace only while the NVTX range of this name is open");
+}
+
+void add_tracing(CLI::App& command, Tracing& tracing) {
+  auto* flag = command.add_flag("--trace", tracing.on, "Trace any CUDA program's work on the card");
+  add_range(command, tracing);
+  command.get_option("--range")->needs(flag);
+}
+
 void add_timeout(CLI::App& command, Child::Seconds& patience) {
   add_seconds(command, "--timeout", patience, "Seconds without a result that count as a hang");
   command.get_option("--timeout")->check([](const std::string& text) {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "command/analysis/judge.h"
+#include "command/running/tracing.h"
 #include "command/subcommands/subcommand.h"
-#include "support/child.h"
 
 namespace warpwatch {
 
@@ -26,6 +26,9 @@ void add_threshold(CLI::App& command, JudgingFlags& flags);
 void add_judging_flags(CLI::App& command, JudgingFlags& flags);
 void add_seconds(CLI::App& command, const std::string& name, Child::Seconds& value,
                  const std::string& description);
+void add_range(CLI::App& command, Tracing& tracing);
+// --trace, and --range with it.
+void add_tracing(CLI::App& command, Tracing& tracing);
 void add_timeout(CLI::App& command, Child::Seconds& patience);
 
 // All throw InputError.

@@ -27,11 +27,9 @@ struct GateFlags {
   std::vector<std::string> base_environment, head_environment;
 
   void add_to(CLI::App& command) {
-    command
-        .add_option("--base", options.base.program,
-                    "A program with any arguments, or a recorded file or folder")
-        ->required();
-    command.add_option("--head", options.head.program, "A program with any arguments")->required();
+    command.add_option("--base", options.base.program,
+                       "A program with any arguments, or a recorded file or folder");
+    command.add_option("--head", options.head.program, "A program with any arguments");
     for (const auto& [name, settings] :
          {std::pair{"--base-env", &base_environment}, {"--head-env", &head_environment}}) {
       command.add_option(name, *settings, "NAME=VALUE for that side; repeatable")
@@ -46,10 +44,16 @@ struct GateFlags {
     command.add_option("--results", options.results,
                        "Folder for the raw results (default: a new one in warpwatch-results)");
     add_timeout(command, options.patience);
+    add_tracing(command, options.tracing);
     add_judging_flags(command, judging);
   }
 
   int run(const std::vector<std::string>& rest) {
+    for (const auto& [flag, side] :
+         {std::pair{"--base", &options.base}, {"--head", &options.head}}) {
+      if (!side->program.empty() || (options.tracing.on && !rest.empty())) continue;
+      throw InputError(fmt::format("{} is required, or with --trace a command after --", flag));
+    }
     options.base.environment = parse_environment(base_environment);
     options.head.environment = parse_environment(head_environment);
     options.flags = rest;

@@ -13,6 +13,7 @@ struct RecordFlags {
     command.add_option("--rounds", options.rounds, "How many processes (default 5)")
         ->check(CLI::Range(1, 100'000));
     add_timeout(command, options.patience);
+    add_tracing(command, options.tracing);
   }
 
   int run(const std::vector<std::string>& rest) {

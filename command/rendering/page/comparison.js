@@ -28,6 +28,7 @@ import { plainTable, searchableTable, withNotes } from "./table.js";
  * @property {string} summary
  * @property {string} evidence
  * @property {string[]} caveats
+ * @property {string[]} [account]
  * @property {string} base
  * @property {string} new
  * @property {string} metric
@@ -145,6 +146,17 @@ export function drawComparison(data) {
       data.summary,
       `${data.metric} of ${data.new} against ${data.base}. ${data.evidence} ${data.caveats.join(" ")}`,
       data.warnings,
+    ),
+    ...section(
+      "Where the device time went",
+      data.account
+        ? [
+            plainTable(
+              ["Change"],
+              data.account.map((line) => [line]),
+            ),
+          ]
+        : [],
     ),
     ...section(
       "What differs in the environment",

@@ -1,0 +1,129 @@
+#include "command/running/tracing.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "command/formats/benchmark_json.h"
+#include "command/formats/trace_results.h"
+#include "schema/trace.h"
+#include "support/input_error.h"
+#include "support/text.h"
+
+namespace warpwatch {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kTracer = "libwarpwatch-trace.so";
+constexpr const char* kInjection = "CUDA_INJECTION64_PATH";
+
+fs::path find_tracer() {
+  const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& folder : {here, here.parent_path() / "lib" / "warpwatch"}) {
+    if (fs::exists(folder / kTracer)) return folder / kTracer;
+  }
+  throw InputError(
+      fmt::format("there is no {} beside this program or in ../lib/warpwatch; it is built where "
+                  "the CUDA toolkit has CUPTI",
+                  kTracer));
+}
+
+std::string setting_for(const Command& command, const char* name) {
+  if (command.environment.contains(name)) return command.environment.at(name);
+  const char* inherited = std::getenv(name);
+  return inherited == nullptr ? "" : inherited;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+class TraceLauncher final : public Launcher {
+ public:
+  TraceLauncher(Command command, const Patience& patience, ReadOptions reading, std::string range)
+      : command_(std::move(command)),
+        patience_(patience),
+        reading_(std::move(reading)),
+        range_(std::move(range)) {}
+
+  [[nodiscard]] bool can_select() const override { return false; }
+  Listing list() override { return {{kTraceTotal}}; }
+
+  Launch launch(const std::optional<std::vector<std::string>>& /*names*/) override {
+    const TracedRun run(command_, range_);
+    Child child(run.command());
+    child.close_input();
+    std::optional<Exit> exit;
+    while (!exit && fs::file_time_type::clock::now() - run.last_progress() < patience_.timeout) {
+      exit = child.wait(std::chrono::milliseconds(50));
+      throw_if_interrupted();
+    }
+    Launch launched{.ending = describe_ending(child, exit, patience_.timeout),
+                    .sound = exit && exit->succeeded()};
+    // A part of a run is no measure of it.
+    if (!launched.sound) return launched;
+    const Json results = run.results(true);
+    launched.context = results[keys::kContext];
+    launched.rows = results[keys::kRows];
+    launched.process =
+        processes_in({dump(results)}, "the trace of " + command_.arguments[0], reading_).at(0);
+    if (launched.process.finished) return launched;
+    return {.ending = "a process that used the GPU was killed, or outlived the program",
+            .sound = false};
+  }
+
+ private:
+  Command command_;
+  const Patience& patience_;
+  ReadOptions reading_;
+  std::string range_;
+};
+
+}  // namespace
+
+TracedRun::TracedRun(Command command, std::string range)
+    : command_(std::move(command)), range_(std::move(range)) {
+  if (const std::string other = setting_for(command_, kInjection); !other.empty())
+    throw InputError(
+        fmt::format("cannot trace: another profiler is attached ({}={})", kInjection, other));
+  fs::path tracer = find_tracer();
+  // The loader splits its list at these.
+  if (tracer.string().find_first_of(" :") != std::string::npos) {
+    fs::create_symlink(tracer, folder_.path() / kTracer);
+    tracer = folder_.path() / kTracer;
+  }
+  const std::string preloaded = setting_for(command_, "LD_PRELOAD");
+  command_.environment["LD_PRELOAD"] = tracer.string() + (preloaded.empty() ? "" : ":" + preloaded);
+  command_.environment[kInjection] = tracer;
+  command_.environment[kTraceFolderVariable] = fs::absolute(folder_.path());
+  if (range_.empty()) return;
+  command_.environment["NVTX_INJECTION64_PATH"] = tracer;
+  command_.environment[kTraceRangeVariable] = range_;
+}
+
+fs::file_time_type TracedRun::last_progress() const { return fs::last_write_time(folder_.path()); }
+
+Json TracedRun::results(bool ended_well) const {
+  std::vector<Json> processes;
+  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder_.path()), {})) {
+    if (file.extension() == ".json")
+      processes.push_back(Json::parse(read_text(file, kMostFileBytes)));
+  }
+  return trace_results(
+      processes,
+      {{keys::kDate, fmt::format("{:%FT%T}+00:00", fmt::gmtime(std::time(nullptr)))},
+       {keys::kHostName, host_name()},
+       {keys::kExecutable, command_.arguments.at(0)}},
+      range_, ended_well);
+}
+
+std::unique_ptr<Launcher> make_launcher(Command command, Patience& patience,
+                                        const ReadOptions& reading, const Tracing& tracing) {
+  if (!tracing.on) return make_launcher(std::move(command), patience, reading);
+  return std::make_unique<TraceLauncher>(std::move(command), patience, reading, tracing.range);
+}
+
+}  // namespace warpwatch

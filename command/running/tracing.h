@@ -1,0 +1,37 @@
+// Running an unmodified program with the tracer loaded into it.
+#pragma once
+
+#include <filesystem>
+
+#include "command/running/launcher.h"
+#include "support/files.h"
+
+namespace warpwatch {
+
+struct Tracing {
+  bool on = false;
+  std::string range;  // Of NVTX; empty for the profiler's region or the whole run.
+};
+
+class TracedRun {
+ public:
+  // Throws InputError if there is no tracer, or a profiler is in its place.
+  TracedRun(Command command, std::string range);
+
+  [[nodiscard]] const Command& command() const { return command_; }
+  // It changes while the program does work on the card.
+  [[nodiscard]] std::filesystem::file_time_type last_progress() const;
+  // Throws InputError if nothing was traced.
+  [[nodiscard]] Json results(bool ended_well) const;
+
+ private:
+  Command command_;
+  std::string range_;
+  TemporaryFolder folder_;
+};
+
+// For a Google Benchmark program, or with tracing on for any.
+std::unique_ptr<Launcher> make_launcher(Command command, Patience& patience,
+                                        const ReadOptions& reading, const Tracing& tracing);
+
+}  // namespace warpwatch
