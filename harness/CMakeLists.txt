@@ -10,7 +10,7 @@ add_library(warpwatch_harness STATIC
   processes/process_clock.cpp processes/timed_child.cpp processes/worker.cpp
   run/fixture.cpp run/output_notes.cpp run/run.cpp run/session.cpp
   selection/cases_file.cpp selection/options.cpp selection/selection.cpp selection/suite.cpp
-  selection/sweep.cpp)
+  selection/replay.cpp selection/sweep.cpp)
 add_library(warpwatch::harness ALIAS warpwatch_harness)
 warpwatch_target(warpwatch_harness)
 set_target_properties(warpwatch_harness PROPERTIES EXPORT_NAME harness)

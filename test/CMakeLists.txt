@@ -63,7 +63,7 @@ if(TARGET warpwatch_command)
 
   warpwatch_test(test_command
     command/analysis/findings_test.cpp command/analysis/history_test.cpp
-    command/analysis/judge_test.cpp
+    command/analysis/account_test.cpp command/analysis/judge_test.cpp
     command/analysis/instrument_test.cpp command/analysis/machines_test.cpp
     command/analysis/policy_test.cpp command/analysis/simulation_test.cpp
     command/analysis/statistics_test.cpp
@@ -88,4 +88,23 @@ if(TARGET warpwatch_command AND TARGET warpwatch_bench)
       $<TARGET_PROPERTY:warpwatch_fixtures,INTERFACE_COMPILE_DEFINITIONS>)
     add_dependencies(${tests} warpwatch_bench)
   endforeach()
+endif()
+
+if(TARGET warpwatch_trace AND TARGET warpwatch_bench)
+  add_library(fake_cuda SHARED trace/fake_cuda.cpp)
+  add_library(fake_cublas SHARED trace/fake_cublas.cpp)
+  add_executable(traced_program trace/traced_program.cpp)
+  foreach(stand_in fake_cuda fake_cublas traced_program)
+    warpwatch_target(${stand_in})
+    target_include_directories(${stand_in} SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+  endforeach()
+  set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cupti SUFFIX .so.${CUDAToolkit_VERSION_MAJOR}
+                        LIBRARY_OUTPUT_DIRECTORY stand-ins)
+  set_target_properties(fake_cublas PROPERTIES LIBRARY_OUTPUT_DIRECTORY stand-ins)
+  target_link_libraries(fake_cublas PUBLIC fake_cuda)
+  target_link_libraries(traced_program PRIVATE fake_cublas Threads::Threads ${CMAKE_DL_LIBS})
+
+  warpwatch_test(test_trace trace/calls_test.cpp trace/trace_test.cpp)
+  target_link_libraries(test_trace PRIVATE warpwatch_trace_parts)
+  add_dependencies(test_trace warpwatch_command warpwatch_bench traced_program)
 endif()

@@ -6,6 +6,7 @@
 #include "harness/processes/process_clock.h"
 #include "harness/run/session.h"
 #include "schema/keys.h"
+#include "schema/trace.h"
 #include "support/input_error.h"
 
 namespace warpwatch {
@@ -132,6 +133,7 @@ void Fixture::tear_down() {
   // A fresh process checks its own results.
   if (result_->outcome == Outcome::kMeasured && job_.call && !job_.verify)
     result_->flags.emplace_back(kUnverifiedLabel);
+  if (case_.calls > 0) result_->counters[keys::kCalls] = case_.calls;
   result_->output_hash = std::exchange(output_hash_, "");
   job_ = {};
   while (!kept_.empty()) kept_.pop_back();

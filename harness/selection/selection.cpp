@@ -4,7 +4,7 @@
 #include <ranges>
 #include <set>
 
-#include "harness/selection/cases_file.h"
+#include "harness/selection/replay.h"
 #include "harness/selection/sweep.h"
 #include "schema/names.h"
 #include "support/files.h"
@@ -15,7 +15,7 @@
 namespace warpwatch {
 namespace {
 
-constexpr size_t kCasesFileLimit = size_t{16} << 20;
+constexpr size_t kCasesFileLimit = size_t{256} << 20;
 constexpr size_t kMostSelected = 100'000;
 // Whether the filter selects a name shows only by trying it, which takes a second or two a million.
 constexpr double kMostTried = 5e6;
@@ -125,10 +125,18 @@ void require_swept_values(const std::vector<Case>& cases, const Options& options
 
 std::vector<Case> select_cases(const Suite& suite, const Options& options) {
   const Pattern filter = Pattern::filter(options.filter);
-  std::vector<FamilySweep> sweeps =
-      options.cases_file.empty()
-          ? default_sweeps(suite, options.quick)
-          : parse_cases(suite, read_text(options.cases_file, kCasesFileLimit), options.cases_file);
+  Replay replay;
+  std::vector<FamilySweep> sweeps;
+  if (options.cases_file.empty()) {
+    sweeps = default_sweeps(suite, options.quick);
+  } else if (const std::string text = read_text(options.cases_file, kCasesFileLimit);
+             trim(text).starts_with('{')) {
+    replay = replay_of(suite, text, options.cases_file, options.autotune);
+    sweeps = replay.sweeps;
+    fmt::print(stderr, "{}\n", replay.summary);
+  } else {
+    sweeps = parse_cases(suite, text, options.cases_file);
+  }
 
   std::vector<Case> cases;
   std::set<std::string> names;
@@ -137,6 +145,9 @@ std::vector<Case> select_cases(const Suite& suite, const Options& options) {
       const std::string name = each.name();
       if (!filter.matches(name) || !names.insert(name).second) return;
       cases.push_back(each);
+      if (const auto calls = replay.calls.find({each.family, each.values});
+          calls != replay.calls.end())
+        cases.back().calls = calls->second;
       if (cases.size() <= kMostSelected) return;
       throw InputError(
           fmt::format("over {} benchmarks are selected, which is the limit; give fewer values, or "

@@ -82,6 +82,7 @@ struct Case {
   const Family* family = nullptr;
   const Variant* variant = nullptr;
   std::vector<AxisValue> values = {};  // In the order of the family's axes.
+  double calls = 0;                    // How often the trace that it replays made this call.
 
   [[nodiscard]] int64_t number(const std::string& axis) const;
   [[nodiscard]] const std::string& choice(const std::string& axis) const;
