@@ -214,14 +214,13 @@ Recorded recorded() {
 }  // namespace warpwatch::trace
 
 // CUPTI gives its records to whoever asked last, and tells nobody.
-extern "C" CUptiResult cuptiActivityRegisterCallbacks(
-    CUpti_BuffersCallbackRequestFunc funcBufferRequested,
-    CUpti_BuffersCallbackCompleteFunc funcBufferCompleted) {
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc lend,
+                                                      CUpti_BuffersCallbackCompleteFunc take) {
   using warpwatch::trace::state;
   if (state != nullptr) {
     const std::lock_guard lock(state->mutex);
     state->recorded.taken_over = true;
   }
-  return WARPWATCH_REAL("libcupti.so", cuptiActivityRegisterCallbacks)(funcBufferRequested,
-                                                                       funcBufferCompleted);
+  return WARPWATCH_REAL("libcupti.so", cuptiActivityRegisterCallbacks)(lend, take);
 }

@@ -9,6 +9,6 @@
 
 namespace warpwatch::trace {
 
-std::variant<std::monostate, ConvSpec, AttentionSpec> call_of_plan(std::string_view json);
+std::variant<std::monostate, ConvSpec, AttentionSpec> call_of_plan(std::string_view text);
 
 }  // namespace warpwatch::trace

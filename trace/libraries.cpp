@@ -7,6 +7,7 @@
 #include <link.h>
 
 #include <filesystem>
+#include <ranges>
 #include <set>
 #include <vector>
 
@@ -78,12 +79,18 @@ std::map<std::string, std::string> describe_libraries() {
     const std::string file = resolved(driver).filename();
     if (file.starts_with(kStart)) context[keys::kDriverVersion] = file.substr(kStart.size());
   }
-  std::set<std::string> folders;
-  for (const fs::path& part : loaded("libcudnn")) folders.insert(resolved(part).parent_path());
-  if (folders.size() > 1) {
+  // Of two files of one name, the one that was loaded first serves.
+  std::set<std::string> seen;
+  std::map<std::string, std::string> example_in;
+  for (const fs::path& part : loaded("libcudnn")) {
+    const std::string file = part.filename();
+    if (seen.insert(file.substr(0, file.find('.'))).second)
+      example_in.emplace(resolved(part).parent_path(), part);
+  }
+  if (example_in.size() > 1) {
     context[keys::kWarnings] = fmt::format(
-        "the program loaded a mixture of cuDNN from {}; preload every libcudnn*.so.9 of one",
-        fmt::join(folders, " and "));
+        "the program loaded a mixture of two cuDNNs, as in {}; preload every libcudnn*.so.9 of one",
+        fmt::join(std::views::values(example_in), " and "));
   }
   return context;
 }

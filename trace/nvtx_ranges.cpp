@@ -74,8 +74,8 @@ nvtxStringHandle_t register_string(nvtxDomainHandle_t /*domain*/, const char* te
 }  // namespace warpwatch::trace
 
 // Each library that uses NVTX calls this once, in the library that NVTX_INJECTION64_PATH names.
-extern "C" int InitializeInjectionNvtx2(
-    NvtxGetExportTableFunc_t get_table) {  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table) {
   using namespace warpwatch::trace;
   using Event = nvtxEventAttributes_t;
   const auto* callbacks =
