@@ -36,10 +36,11 @@ struct Name : ParsedName {
 ParsedName name_of(const ConvSpec& conv) {
   const ConvGeometry& g = conv.geometry;
   const std::array all{g.depth, g.height, g.width};
-  const auto used = std::ranges::find_if(all.begin(), all.end() - 1, [](const ConvExtent& each) {
-    return each.size > 1 || each.window > 1 || each.padding > 0;
-  });
-  const std::span extents(used, all.end());
+  const auto is_flat = [](const ConvExtent& each) {
+    return each.size == 1 && each.window == 1 && each.padding == 0;
+  };
+  std::span<const ConvExtent> extents = all;
+  while (extents.size() > 1 && is_flat(extents[0])) extents = extents.subspan(1);
   const auto text = [&](int ConvExtent::* field) {
     std::vector<int> values(extents.size());
     std::ranges::transform(extents, values.begin(), field);

@@ -15,6 +15,9 @@ constexpr const char* kTraceTotal = "Trace/total";
 constexpr const char* kTraceKernelPrefix = "Trace/kernel/";
 
 inline bool is_traced(std::string_view name) { return name.starts_with(kTracePrefix); }
+inline bool is_part_of_trace(std::string_view name) {
+  return is_traced(name) && name != kTraceTotal;
+}
 
 namespace keys {
 

@@ -87,7 +87,7 @@ std::vector<std::string> account_for_total(const Comparison& comparison) {
   }
   std::vector<const Judged*> rows;
   for (const Judged& each : comparison.benchmarks) {
-    if (is_traced(each.name) && &each != &*total) rows.push_back(&each);
+    if (is_part_of_trace(each.name)) rows.push_back(&each);
   }
   double rest = time_added(*total);
   size_t listed = 0;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "command/analysis/statistics.h"
+#include "schema/trace.h"
 
 namespace warpwatch {
 namespace {
@@ -25,7 +26,8 @@ std::string range_of_counts(const std::vector<Judged>& benchmarks,
 std::string could_have_missed(const Comparison& comparison, const Judged& blindest) {
   std::vector<double> factors;
   for (const Judged& each : comparison.benchmarks) {
-    if (!std::isnan(each.could_miss)) factors.push_back(each.could_miss);
+    if (!std::isnan(each.could_miss) && !is_part_of_trace(each.name))
+      factors.push_back(each.could_miss);
   }
   const std::string typical = format_change(median(factors));
   const std::string worst = format_change(blindest.could_miss);
@@ -90,6 +92,7 @@ std::string Comparison::evidence() const {
 const Judged* Comparison::blindest() const {
   const Judged* found = nullptr;
   for (const Judged& each : benchmarks) {
+    if (is_part_of_trace(each.name)) continue;  // The total says what could have been missed.
     if (each.could_miss > (found == nullptr ? 0 : found->could_miss)) found = &each;
   }
   return found;

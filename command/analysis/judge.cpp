@@ -217,7 +217,7 @@ class Judge {
 std::vector<FamilyMean> family_means(const std::vector<Judged>& benchmarks) {
   std::map<std::string_view, std::vector<double>> ratios;
   for (const Judged& each : benchmarks) {
-    if (each.ratio > 0) ratios[each.family].push_back(each.ratio);
+    if (each.ratio > 0 && !is_part_of_trace(each.name)) ratios[each.family].push_back(each.ratio);
   }
   std::vector<FamilyMean> means;
   means.reserve(ratios.size());

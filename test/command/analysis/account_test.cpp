@@ -36,6 +36,7 @@ TEST(Account, ARowFailsOnlyIfItMattersToTheTotalOrThePolicySaysSo) {
     return traced({{"kernel/small", {small, 1}}, {"kernel/large", {100, 1}}});
   };
   EXPECT_EQ(judge(with(0.1), with(0.5), {}).summary(), "PASS: 3 same");
+  EXPECT_EQ(judge(with(0.1), with(0.1), {}).blindest()->name, "Trace/total");
   EXPECT_EQ(judge(with(0.1), with(2), {}).benchmarks.at(0).name, "Trace/kernel/small");
   EXPECT_TRUE(judge(with(0.1), with(2), {}).fails());
   EXPECT_TRUE(judge(with(0.1), with(0.5), {{{.floor_ns = 1}}}).fails());
