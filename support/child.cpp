@@ -65,6 +65,19 @@ std::vector<char*> null_terminated(std::vector<std::string>& strings) {
   return pointers;
 }
 
+// Returns an errno, or zero.
+int spawn(const Command& command, pid_t& program, const posix_spawn_file_actions_t* actions,
+          const posix_spawnattr_t* attributes) {
+  auto arguments = command.arguments;
+  auto environment = environment_with(command.environment);
+  return posix_spawnp(&program, arguments.at(0).c_str(), actions, attributes,
+                      null_terminated(arguments).data(), null_terminated(environment).data());
+}
+
+[[noreturn]] void throw_cannot_run(const Command& command, int error) {
+  throw InputError(fmt::format("cannot run {}: {}", command.arguments[0], std::strerror(error)));
+}
+
 void append_from(FileDescriptor& source, std::string& text, size_t limit) {
   std::array<char, 65536> buffer;
   const ssize_t count = read(source.get(), buffer.data(), buffer.size());
@@ -141,11 +154,6 @@ void Child::start_program(const Command& command) {
   Channel input = socket_to_child();
   Channel output = pipe_from_child();
   Channel errors = pipe_from_child();
-  auto arguments = command.arguments;
-  auto environment = environment_with(command.environment);
-  const auto argv = null_terminated(arguments);
-  const auto envp = null_terminated(environment);
-
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, input.theirs.get(), STDIN_FILENO);
@@ -156,13 +164,12 @@ void Child::start_program(const Command& command) {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   posix_spawnattr_setpgroup(&attributes, sentinel_);
   started_ = SteadyClock::now();
-  const int error =
-      posix_spawnp(&program_, argv[0], &actions, &attributes, argv.data(), envp.data());
+  const int error = spawn(command, program_, &actions, &attributes);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
     program_ = -1;
-    throw InputError(fmt::format("cannot run {}: {}", arguments[0], std::strerror(error)));
+    throw_cannot_run(command, error);
   }
   input_ = std::move(input.ours);
   output_pipe_ = std::move(output.ours);
@@ -226,14 +233,9 @@ void Child::close_input() { input_ = FileDescriptor(); }
 std::string Child::last_error_line() const { return last_line(errors_); }
 
 Exit run_attached(const Command& command) {
-  auto arguments = command.arguments;
-  auto environment = environment_with(command.environment);
   pid_t program = 0;
-  const int error =
-      posix_spawnp(&program, arguments.at(0).c_str(), nullptr, nullptr,
-                   null_terminated(arguments).data(), null_terminated(environment).data());
-  if (error != 0)
-    throw InputError(fmt::format("cannot run {}: {}", arguments[0], std::strerror(error)));
+  if (const int error = spawn(command, program, nullptr, nullptr); error != 0)
+    throw_cannot_run(command, error);
   attached = program;
   struct sigaction forwarding{};
   forwarding.sa_sigaction = pass_on;
