@@ -53,17 +53,12 @@ std::string version_of(const char* prefix, const char* get_property) {
 
 }  // namespace
 
-void* find_real(const char* library_prefix, const char* name) {
+void* require_real(const char* library_prefix, const char* name) {
   if (void* next = dlsym(RTLD_NEXT, name)) return next;
   // Python loads its libraries locally, where that does not look.
   for (const fs::path& library : loaded(library_prefix)) {
     if (void* found = find_symbol(library.c_str(), name)) return found;
   }
-  return nullptr;
-}
-
-void* require_real(const char* library_prefix, const char* name) {
-  if (void* found = find_real(library_prefix, name)) return found;
   fmt::print(stderr, "warpwatch: the program calls {}, but has loaded no {}\n", name,
              library_prefix);
   std::abort();

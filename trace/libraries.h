@@ -6,8 +6,7 @@
 
 namespace warpwatch::trace {
 
-// The function that this library's of the same name stands in front of. Null if there is none.
-void* find_real(const char* library_prefix, const char* name);
+// The function that this library's of the same name stands in front of.
 // Ends the program if there is none, as the loader would have.
 void* require_real(const char* library_prefix, const char* name);
 
