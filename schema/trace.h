@@ -18,6 +18,10 @@ inline bool is_traced(std::string_view name) { return name.starts_with(kTracePre
 inline bool is_part_of_trace(std::string_view name) {
   return is_traced(name) && name != kTraceTotal;
 }
+// Of a library's function, such as [cudnnBackendExecute], for calls that no benchmark describes.
+inline bool is_undescribed_call(std::string_view name) {
+  return name.starts_with("Trace/kernel/[cu");
+}
 
 namespace keys {
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,10 @@ std::string csv_text(std::string_view text);
 // One word of a POSIX shell command.
 std::string shell_word(std::string_view text);
 
+// As nvidia-smi -L prints it.
+std::string format_gpu_uuid(std::span<const char, 16> bytes);
+// 13000 as "13.0".
+std::string format_cuda_version(int version);
 std::string format_bytes(size_t bytes);
 std::string format_seconds(double seconds);
 // With a metric prefix, as in "4.10 G".

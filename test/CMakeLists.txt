@@ -100,6 +100,8 @@ if(TARGET warpwatch_trace AND TARGET warpwatch_bench)
   endforeach()
   set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cupti SUFFIX .so.${CUDAToolkit_VERSION_MAJOR}
                         LIBRARY_OUTPUT_DIRECTORY stand-ins)
+  add_custom_command(TARGET fake_cuda POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
+                     $<TARGET_FILE_NAME:fake_cuda> $<TARGET_FILE_DIR:fake_cuda>/libcuda.so.1)
   set_target_properties(fake_cublas PROPERTIES LIBRARY_OUTPUT_DIRECTORY stand-ins)
   target_link_libraries(fake_cublas PUBLIC fake_cuda)
   target_link_libraries(traced_program PRIVATE fake_cublas Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,6 +1,5 @@
 #include "trace/activity.h"
 
-#include <cupti.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,7 +8,7 @@
 #include <unordered_map>
 
 #include "schema/trace.h"
-#include "support/symbols.h"
+#include "support/cupti.h"
 #include "trace/libraries.h"
 #include "trace/tracer.h"
 
@@ -39,29 +38,13 @@ struct State {
 // Set once CUPTI has started, and never freed.
 State* state = nullptr;
 
-// The program's own copy if it has loaded one, as two would not share the driver.
-const std::string& library() {
-  static const auto* const found = [] {
-    const std::string name = fmt::format("libcupti.so.{}", CUDA_VERSION / 1000);
-    return new std::string(find_symbol(name.c_str(), "cuptiSubscribe") != nullptr
-                               ? name
-                               : WARPWATCH_CUPTI_FOLDER "/" + name);
-  }();
-  return *found;
-}
-
-template <class... Arguments>
-bool call_cupti(const char* name, Arguments... arguments) {
-  return call_if_present(library().c_str(), name, arguments...);
-}
-
 std::atomic_ref<uint64_t> slot_of(uint32_t correlation) {
   return std::atomic_ref(state->launches[correlation % kRememberedCalls]);
 }
 
 uint64_t id_of(CUgraphNode node) {
   uint64_t id = 0;
-  call_cupti("cuptiGetGraphNodeId", node, &id);
+  cupti::call("cuptiGetGraphNodeId", node, &id);
   return id;
 }
 
@@ -99,10 +82,8 @@ void CUPTIAPI on_call(void* /*ours*/, CUpti_CallbackDomain domain, CUpti_Callbac
   }
 }
 
-// Later versions of these records only add fields at the end.
 template <class Record>
-void add_record(const CUpti_Activity* general, Work work) {
-  const auto& record = *reinterpret_cast<const Record*>(general);
+void add_record(const Record& record, const char* name) {
   const auto launch = std::bit_cast<Launch>(slot_of(record.correlationId).load());
   Origin origin{.in_region = region().is_open()};
   if (launch.correlation == record.correlationId) origin = {launch.row, launch.in_region != 0};
@@ -114,44 +95,23 @@ void add_record(const CUpti_Activity* general, Work work) {
   if (const auto node = state->graph_nodes.find(record.graphNodeId);
       node != state->graph_nodes.end())
     origin = {node->second.row, origin.in_region, node->second.starts_call};
+  Work work{name};
   if constexpr (requires { record.gridX; }) {
     const auto extents = [](auto... sizes) { return std::array{static_cast<unsigned>(sizes)...}; };
-    work = {record.name != nullptr ? record.name : "unnamed", 0,
-            extents(record.gridX, record.gridY, record.gridZ),
+    work = {name, 0, extents(record.gridX, record.gridY, record.gridZ),
             extents(record.blockX, record.blockY, record.blockZ), record.registersPerThread};
-  }
-  if constexpr (requires { record.copyKind; }) {
-    if (record.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD) work.symbol = "[copy to the card]";
-    if (record.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH) work.symbol = "[copy to the host]";
   }
   work.nanoseconds = record.end - record.start;
   state->recorded.devices.insert(static_cast<int>(record.deviceId));
   ledger().add(origin, work);
 }
 
-void CUPTIAPI lend_buffer(uint8_t** buffer, size_t* size, size_t* most_records) {
-  *buffer = static_cast<uint8_t*>(std::malloc(kBufferBytes));
-  *size = *buffer != nullptr ? kBufferBytes : 0;
-  *most_records = 0;
-}
-
 void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t* buffer, size_t /*size*/,
                           size_t used) {
-  static const auto next = reinterpret_cast<decltype(&cuptiActivityGetNextRecord)>(
-      find_symbol(library().c_str(), "cuptiActivityGetNextRecord"));
-  for (CUpti_Activity* record = nullptr; next(buffer, used, &record) == CUPTI_SUCCESS;) {
-    const CUpti_ActivityKind kind = record->kind;
-    if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
-      add_record<CUpti_ActivityKernel9>(record, {});
-    if (kind == CUPTI_ACTIVITY_KIND_MEMCPY)
-      add_record<CUpti_ActivityMemcpy5>(record, {"[copy within the card]"});
-    if (kind == CUPTI_ACTIVITY_KIND_MEMCPY2)
-      add_record<CUpti_ActivityMemcpyPtoP4>(record, {"[copy between cards]"});
-    if (kind == CUPTI_ACTIVITY_KIND_MEMSET) add_record<CUpti_ActivityMemset4>(record, {"[memset]"});
-  }
-  std::free(buffer);
+  cupti::drain_buffer(buffer, used,
+                      [](const auto& record, const char* name) { add_record(record, name); });
   size_t dropped = 0;
-  call_cupti("cuptiActivityGetNumDroppedRecords", context, stream, &dropped);
+  cupti::call("cuptiActivityGetNumDroppedRecords", context, stream, &dropped);
   const std::lock_guard lock(state->mutex);
   state->recorded.lost += dropped;
 }
@@ -165,12 +125,12 @@ bool enqueues_work(std::string_view function) {
 // Only these calls are watched. Records of all of CUDA's calls would cost the host far more.
 void watch_calls(CUpti_SubscriberHandle subscriber) {
   const auto watch = [&](CUpti_CallbackDomain domain, CUpti_CallbackId id) {
-    call_cupti("cuptiEnableCallback", 1U, subscriber, domain, id);
+    cupti::call("cuptiEnableCallback", 1U, subscriber, domain, id);
   };
   for (const auto domain : {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API}) {
     for (CUpti_CallbackId id = 1; id < kMostFunctions; ++id) {
       const char* name = nullptr;
-      if (call_cupti("cuptiGetCallbackName", domain, id, &name) && enqueues_work(name))
+      if (cupti::call("cuptiGetCallbackName", domain, id, &name) && enqueues_work(name))
         watch(domain, id);
     }
   }
@@ -186,24 +146,23 @@ void watch_calls(CUpti_SubscriberHandle subscriber) {
 
 std::string start_recording() {
   state = new State();
-  if (find_symbol(library().c_str(), "cuptiSubscribe") == nullptr)
+  if (!cupti::is_installed())
     return fmt::format("there is no CUPTI: put the toolkit's libcupti.so.{} on LD_LIBRARY_PATH",
                        CUDA_VERSION / 1000);
   CUpti_SubscriberHandle subscriber = nullptr;
-  if (!call_cupti("cuptiSubscribe", &subscriber, on_call, static_cast<void*>(nullptr)))
+  if (!cupti::call("cuptiSubscribe", &subscriber, on_call, static_cast<void*>(nullptr)))
     return "another profiler is attached, or CUPTI does not support this driver";
   watch_calls(subscriber);
-  const bool started =
-      call_cupti("cuptiActivityRegisterCallbacks", lend_buffer, take_buffer) &&
-      std::ranges::all_of(
-          std::array{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-                     CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET},
-          [](CUpti_ActivityKind kind) { return call_cupti("cuptiActivityEnable", kind); });
+  const bool started = cupti::call("cuptiActivityRegisterCallbacks",
+                                   cupti::lend_buffer<kBufferBytes>, take_buffer) &&
+                       std::ranges::all_of(cupti::kKindsOfWork, [](CUpti_ActivityKind kind) {
+                         return cupti::call("cuptiActivityEnable", kind);
+                       });
   return started ? "" : "CUPTI cannot record on this card or driver";
 }
 
 void collect_records(bool at_end) {
-  call_cupti("cuptiActivityFlushAll", at_end ? uint32_t{CUPTI_ACTIVITY_FLAG_FLUSH_FORCED} : 0U);
+  cupti::call("cuptiActivityFlushAll", at_end ? uint32_t{CUPTI_ACTIVITY_FLAG_FLUSH_FORCED} : 0U);
 }
 
 Recorded recorded() {

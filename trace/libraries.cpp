@@ -13,6 +13,7 @@
 
 #include "schema/keys.h"
 #include "support/symbols.h"
+#include "support/text.h"
 
 namespace warpwatch::trace {
 namespace {
@@ -51,6 +52,17 @@ std::string version_of(const char* prefix, const char* get_property) {
   return versions.empty() ? kNotInUse : fmt::to_string(fmt::join(versions, ", "));
 }
 
+// Before CUDA 12, asking would start the runtime.
+std::string runtime_version() {
+  for (const fs::path& library : loaded("libcudart.so.")) {
+    int version = 0;
+    if (library.filename() >= "libcudart.so.12" &&
+        call_if_present(library.c_str(), "cudaRuntimeGetVersion", &version))
+      return format_cuda_version(version);
+  }
+  return kNotInUse;
+}
+
 }  // namespace
 
 void* require_real(const char* library_prefix, const char* name) {
@@ -66,6 +78,7 @@ void* require_real(const char* library_prefix, const char* name) {
 
 std::map<std::string, std::string> describe_libraries() {
   std::map<std::string, std::string> context{
+      {keys::kCudaRuntimeVersion, runtime_version()},
       {"cublas_version", version_of("libcublasLt.so", "cublasLtGetProperty")},
       {"cufft_version", version_of("libcufft.so", "cufftGetProperty")},
       {"cudnn_version", version_of("libcudnn_graph.so", "cudnnGetProperty")}};

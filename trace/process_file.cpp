@@ -7,7 +7,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <bit>
 #include <csignal>
 #include <random>
 #include <thread>
@@ -16,6 +15,7 @@
 #include "schema/trace.h"
 #include "support/files.h"
 #include "support/symbols.h"
+#include "support/text.h"
 #include "trace/activity.h"
 #include "trace/libraries.h"
 #include "trace/tracer.h"
@@ -72,10 +72,7 @@ class ProcessFile {
         !call_driver("cuDeviceGetUuid_v2", &uuid, device))
       return;
     names_.insert(name.data());
-    const std::string hex =
-        fmt::format("{:02x}", fmt::join(std::bit_cast<std::array<uint8_t, sizeof uuid>>(uuid), ""));
-    uuids_.insert(fmt::format("GPU-{}-{}-{}-{}-{}", hex.substr(0, 8), hex.substr(8, 4),
-                              hex.substr(12, 4), hex.substr(16, 4), hex.substr(20)));
+    uuids_.insert(format_gpu_uuid(uuid.bytes));
   }
 
   pid_t process_ = getpid();

@@ -70,10 +70,9 @@ Estimate time_with_plain_events(const Job& job, SampleSource source, Session& se
 
 std::vector<Job> placed(const Job& job, const std::function<Job()>& another,
                         const Case& benchmark_case, const Session& session) {
-  // Autotuning again would be slow, and could choose another kernel.
   const Variant& variant = *benchmark_case.variant;
-  const bool once = variant.autotuned || variant.name.ends_with("autotuned") ||
-                    session.options().exact_samples != 0;
+  const bool once =
+      variant.autotuned || variant.prepared_once || session.options().exact_samples != 0;
   std::vector<Job> jobs = place(job, another, once ? 1 : benchmark_case.family->placements);
   for (Job& copy : std::span(jobs).subspan(1)) {
     copy.verify = {};

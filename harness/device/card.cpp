@@ -5,6 +5,7 @@
 #include <array>
 
 #include "harness/device/driver.h"
+#include "support/text.h"
 #include "warpwatch/errors.h"
 
 namespace warpwatch {
@@ -53,16 +54,6 @@ int attribute(cudaDeviceAttr which, int index) {
   int value = 0;
   WARPWATCH_CHECK(cudaDeviceGetAttribute(&value, which, index));
   return value;
-}
-
-std::string uuid_text(const cudaUUID_t& uuid) {
-  std::string text = "GPU";
-  for (int i = 0; i < 16; ++i) {
-    const bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
-    text +=
-        fmt::format("{}{:02x}", starts_group ? "-" : "", static_cast<unsigned char>(uuid.bytes[i]));
-  }
-  return text;
 }
 
 bool uses_mps(int index) {
@@ -119,7 +110,7 @@ Card describe_card(int index) {
           .l2_bytes = static_cast<size_t>(properties.l2CacheSize),
           .ecc = properties.ECCEnabled != 0,
           .watchdog = attribute(cudaDevAttrKernelExecTimeout, index) != 0,
-          .uuid = uuid_text(properties.uuid),
+          .uuid = format_gpu_uuid(properties.uuid.bytes),
           .memory_bus_bits = properties.memoryBusWidth,
           .mps = uses_mps(index)};
 }

@@ -1,27 +1,22 @@
 #include "harness/device/driver.h"
 
-#include <fmt/format.h>
-
+#include "support/text.h"
 #include "warpwatch/errors.h"
 
 namespace warpwatch {
-namespace {
-
-std::string dotted(int version) {
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
-}
-
-}  // namespace
 
 std::string driver_cuda_version() {
   int version = 0;
-  return cudaDriverGetVersion(&version) == cudaSuccess && version != 0 ? dotted(version) : "none";
+  return cudaDriverGetVersion(&version) == cudaSuccess && version != 0
+             ? format_cuda_version(version)
+             : "none";
 }
 
 std::string runtime_cuda_version() {
   int version = 0;
   // Some runtimes will not say without a driver.
-  return dotted(cudaRuntimeGetVersion(&version) == cudaSuccess ? version : CUDART_VERSION);
+  return format_cuda_version(cudaRuntimeGetVersion(&version) == cudaSuccess ? version
+                                                                            : CUDART_VERSION);
 }
 
 }  // namespace warpwatch

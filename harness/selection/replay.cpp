@@ -39,8 +39,7 @@ Shares add_rows(const Suite& suite, const nlohmann::json& rows, bool autotune, R
       ++shares.processes;
     }
     const bool is_call = row.contains(keys::kCase);
-    if (is_call || name.starts_with(kTraceKernelPrefix + std::string("[cu")))
-      shares.of_libraries += nanoseconds;
+    if (is_call || is_undescribed_call(name)) shares.of_libraries += nanoseconds;
     const auto found = is_call ? sweep_of(suite, row[keys::kCase], autotune) : std::nullopt;
     if (!found) continue;
     shares.replayed += nanoseconds;

@@ -4,6 +4,7 @@
 #include <cupti.h>
 #include <dlfcn.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
@@ -24,6 +25,7 @@ struct Driver {
   std::vector<CUpti_ActivityKernel9> records, captured;
   bool capturing = false;
   uint32_t correlation = 0;
+  uint32_t device = 0;
 };
 
 Driver& driver = *new Driver();
@@ -65,6 +67,7 @@ void fake_launch(const char* name, uint64_t nanoseconds) {
   CUpti_ActivityKernel9 record{};
   record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
   record.name = name;
+  record.deviceId = driver.device;
   record.gridX = 1;
   record.start = 1;
   record.end = 1 + nanoseconds;
@@ -76,6 +79,18 @@ void fake_launch(const char* name, uint64_t nanoseconds) {
   CUpti_ResourceData resource{};
   resource.resourceDescriptor = &graph;
   notify(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, &resource);
+}
+
+void fake_set_device(uint32_t device) { driver.device = device; }
+
+CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
+  std::snprintf(name, size, "Card %d", device);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
+  std::memset(uuid, 0xA0 + device, sizeof *uuid);
+  return CUDA_SUCCESS;
 }
 
 void fake_capture(bool on) { driver.capturing = on; }

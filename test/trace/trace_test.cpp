@@ -57,6 +57,17 @@ TEST_F(Trace, ThreadsGraphsAndChildProcessesAddUp) {
   EXPECT_EQ(results()["finished"], true);
 }
 
+TEST_F(Trace, SeveralCardsAddUpAndAreAllNamed) {
+  Command traced = command({"trace", "--out=t.json", "--", built("test/traced_program"), "init",
+                            "kernel", "other_card", "kernel"});
+  traced.environment["LD_LIBRARY_PATH"] = built("test/stand-ins");
+  ASSERT_EQ(run(traced).status, 0);
+  EXPECT_EQ(rows().at(kKernel), Rows::mapped_type(200'000, 2));
+  EXPECT_EQ(results()["context"]["gpu_name"], "Card 0, Card 1");
+  EXPECT_EQ(results()["context"]["gpu_uuid"],
+            "GPU-a0a0a0a0-a0a0-a0a0-a0a0-a0a0a0a0a0a0, GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1");
+}
+
 TEST_F(Trace, TheRegionIsTheProfilersOrANamedRange) {
   trace("init kernel start product stop kernel product start product stop");
   EXPECT_EQ(rows(), (Rows{{"Trace/total", {20'000, 2}}, {kProduct, {20'000, 2}}}));

@@ -54,6 +54,7 @@ int main(int argc, char** argv) {
       {"init", fake_start},
       {"kernel", [] { fake_launch("_Z5scalePf", 100'000); }},
       {"product", product},
+      {"other_card", [] { fake_set_device(1); }},
       {"threads", in_threads},
       {"fork", in_fork},
       {"many", [] { repeat(10'000'000, [] { fake_launch("tiny", 1); }); }},

@@ -50,6 +50,8 @@ struct Variant {
   // Its time depends on what the driver has allocated and loaded, so its family measures it in a
   // fresh copy of the program.
   bool isolated = false;
+  // Preparing it again could choose another kernel, so it has one placement, as `autotuned` has.
+  bool prepared_once = false;
 };
 
 // Every combination of the axes' values.
