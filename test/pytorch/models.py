@@ -2,7 +2,7 @@
 
 Usage: models.py resnet|llama|long_llama|audio [profile]
 
-It prints the wall time of a step, and with `profile` what PyTorch's profiler
+It prints the wall time of a step, or with `profile` what PyTorch's profiler
 gives as the device time of the ten. REPEAT_LAYER=N runs Llama's output layer
 N more times in each step.
 """
@@ -84,6 +84,20 @@ def audio() -> Model:
     return model, loss
 
 
+def profile_second_call(work: Callable[[], None]) -> None:
+    # The profiler starts before the first call. A pause would let the card cool and run faster.
+    with torch.profiler.profile(
+        activities=[torch.profiler.ProfilerActivity.CUDA],
+        schedule=torch.profiler.schedule(wait=0, warmup=1, active=1, repeat=1),
+        acc_events=True,
+    ) as profile:
+        for _ in range(2):
+            work()
+            profile.step()
+    events = [each for each in profile.events() or [] if each.device_type.name == "CUDA"]
+    print(f"profiler: {sum(each.device_time for each in events) / 1e3:.2f} ms")
+
+
 def main() -> None:
     torch.manual_seed(0)
     models: dict[str, Callable[[], Model]] = {
@@ -104,18 +118,14 @@ def main() -> None:
                 torch._foreach_add_(weights, [each.grad for each in weights], alpha=-1e-4)
         torch.cuda.synchronize()
 
+    if "profile" in sys.argv:
+        return profile_second_call(lambda: train(STEPS))
     train(STEPS)
     torch.cuda.profiler.start()
     start = time.perf_counter()
     train(STEPS)
     print(f"wall: {(time.perf_counter() - start) * 1e3 / STEPS:.2f} ms a step")
     torch.cuda.profiler.stop()
-    if "profile" in sys.argv:
-        on_card = [torch.profiler.ProfilerActivity.CUDA]
-        with torch.profiler.profile(activities=on_card, acc_events=True) as profile:
-            train(STEPS)
-        events = [each for each in profile.events() or [] if each.device_type.name == "CUDA"]
-        print(f"profiler: {sum(each.device_time for each in events) / 1e3:.2f} ms")
 
 
 if __name__ == "__main__":
