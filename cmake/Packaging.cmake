@@ -2,7 +2,8 @@ include(CMakePackageConfigHelpers)
 
 if(TARGET warpwatch_harness)
   set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/warpwatch)
-  install(TARGETS warpwatch_harness warpwatch_schema warpwatch_support EXPORT warpwatchTargets)
+  install(TARGETS warpwatch_harness warpwatch_timed warpwatch_schema warpwatch_support
+          EXPORT warpwatchTargets)
   install(DIRECTORY harness/include/ TYPE INCLUDE)
   install(EXPORT warpwatchTargets NAMESPACE warpwatch:: DESTINATION ${config_dir})
   write_basic_package_version_file(warpwatchConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

@@ -25,7 +25,8 @@ int run(std::vector<std::string> words) {
     rest.assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
   }
-  CLI::App app("Compares, records, gates and reports Google Benchmark results.", "warpwatch");
+  CLI::App app("Compares, records, gates and reports results of Google Benchmark and nvbench.",
+               "warpwatch");
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   app.set_version_flag("--version", WARPWATCH_VERSION);
   app.require_subcommand(0, 1);

@@ -8,7 +8,8 @@ add_library(warpwatch_harness STATIC
   output/doctor.cpp output/reporter.cpp output/result.cpp output/row.cpp
   output/row_writers.cpp
   processes/process_clock.cpp processes/timed_child.cpp processes/worker.cpp
-  run/fixture.cpp run/output_notes.cpp run/run.cpp run/session.cpp
+  run/fixture.cpp run/library.cpp run/output_notes.cpp run/run.cpp run/session.cpp
+  run/stock_main.cpp run/timed.cpp
   selection/cases_file.cpp selection/options.cpp selection/selection.cpp selection/suite.cpp
   selection/replay.cpp selection/sweep.cpp)
 add_library(warpwatch::harness ALIAS warpwatch_harness)
@@ -39,6 +40,19 @@ if(CUPTI_INCLUDE_DIR AND CUPTI_LIBRARY)
 else()
   message(NOTICE "warpwatch: the toolkit has no CUPTI, so results have no kernel_ns.")
 endif()
-if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)
-  set_source_files_properties(selection/options.cpp PROPERTIES COMPILE_DEFINITIONS WARPWATCH_MIN_TIME_HAS_UNIT)
-endif()
+
+# The same code for ordinary benchmarks, without the demand for C++20. run/stock_main.cpp says what
+# the linker's options do.
+add_library(warpwatch_timed INTERFACE)
+add_library(warpwatch::timed ALIAS warpwatch_timed)
+set_target_properties(warpwatch_timed PROPERTIES EXPORT_NAME timed)
+target_compile_features(warpwatch_timed INTERFACE cxx_std_17)
+target_include_directories(warpwatch_timed INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(warpwatch_timed INTERFACE
+  $<LINK_ONLY:warpwatch_harness> benchmark::benchmark CUDA::cudart)
+foreach(symbol _ZN9benchmark10InitializeEPiPPcPFvvE _ZN9benchmark22RunSpecifiedBenchmarksEv)
+  target_link_options(warpwatch_timed INTERFACE
+    $<HOST_LINK:LINKER:--wrap=${symbol}> $<HOST_LINK:LINKER:--undefined=__wrap_${symbol}>)
+endforeach()

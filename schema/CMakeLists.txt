@@ -1,4 +1,4 @@
-add_library(warpwatch_schema STATIC call_names.cpp calls.cpp kernel_launch.cpp names.cpp)
+add_library(warpwatch_schema STATIC call_names.cpp calls.cpp kernel_launch.cpp machine_code.cpp names.cpp)
 warpwatch_target(warpwatch_schema)
 set_target_properties(warpwatch_schema PROPERTIES EXPORT_NAME schema)
 target_link_libraries(warpwatch_schema

@@ -16,6 +16,10 @@ void visit_fields(Kernel& kernel, const Visit& visit) {
   visit("occupancy", kernel.occupancy);
   visit("launches", kernel.launches);
   visit("ns", kernel.ns);
+  visit("shared_bytes", kernel.shared_bytes);
+  visit("local_bytes", kernel.local_bytes);
+  visit("code_hash", kernel.code_hash);
+  visit("bytes", kernel.bytes);
 }
 
 }  // namespace
@@ -29,7 +33,15 @@ std::string KernelLaunch::describe() const {
 
 void to_json(nlohmann::json& json, const KernelLaunch& kernel) {
   visit_fields(kernel, [&](const char* key, const auto& field) { json[key] = field; });
-  if (kernel.ns == 0) json.erase("ns");
+  const auto leave_out_if = [&](bool unknown, auto... keys) {
+    if (unknown) (json.erase(keys), ...);
+  };
+  leave_out_if(kernel.ns == 0, "ns");
+  leave_out_if(kernel.shared_bytes < 0, "shared_bytes");
+  leave_out_if(kernel.local_bytes < 0, "local_bytes");
+  leave_out_if(kernel.code_hash.empty(), "code_hash");
+  leave_out_if(kernel.bytes < 0, "bytes");
+  leave_out_if(kernel.is_transfer(), "grid", "block", "registers", "occupancy");
 }
 
 void from_json(const nlohmann::json& json, KernelLaunch& kernel) {

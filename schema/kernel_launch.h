@@ -6,7 +6,8 @@
 
 namespace warpwatch {
 
-// One kernel of a timed call, as a row's "kernels" lists it.
+// One kernel of a timed call, as a row's "kernels" lists it. Without a grid it is a copy or a
+// memset, as "transfers" lists them, with a name such as "[memset]".
 struct KernelLaunch {
   std::string name;
   std::vector<unsigned> grid, block;
@@ -14,7 +15,13 @@ struct KernelLaunch {
   double occupancy = 0;  // Theoretical, from 0 to 1; zero if unknown.
   int launches = 1;
   double ns = 0;  // Of all its launches, by CUPTI; zero if unknown.
+  // Negative or empty if unknown.
+  int shared_bytes = -1;  // Of a block.
+  int local_bytes = -1;   // Of a thread.
+  std::string code_hash = {};
+  double bytes = -1;  // That all the launches of a transfer move.
 
+  [[nodiscard]] bool is_transfer() const { return name.starts_with('['); }
   // Without its time, so that the same launch always reads the same.
   [[nodiscard]] std::string describe() const;
 };

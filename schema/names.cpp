@@ -50,7 +50,7 @@ ParsedName parse_name(const std::string& name) {
 }
 
 std::string format_name(const ParsedName& parts) {
-  std::string name = fmt::format("{}/{}", parts.family, parts.variant);
+  std::string name = parts.family + (parts.variant.empty() ? "" : "/" + parts.variant);
   for (const auto& [axis, value] : parts.axes) name += fmt::format("/{}:{}", axis, value);
   return name;
 }

@@ -41,6 +41,11 @@ void CUPTIAPI lend_buffer(uint8_t** buffer, size_t* size, size_t* most_records) 
   *most_records = 0;
 }
 
+inline const CUpti_ModuleResourceData& module_of(const void* resource) {
+  return *static_cast<const CUpti_ModuleResourceData*>(
+      static_cast<const CUpti_ResourceData*>(resource)->resourceDescriptor);
+}
+
 inline const char* name_of_copy(uint8_t kind) {
   if (kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD) return "[copy to the card]";
   return kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ? "[copy to the host]" : "[copy within the card]";

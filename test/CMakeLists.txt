@@ -19,13 +19,27 @@ function(warpwatch_test name)
 endfunction()
 
 warpwatch_test(test_support
-  support/child_test.cpp support/files_test.cpp support/text_test.cpp schema/calls_test.cpp
+  support/child_test.cpp support/coroutine_test.cpp
+  support/files_test.cpp support/text_test.cpp schema/calls_test.cpp
   schema/names_test.cpp)
 
 if(TARGET warpwatch_bench)
   add_executable(faulty_bench harness/faulty_bench.cpp)
   warpwatch_target(faulty_bench)
   target_link_libraries(faulty_bench PRIVATE warpwatch_harness)
+
+  add_executable(timed_bench harness/timed_bench.cpp)
+  set_target_properties(timed_bench PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+  target_link_libraries(timed_bench PRIVATE warpwatch::timed)
+
+  add_executable(mixed_bench harness/timed_bench.cpp)
+  warpwatch_target(mixed_bench)
+  target_compile_definitions(mixed_bench PRIVATE WITH_FIXTURE)
+  target_link_libraries(mixed_bench PRIVATE warpwatch_harness)
+
+  add_custom_command(OUTPUT spilling.cubin DEPENDS harness/spilling.cu
+    COMMAND ${CMAKE_CUDA_COMPILER} -cubin -arch=sm_75 -o spilling.cubin
+            ${CMAKE_CURRENT_SOURCE_DIR}/harness/spilling.cu)
 
   add_executable(plain_loop bench/plain_loop.cpp)
   warpwatch_target(plain_loop)
@@ -39,12 +53,13 @@ if(TARGET warpwatch_bench)
   warpwatch_test(test_cuda
     harness/device_clock_test.cpp harness/environment_test.cpp harness/failure_test.cpp
     harness/kernel_times_test.cpp harness/placements_test.cpp harness/sustained_test.cpp
+    harness/machine_code_test.cpp spilling.cubin harness/timed_test.cpp
     harness/sampling_test.cpp harness/selection_test.cpp kernels/elements_test.cpp
     fixtures/bfgs_test.cpp fixtures/conv_test.cpp harness/process_clock_test.cpp
     fixtures/gemm_test.cpp fixtures/layer_cases_test.cpp fixtures/layers_test.cpp
     fixtures/offload_test.cpp bench/bench_test.cpp)
   target_link_libraries(test_cuda PRIVATE warpwatch_suite)
-  add_dependencies(test_cuda warpwatch_bench faulty_bench old_driver)
+  add_dependencies(test_cuda warpwatch_bench faulty_bench timed_bench mixed_bench old_driver)
 endif()
 
 if(TARGET warpwatch_command)
@@ -52,6 +67,9 @@ if(TARGET warpwatch_command)
   add_executable(subject command/subject.cpp)
   warpwatch_target(subject)
   target_link_libraries(subject PRIVATE benchmark::benchmark)
+
+  add_executable(fake_nvbench command/fake_nvbench.cpp)
+  warpwatch_target(fake_nvbench)
 
   add_executable(scale_bench command/scale_bench.cpp)
   warpwatch_target(scale_bench)
@@ -66,14 +84,14 @@ if(TARGET warpwatch_command)
     command/analysis/account_test.cpp command/analysis/judge_test.cpp
     command/analysis/instrument_test.cpp command/analysis/machines_test.cpp
     command/analysis/policy_test.cpp command/analysis/simulation_test.cpp
-    command/analysis/statistics_test.cpp
+    command/analysis/cause_test.cpp command/analysis/statistics_test.cpp
     command/formats/csv_test.cpp command/formats/reader_test.cpp command/model/series_test.cpp
     command/running/gate_test.cpp command/running/record_test.cpp
-    command/running/rounds_test.cpp
+    command/running/nvbench_test.cpp command/running/rounds_test.cpp
     command/subcommands/compare_test.cpp
     workflows/workflow_test.cpp)
   target_link_libraries(test_command PRIVATE warpwatch_command_parts)
-  add_dependencies(test_command warpwatch_command subject)
+  add_dependencies(test_command warpwatch_command subject fake_nvbench)
 
   warpwatch_test(test_release release/command_test.cpp)
   add_dependencies(test_release warpwatch_command subject)

@@ -64,6 +64,11 @@ void CUPTIAPI on_call(void* /*ours*/, CUpti_CallbackDomain domain, CUpti_Callbac
                       const void* data) {
   if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) return collect_records(false);
+    if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
+      const auto& image = cupti::module_of(data);
+      if (image.pCubin != nullptr) ledger().add_module({image.pCubin, image.cubinSize});
+      return;
+    }
     const auto* resource = static_cast<const CUpti_ResourceData*>(data);
     return on_graph_node(id, *static_cast<const CUpti_GraphData*>(resource->resourceDescriptor));
   }
@@ -98,8 +103,12 @@ void add_record(const Record& record, const char* name) {
   Work work{name};
   if constexpr (requires { record.gridX; }) {
     const auto extents = [](auto... sizes) { return std::array{static_cast<unsigned>(sizes)...}; };
-    work = {name, 0, extents(record.gridX, record.gridY, record.gridZ),
-            extents(record.blockX, record.blockY, record.blockZ), record.registersPerThread};
+    work = {name,
+            0,
+            extents(record.gridX, record.gridY, record.gridZ),
+            extents(record.blockX, record.blockY, record.blockZ),
+            record.registersPerThread,
+            record.staticSharedMemory + record.dynamicSharedMemory};
   }
   work.nanoseconds = record.end - record.start;
   state->recorded.devices.insert(static_cast<int>(record.deviceId));
@@ -134,8 +143,9 @@ void watch_calls(CUpti_SubscriberHandle subscriber) {
         watch(domain, id);
     }
   }
-  for (const auto id : {CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
-                        CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING})
+  for (const auto id :
+       {CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
+        CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING})
     watch(CUPTI_CB_DOMAIN_RESOURCE, id);
   if (std::getenv(kTraceRangeVariable) != nullptr) return;
   watch(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);

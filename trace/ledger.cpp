@@ -9,14 +9,18 @@
 namespace warpwatch::trace {
 namespace {
 
-Json listed(const std::string& symbol, const Work& first, uint64_t launches, uint64_t nanoseconds) {
+Json listed(const std::string& symbol, const Work& first, const KernelCode& code, uint64_t launches,
+            uint64_t nanoseconds) {
   return nlohmann::json(
       KernelLaunch{.name = demangle(symbol),
                    .grid = {first.grid.begin(), first.grid.end()},
                    .block = {first.block.begin(), first.block.end()},
                    .registers = first.registers,
                    .launches = static_cast<int>(std::min<uint64_t>(launches, INT32_MAX)),
-                   .ns = static_cast<double>(nanoseconds)});
+                   .ns = static_cast<double>(nanoseconds),
+                   .shared_bytes = first.shared_bytes,
+                   .local_bytes = code.local_bytes,
+                   .code_hash = code.hash});
 }
 
 }  // namespace
@@ -50,10 +54,19 @@ void Ledger::add(const Origin& origin, const Work& work) {
   const std::lock_guard lock(mutex_);
   Kernels& kernels = rows_.at(origin.row).kernels.at(origin.in_region ? 1 : 0);
   auto place = kernels.find(work.symbol);
-  if (place == kernels.end()) place = kernels.emplace(work.symbol, Kernel{work}).first;
+  if (place == kernels.end()) {
+    const KernelCode& code = code_[std::hash<std::string_view>()(work.symbol)];
+    place = kernels.emplace(work.symbol, Kernel{work, code}).first;
+  }
   ++place->second.sums.calls;
   place->second.sums.nanoseconds += work.nanoseconds;
   ++version_;
+}
+
+void Ledger::add_module(std::string_view cubin) {
+  const auto kernels = kernels_in_cubin(cubin);
+  const std::lock_guard lock(mutex_);
+  for (const auto& [symbol, code] : kernels) code_[std::hash<std::string_view>()(symbol)] = code;
 }
 
 uint64_t Ledger::version() const {
@@ -68,24 +81,25 @@ Json Ledger::rows(bool only_region) const {
   const size_t part = only_region ? 1 : 0;
   Json all = Json::array();
   for (const Row& row : copy) {
-    Json kernels = Json::array();
+    Json call{{keys::kName, row.name}, {keys::kCalls, row.calls.at(part)}};
     uint64_t nanoseconds = 0;
     for (const auto& [symbol, kernel] : row.kernels.at(part)) {
       const auto [launches, time] = kernel.sums;
-      if (row.name.empty()) {
-        all.push_back({{keys::kName, kTraceKernelPrefix + demangle(symbol)},
-                       {keys::kRealTime, time},
-                       {keys::kCalls, launches}});
-      } else if (kernel.first.grid[0] != 0) {
-        kernels.push_back(listed(symbol, kernel.first, launches, time));
-      }
+      const Json entry = listed(symbol, kernel.first, kernel.code, launches, time);
+      const bool is_kernel = kernel.first.grid[0] != 0;
       nanoseconds += time;
+      if (!row.name.empty()) {
+        call[is_kernel ? keys::kKernels : keys::kTransfers].push_back(entry);
+        continue;
+      }
+      all.push_back({{keys::kName, kTraceKernelPrefix + demangle(symbol)},
+                     {keys::kRealTime, time},
+                     {keys::kCalls, launches}});
+      if (is_kernel) all.back()[keys::kKernels].push_back(entry);
     }
     if (row.name.empty() || nanoseconds == 0) continue;
-    all.push_back({{keys::kName, row.name},
-                   {keys::kRealTime, nanoseconds},
-                   {keys::kCalls, row.calls.at(part)},
-                   {keys::kKernels, kernels}});
+    call[keys::kRealTime] = nanoseconds;
+    all.push_back(call);
     if (!row.replay.empty()) all.back()[keys::kCase] = row.replay;
   }
   return all;

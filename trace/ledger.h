@@ -8,9 +8,11 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "schema/kernel_launch.h"
+#include "schema/machine_code.h"
 #include "schema/names.h"
 #include "support/json.h"
 
@@ -32,6 +34,7 @@ struct Work {
   uint64_t nanoseconds = 0;
   std::array<unsigned, 3> grid = {}, block = {};
   int registers = 0;
+  int shared_bytes = -1;
 };
 
 class Ledger {
@@ -43,6 +46,8 @@ class Ledger {
 
   void count_call(RowId row, bool in_region);
   void add(const Origin& origin, const Work& work);
+  // The image of a module that the program has loaded.
+  void add_module(std::string_view cubin);
 
   // As rows of results. A row lists each of its kernels once, with the first launch's sizes.
   [[nodiscard]] Json rows(bool only_region) const;
@@ -56,6 +61,7 @@ class Ledger {
   };
   struct Kernel {
     Work first;
+    KernelCode code;
     Sums sums;
   };
   using Kernels = std::map<std::string, Kernel, std::less<>>;
@@ -71,6 +77,8 @@ class Ledger {
   mutable std::mutex mutex_;
   std::vector<Row> rows_{1};  // The first has the work of no library call.
   std::map<std::string, RowId> by_name_;
+  // By the hash of the symbol, as a framework loads megabytes of symbols that it never launches.
+  std::unordered_map<size_t, KernelCode> code_;
   uint64_t version_ = 0;
 };
 

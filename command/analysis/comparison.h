@@ -51,6 +51,9 @@ struct Judged {
   std::string note;
   std::vector<std::string> labels;  // Of either side.
   std::vector<std::string> kernels_gone, kernels_new;
+  bool other_kernel = false;  // One of those is not just launched or compiled differently.
+  std::string cause;          // A sentence with quotes in it.
+  double autotuned = NAN;     // The time of the new side's best plan, where that had a say.
 
   [[nodiscard]] bool has_both_sides() const {
     return !base_values.empty() && !changed_values.empty();
@@ -80,7 +83,8 @@ enum class Conclusion { kPass, kFail, kInconclusive };
 struct Comparison {
   std::string base_label, changed_label;
   Metric metric;
-  std::string load;  // Empty if the results do not say.
+  std::string load;     // Empty if the results do not say.
+  std::string setting;  // The card, the driver and the threshold, as a sentence with quotes in it.
   std::vector<EnvironmentChange> environment;
   std::vector<std::string> warnings;
   std::vector<Judged> benchmarks;  // Worst first.

@@ -7,6 +7,7 @@
 #include <set>
 #include <sstream>
 
+#include "command/analysis/sentence.h"
 #include "schema/keys.h"
 
 namespace warpwatch {
@@ -47,14 +48,6 @@ std::set<std::string> labels_of(const Series& series) {
     if (each->throttled) labels.insert("throttled");
   }
   return labels;
-}
-
-std::set<std::string> kernels_of(const Series& series) {
-  std::set<std::string> kernels;
-  for (const Measurement* each : series.measurements) {
-    for (const KernelLaunch& kernel : each->kernels) kernels.insert(kernel.describe());
-  }
-  return kernels;
 }
 
 struct Outputs {
@@ -190,14 +183,21 @@ void explain_environment(const Run& base, const Run& changed, Comparison& compar
     std::ranges::move(warnings_of(*run), std::back_inserter(comparison.warnings));
 }
 
-void explain_benchmark(const Series& base, const Series& changed, Judged& judged) {
-  const auto before = kernels_of(base);
-  const auto after = kernels_of(changed);
-  // A side without a list could not be captured, which is no change of kernel.
-  if (!before.empty() && !after.empty()) {
-    std::ranges::set_difference(before, after, std::back_inserter(judged.kernels_gone));
-    std::ranges::set_difference(after, before, std::back_inserter(judged.kernels_new));
+std::string describe_setting(const Run& base, const Run& changed, double threshold) {
+  auto before = environment_of(base);
+  auto after = environment_of(changed);
+  std::string text;
+  for (const auto& [key, title] :
+       {std::pair{keys::kGpuName, "Card"}, {keys::kDriverVersion, "Driver"}}) {
+    if (after[key].empty()) continue;
+    const bool differs = !before[key].empty() && before[key] != after[key];
+    text += fmt::format("{}: {}{}. ", title, differs ? quote(before[key]) + " to " : "",
+                        quote(after[key]));
   }
+  return text + fmt::format("Threshold: {:g}%.", threshold * 100);
+}
+
+void explain_benchmark(const Series& base, const Series& changed, Judged& judged) {
   explain_outputs(Outputs(base), Outputs(changed), judged);
   const auto of_base = labels_of(base);
   const auto of_changed = labels_of(changed);

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 
@@ -15,6 +16,17 @@ namespace warpwatch {
 namespace {
 
 using Axes = std::vector<std::pair<std::string, std::string>>;
+
+// A library's calls, each with the variant that autotunes it, if there is one.
+constexpr std::array<std::pair<const char*, const char*>, 8> kLibraryCalls{
+    {{"Matmul/cublas", "Matmul/cublaslt_autotuned"},
+     {"Matmul/cublaslt", "Matmul/cublaslt_autotuned"},
+     {"Conv/cudnn", "Conv/cudnn_autotuned"},
+     {"ConvLayer/cudnn", "ConvLayer/cudnn_autotuned"},
+     {"Attention/cudnn", "Attention/cudnn_autotuned"},
+     {"Fft/c2c", nullptr},
+     {"Fft/r2c", nullptr},
+     {"Fft/c2r", nullptr}}};
 
 struct Timed {
   Axes axes;
@@ -109,13 +121,7 @@ class Finder {
   void replayed_trace() {
     double all = 0;
     std::optional<double> saved;
-    for (const auto& [variant, tuned] : {std::pair{"Matmul/cublas", "Matmul/cublaslt_autotuned"},
-                                         {"Matmul/cublaslt", "Matmul/cublaslt_autotuned"},
-                                         {"ConvLayer/cudnn", "ConvLayer/cudnn_autotuned"},
-                                         {"Attention/cudnn", "Attention/cudnn_autotuned"},
-                                         {"Fft/c2c", nullptr},
-                                         {"Fft/r2c", nullptr},
-                                         {"Fft/c2r", nullptr}}) {
+    for (const auto& [variant, tuned] : kLibraryCalls) {
       for (const Timed& each : by_variant_[variant]) {
         all += each.calls * each.seconds;
         const double best = tuned == nullptr ? NAN : seconds(tuned, each.axes);
@@ -243,6 +249,14 @@ class Finder {
 };
 
 }  // namespace
+
+std::string autotuned_name(const std::string& name) {
+  for (const auto& [variant, tuned] : kLibraryCalls) {
+    const std::string start = std::string(variant) + "/";
+    if (tuned != nullptr && name.starts_with(start)) return tuned + name.substr(start.size() - 1);
+  }
+  return "";
+}
 
 std::vector<std::string> findings_of(const Run& run) { return Finder(run).find_all(); }
 

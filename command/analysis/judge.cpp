@@ -63,7 +63,11 @@ class Judge {
         interleaved_(ran_in_one_gate(base, changed)),
         base_cut_short_(was_cut_short(base)),
         changed_cut_short_(was_cut_short(changed)),
-        weighing_(options, machine) {}
+        weighing_(options, machine) {
+    if (!options.disassemble) return;
+    of_base_ = [&](const std::string& hash) { return options.disassemble(base, hash); };
+    of_changed_ = [&](const std::string& hash) { return options.disassemble(changed, hash); };
+  }
 
   std::vector<Judged> judge(const std::vector<Aligned>& benchmarks) {
     base_crashed_ = std::ranges::any_of(benchmarks, [](const Aligned& each) {
@@ -206,12 +210,14 @@ class Judge {
     }
     judged.fails &= !warn_only;
     judged.open &= !warn_only && !judged.fails;
+    explain_cause(benchmark.runs[0], changed, of_base_, of_changed_, judged);
   }
 
   const JudgeOptions& options_;
   bool interleaved_, base_cut_short_, changed_cut_short_;
   bool base_crashed_ = false;
   Weighing weighing_;
+  Disassembly of_base_, of_changed_;
 };
 
 std::vector<FamilyMean> family_means(const std::vector<Judged>& benchmarks) {
@@ -306,6 +312,8 @@ Comparison judge(const Run& base, const Run& changed, const JudgeOptions& option
     if (changed.settings(keys::kLoad).contains(load)) comparison.load = load;
   }
   comparison.families = family_means(comparison.benchmarks);
+  comparison.setting = describe_setting(base, changed, options.policy.limits.threshold);
+  explain_autotuning(changed, comparison);
   explain_environment(base, changed, comparison);
   warn_of_idle_rules(options.policy, benchmarks, comparison);
   add_doubts(base, changed, comparison);

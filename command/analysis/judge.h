@@ -1,6 +1,6 @@
 #pragma once
 
-#include "command/analysis/comparison.h"
+#include "command/analysis/cause.h"
 #include "command/analysis/policy.h"
 #include "support/pattern.h"
 
@@ -15,6 +15,7 @@ struct JudgeOptions {
   // Any failure of the new side fails, and so does a benchmark that it newly skips. A large
   // estimate that is undecided is no PASS.
   bool gating = false;
+  std::function<std::optional<AccessWidths>(const Run&, const std::string& code_hash)> disassemble;
 };
 
 // Throws InputError if there is nothing to compare.

@@ -13,8 +13,7 @@ struct Foreign {
   const char* description;
 };
 
-constexpr std::array<Foreign, 16> kForeign{{
-    {"\"meta\"", "\"nvbench\"", "nvbench's JSON"},
+constexpr std::array<Foreign, 15> kForeign{{
     {"\"machine_info\"", "\"python_", "pytest-benchmark's JSON"},
     {"\"jmhVersion\"", "", "JMH's JSON"},
     {"\"HostEnvironmentInfo\"", "", "BenchmarkDotNet's JSON"},

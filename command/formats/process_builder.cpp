@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "command/analysis/statistics.h"
 #include "schema/keys.h"
@@ -35,6 +36,17 @@ Status status_of(const Row& row) {
 bool is_bookkeeping(std::string_view key) {
   return key.ends_with("_index") || key == keys::kRepetitions || key == keys::kThreads ||
          key == keys::kIterations || key == keys::kRealTime || key == keys::kCpuTime;
+}
+
+// The harness's label starts with what stopped the sampling. Any other is the benchmark's own.
+std::vector<std::string> labels_of(const Row& row) {
+  std::vector<std::string> words = split(row.label, ',');
+  if (words.empty() || (words[0] != "precision" && words[0] != "budget" && words[0] != "count"))
+    return row.number(keys::kHeld) == 0.0 ? std::vector<std::string>{kUnheldLabel}
+                                          : std::vector<std::string>();
+  words.erase(words.begin());
+  for (std::string& word : words) word = std::string(trim(word));
+  return words;
 }
 
 }  // namespace
@@ -94,7 +106,13 @@ double ProcessBuilder::metric_of(const Row& row) const {
 }
 
 void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
-  if (!row.kernels.empty()) measurement.kernels = std::move(row.kernels);
+  if (!row.kernels.empty()) {
+    measurement.kernels = std::move(row.kernels);
+    measurement.transfers.clear();
+    std::ranges::copy_if(measurement.kernels, std::back_inserter(measurement.transfers),
+                         &KernelLaunch::is_transfer);
+    std::erase_if(measurement.kernels, std::mem_fn(&KernelLaunch::is_transfer));
+  }
   if (!row.clock.empty()) {
     // The harness samples within a row, and gives the half-width of a 95% interval.
     const bool timed = options_.metric.is_time() || options_.metric.key.ends_with("per_second");
@@ -114,11 +132,8 @@ void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
           measurement.output_hash.empty() || measurement.output_hash == row.output_hash;
       measurement.output_hash = agrees ? row.output_hash : kVaries;
     }
-    // The first word of a label only says what stopped the sampling.
-    const std::vector<std::string> words = split(row.label, ',');
-    for (size_t i = 1; i < words.size(); ++i) {
-      if (std::ranges::count(measurement.labels, trim(words[i])) == 0)
-        measurement.labels.emplace_back(trim(words[i]));
+    for (const std::string& label : labels_of(row)) {
+      if (std::ranges::count(measurement.labels, label) == 0) measurement.labels.push_back(label);
     }
     measurement.throttled |= row.number(keys::kThrottledSamples) > 0;
   }

@@ -14,7 +14,7 @@ struct Row {
   std::string name, run_name, run_type, aggregate_name, time_unit, message, clock, label,
       output_hash;
   std::vector<std::pair<std::string, double>> numbers;  // NaN for null.
-  std::vector<KernelLaunch> kernels;
+  std::vector<KernelLaunch> kernels;                    // With the transfers.
   bool error = false;
   bool skipped = false;
   bool no_gpu = false;

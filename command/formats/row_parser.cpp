@@ -99,7 +99,8 @@ class RowHandler final : public json::json_sax_t {
   bool start_array(size_t /*size*/) override {
     Place inner = Place::kIgnored;
     if (place() == Place::kTop && key_ == keys::kRows) inner = Place::kRows;
-    if (place() == Place::kRow && key_ == keys::kKernels) inner = Place::kKernels;
+    if (place() == Place::kRow && (key_ == keys::kKernels || key_ == keys::kTransfers))
+      inner = Place::kKernels;
     if (place() == Place::kKernel) {
       inner = Place::kExtent;
       kernel_[key_] = json::array();
@@ -138,7 +139,7 @@ class RowHandler final : public json::json_sax_t {
       row_.numbers.emplace_back(key_, value);
     } else if (place() != Place::kKernel && place() != Place::kExtent) {
       text(fmt::to_string(value));
-    } else if (value >= 0 && value <= INT32_MAX) {
+    } else if (value >= 0 && (value <= INT32_MAX || key_ == "ns" || key_ == "bytes")) {
       (place() == Place::kKernel ? kernel_[key_] : kernel_[key_].emplace_back()) = value;
     }
     return true;

@@ -49,8 +49,9 @@ std::vector<Json> merge_rows(const std::vector<const Json*>& processes) {
         add_to(total, row, key);
       }
       if (row.contains(keys::kCase)) merged[keys::kCase] = row[keys::kCase];
-      if (!row.value(keys::kKernels, Json()).empty())
-        merge_kernels(merged[keys::kKernels], row[keys::kKernels]);
+      for (const char* key : {keys::kKernels, keys::kTransfers}) {
+        if (row.contains(key)) merge_kernels(merged[key], row[key]);
+      }
     }
   }
   std::vector<Json> rows{total};

@@ -48,7 +48,7 @@ struct Measurement {
   double relative_error = NAN;
   std::string output_hash;          // kVaries if its repetitions differ.
   std::vector<std::string> labels;  // Reasons to trust the time less.
-  std::vector<KernelLaunch> kernels;
+  std::vector<KernelLaunch> kernels, transfers;
   std::vector<std::pair<std::string, double>> counters;
 
   // As its program knows it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "command/analysis/sentence.h"
 #include "command/rendering/render.h"
 #include "schema/keys.h"
 #include "support/json.h"
@@ -13,7 +14,7 @@ namespace {
 Json to_json(const Judged& judged, const Metric& metric) {
   Json row = Json::object();
   // Growing would copy every member, as their keys are const.
-  row.get_ref<Json::object_t&>().reserve(22);
+  row.get_ref<Json::object_t&>().reserve(24);
   row["name"] = judged.name;
   row["verdict"] = name_of(judged.verdict);
   row["base_ns"] = metric.is_time() ? judged.base : NAN;
@@ -36,6 +37,7 @@ Json to_json(const Judged& judged, const Metric& metric) {
   if (judged.less_accurate) row["less_accurate"] = true;
   if (!judged.labels.empty()) row["labels"] = judged.labels;
   if (!judged.note.empty()) row["note"] = judged.note;
+  if (!judged.cause.empty()) row["cause"] = without_quotes(judged.cause);
   if (!judged.kernels_gone.empty()) row["kernels_gone"] = judged.kernels_gone;
   if (!judged.kernels_new.empty()) row["kernels_new"] = judged.kernels_new;
   return row;
@@ -84,10 +86,12 @@ std::string render_csv(const Comparison& comparison) {
       "note\n",
       comparison.metric.is_time() ? "ns" : "value");
   for (const Judged& each : comparison.benchmarks) {
+    const std::string note = without_quotes(each.cause) +
+                             (each.cause.empty() || each.note.empty() ? "" : "; ") + each.note;
     out += fmt::format("{},{},{},{},{},{},{},{},{},{},{}\n", csv_text(each.name),
                        name_of(each.verdict), cell(each.base), cell(each.changed), cell(each.ratio),
                        cell(each.low), cell(each.high), each.base_values.size(),
-                       each.changed_values.size(), each.fails, csv_text(each.note));
+                       each.changed_values.size(), each.fails, csv_text(note));
   }
   return out;
 }

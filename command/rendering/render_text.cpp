@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "command/analysis/sentence.h"
 #include "command/rendering/render.h"
 #include "support/text.h"
 
@@ -50,14 +51,66 @@ std::string code(std::string_view raw, bool in_table = true) {
                      longest > 0 || text.empty() ? " " : "", text);
 }
 
-// What stands under a benchmark's row.
-std::vector<std::string> details_of(const Judged& judged) {
+std::string markdown_of(const std::string& sentence, bool in_table) {
+  std::string text;
+  for (bool is_quote = true; const std::string& part : parts_of(sentence)) {
+    is_quote = !is_quote;
+    text += is_quote ? code(part, in_table) : part;
+  }
+  return text;
+}
+
+// What stands under a benchmark's row, between its cause and its kernels.
+std::vector<std::string> notes_of(const Judged& judged) {
   std::vector<std::string> lines;
   if (judged.open) lines.emplace_back("open: it may hide a regression");
   if (!judged.note.empty()) lines.push_back(judged.note);
+  return lines;
+}
+
+std::vector<std::string> text_details(const Judged& judged) {
+  std::vector<std::string> lines = notes_of(judged);
+  if (!judged.cause.empty()) lines.insert(lines.begin(), without_quotes(judged.cause));
+  if (!judged.other_kernel) return lines;
   for (const std::string& kernel : judged.kernels_gone) lines.push_back("- " + kernel);
   for (const std::string& kernel : judged.kernels_new) lines.push_back("+ " + kernel);
   return lines;
+}
+
+// Each with what tells it from its counterpart in bold.
+std::string marked_kernels(const char* sign, const std::vector<std::string>& kernels,
+                           const std::vector<std::string>& others) {
+  std::string text;
+  for (size_t i = 0; i < kernels.size(); ++i) {
+    const std::string& other = kernels.size() == others.size() ? others[i] : kernels[i];
+    text += "<br>";
+    for (bool differs = true;
+         const std::string& piece : split_at_differences(sign + kernels[i], sign + other)) {
+      differs = !differs;
+      // A tag, because asterisks beside a code span are not always read as emphasis.
+      text += differs ? "<b>" + code(piece) + "</b>" : code(piece);
+    }
+  }
+  return text;
+}
+
+std::string markdown_details(const Judged& judged) {
+  std::string text = judged.cause.empty() ? "" : "<br>" + markdown_of(judged.cause, true);
+  for (const std::string& line : notes_of(judged)) text += "<br>" + code(line);
+  if (!judged.other_kernel) return text;
+  return text + marked_kernels("- ", judged.kernels_gone, judged.kernels_new) +
+         marked_kernels("+ ", judged.kernels_new, judged.kernels_gone);
+}
+
+std::string markdown_causes(const Comparison& comparison) {
+  constexpr int kMostShown = 10;
+  std::string text;
+  for (int shown = 0; const Judged& each : comparison.benchmarks) {
+    if (each.verdict != Verdict::kSlower || each.cause.empty() || ++shown > kMostShown) continue;
+    text += fmt::format("- {} ({}): {}.\n", code(each.name, false), format_change(each.ratio),
+                        markdown_of(each.cause, false));
+  }
+  return text.empty() ? "" : text + '\n';
 }
 
 // The few worst estimates beyond the threshold are shown even where noise would explain them.
@@ -137,7 +190,7 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
                        format_change(row->ratio), format_interval(*row),
                        format_value(row->base, comparison.metric),
                        format_value(row->changed, comparison.metric), printable(row->name));
-    for (const std::string& line : details_of(*row))
+    for (const std::string& line : text_details(*row))
       out += fmt::format("{:10}{}\n", "", printable(line));
   }
   out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows);
@@ -157,7 +210,8 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
 
 std::string render_markdown(const Comparison& comparison, const RenderOptions& options) {
   std::string out =
-      fmt::format("### {}\n\n{} of {} against {}. {}\n\n", comparison.summary(),
+      fmt::format("### {}\n\n{}\n\n{}{} of {} against {}. {}\n\n", comparison.summary(),
+                  markdown_of(comparison.setting, false), markdown_causes(comparison),
                   code(comparison.metric.key, false), code(comparison.changed_label, false),
                   code(comparison.base_label, false), comparison.evidence());
   for (const auto& lines : {comparison.account, comparison.caveats()}) {
@@ -182,8 +236,7 @@ std::string render_markdown(const Comparison& comparison, const RenderOptions& o
                        format_change(row->ratio), format_interval(*row),
                        format_value(row->base, comparison.metric),
                        format_value(row->changed, comparison.metric), code(row->name));
-    for (const std::string& line : details_of(*row)) out += "<br>" + code(line);
-    out += " |\n";
+    out += markdown_details(*row) + " |\n";
   }
   out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows);
 

@@ -65,19 +65,46 @@ Side recorded_base(const GateOptions& options, Patience& patience) {
   return Side(std::move(run));
 }
 
+Command command_of(const GateOptions& options, const GateSide& side) {
+  Command command{side.program.empty() ? Names() : words_of(side.program), side.environment};
+  command.arguments.insert(command.arguments.end(), options.flags.begin(), options.flags.end());
+  return command;
+}
+
 Side program_side(const GateOptions& options, const GateSide& side, Patience& patience,
                   const fs::path& file) {
   std::string label =
       side.program.empty() ? fmt::to_string(fmt::join(options.flags, " ")) : side.program;
   for (const auto& [name, value] : side.environment)
     label += fmt::format(" with {}={}", name, value);
-  Command command{side.program.empty() ? Names() : words_of(side.program), side.environment};
-  command.arguments.insert(command.arguments.end(), options.flags.begin(), options.flags.end());
-  return {label, make_launcher(command, patience, {options.judging.metric}, options.tracing),
-          options.judging, file};
+  return {
+      label,
+      make_launcher(command_of(options, side), patience, {options.judging.metric}, options.tracing),
+      options.judging, file};
 }
 
-std::string reproduction(const GateOptions& options, const Comparison& comparison) {
+// The verdict stands whatever becomes of this.
+void try_autotuning(const GateOptions& options, const Run& head, Patience& patience,
+                    Comparison& comparison) {
+  constexpr size_t kMostTried = 16;
+  Names names = wanted_autotunings(comparison);
+  if (names.empty() || head.settings(keys::kResultsFormat).empty()) return;
+  names.resize(std::min(names.size(), kMostTried));
+  fmt::print(stderr, "Autotuning what got slower on another kernel\n");
+  try {
+    const TemporaryFolder folder;
+    replace_file(folder.path() / "cases.txt", fmt::to_string(fmt::join(names, "\n")));
+    Command command = command_of(options, options.head);
+    command.arguments.push_back("--cases=" + (folder.path() / "cases.txt").string());
+    explain_autotuning({.processes = {make_launcher(command, patience, {})->launch(names).process}},
+                       comparison);
+  } catch (const InputError& error) {
+    comparison.warnings.push_back(fmt::format("autotuning could not be tried: {}", error.what()));
+  }
+}
+
+std::string reproduction(const GateOptions& options, const Side& head,
+                         const Comparison& comparison) {
   const Judged& worst = comparison.benchmarks.front();
   if (!worst.fails && !worst.open && worst.verdict != Verdict::kSlower) return "";
   std::vector<std::string> words{"warpwatch", "gate"};
@@ -95,15 +122,15 @@ std::string reproduction(const GateOptions& options, const Comparison& compariso
   words.emplace_back("--");
   // Narrowed only if the base has it too: a filter that matches nothing is an error. And only if
   // the other benchmarks play no part.
-  const bool narrow = !options.tracing.on && worst.name != kWholeProgram &&
-                      !worst.base_values.empty() && !worst.depends_on_order &&
-                      !is_recorded(options.base.program);
+  const bool narrow = worst.name != kWholeProgram && !worst.base_values.empty() &&
+                      !worst.depends_on_order && !is_recorded(options.base.program);
   std::ranges::copy_if(options.flags, std::back_inserter(words), [&](const std::string& flag) {
     return !narrow || !flag.starts_with("--benchmark_filter=");
   });
   std::set<std::string> names{worst.listed_in_base, worst.listed_in_changed};
   names.erase("");
-  if (narrow) words.push_back(filter_flag({names.begin(), names.end()}));
+  if (narrow)
+    std::ranges::copy(head.flags_for({names.begin(), names.end()}), std::back_inserter(words));
   std::ranges::transform(words, words.begin(), shell_word);
   return fmt::to_string(fmt::join(words, " "));
 }
@@ -136,8 +163,9 @@ Comparison gate(const GateOptions& options) {
   Comparison comparison = run_rounds(
       base, head, options.judging,
       {.most_rounds = options.most_rounds, .budget = options.budget, .announce = announce});
+  try_autotuning(options, head.results(), patience, comparison);
   comparison.results_folder = options.results;
-  comparison.reproduce = reproduction(options, comparison);
+  comparison.reproduce = reproduction(options, head, comparison);
   return comparison;
 }
 

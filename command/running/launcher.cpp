@@ -8,6 +8,7 @@
 #include <set>
 
 #include "command/formats/benchmark_json.h"
+#include "command/running/nvbench_launcher.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/pattern.h"
@@ -55,6 +56,11 @@ class ProgramLauncher final : public Launcher {
   ProgramLauncher(Command command, Patience& patience, ReadOptions reading)
       : command_(std::move(command)), patience_(patience), reading_(std::move(reading)) {}
 
+  [[nodiscard]] std::vector<std::string> flags_for(
+      const std::vector<std::string>& names) const override {
+    return {filter_flag(names)};
+  }
+
   Listing list() override {
     Command listing = command_;
     listing.arguments.emplace_back("--benchmark_list_tests=true");
@@ -63,6 +69,8 @@ class ProgramLauncher final : public Launcher {
     if (!wait.exit || wait.exit->signal != 0)
       return {.trouble =
                   describe_ending(child, wait.exit, wait.limit) + " before its first benchmark"};
+    if (!wait.exit->succeeded() && is_nvbench(child))
+      return {.successor = make_nvbench_launcher(command_, patience_, reading_)};
     Listing listed{names_in(child.output())};
     listed_ = listed.names.size();
     if (wait.exit->succeeded() && listed_ > 0) return listed;

@@ -24,9 +24,13 @@ void throw_if_interrupted();
 std::string describe_ending(const Child& child, const std::optional<Exit>& exit,
                             Child::Seconds limit);
 
+class Launcher;
+
 struct Listing {
   std::vector<std::string> names;
   std::string trouble;  // How it crashed or hung, if it did.
+  // Set in place of both if the program has turned out to need another launcher.
+  std::shared_ptr<Launcher> successor;
 };
 
 // What one process did.
@@ -47,6 +51,11 @@ class Launcher {
   virtual ~Launcher() = default;
   // Whether it can run some of its benchmarks without the others.
   [[nodiscard]] virtual bool can_select() const { return true; }
+  // The arguments with which the program runs only these; none if there are no such.
+  [[nodiscard]] virtual std::vector<std::string> flags_for(
+      const std::vector<std::string>& /*names*/) const {
+    return {};
+  }
   virtual Listing list() = 0;
   // Runs these names, or all. Throws InputError if the program refuses, and Interrupted.
   virtual Launch launch(const std::optional<std::vector<std::string>>& names) = 0;
@@ -59,7 +68,8 @@ struct Patience {
   std::optional<Child::Seconds> healthy_silence;
 };
 
-// Any Google Benchmark program. Throws InputError for a flag that warpwatch has to set itself.
+// Any Google Benchmark or nvbench program. Throws InputError for a flag that warpwatch has to set
+// itself.
 std::unique_ptr<Launcher> make_launcher(Command command, Patience& patience,
                                         const ReadOptions& reading);
 

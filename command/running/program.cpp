@@ -20,7 +20,11 @@ Program::Program(std::string label, std::unique_ptr<Launcher> launcher, Toleranc
     : label_(std::move(label)),
       launcher_(std::move(launcher)),
       tolerates_(std::move(tolerates)),
-      listing_(launcher_->list()) {}
+      listing_(launcher_->list()) {
+  if (!listing_.successor) return;
+  launcher_ = listing_.successor;
+  listing_ = launcher_->list();
+}
 
 bool Program::run(const Round& round) {
   round_context_ = round.context;

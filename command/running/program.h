@@ -31,6 +31,7 @@ class Program {
 
   [[nodiscard]] const Names& names() const { return listing_.names; }
   [[nodiscard]] bool can_select() const { return launcher_->can_select(); }
+  [[nodiscard]] Names flags_for(const Names& names) const { return launcher_->flags_for(names); }
   [[nodiscard]] const Recording& recording() const { return recording_; }
   // It crashed alone, or more than once, and is not run again.
   [[nodiscard]] bool is_left_out(const std::string& name) const { return left_out_.contains(name); }
@@ -59,7 +60,7 @@ class Program {
   void add_failures(const Names& names, const std::string& message);
 
   std::string label_;
-  std::unique_ptr<Launcher> launcher_;
+  std::shared_ptr<Launcher> launcher_;
   Tolerance tolerates_;
   Listing listing_;
   Recording recording_;

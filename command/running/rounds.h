@@ -23,6 +23,9 @@ class Side {
   [[nodiscard]] const Run& results() const { return run_; }
   [[nodiscard]] bool is_recorded() const { return !program_; }
   [[nodiscard]] bool can_select() const { return program_ && program_->can_select(); }
+  [[nodiscard]] Names flags_for(const Names& names) const {
+    return program_ ? program_->flags_for(names) : Names();
+  }
   // It has failed to start in two rounds in a row.
   [[nodiscard]] bool is_dead() const { return silent_rounds_ >= 2; }
   [[nodiscard]] bool can_rerun(const std::string& name) const {

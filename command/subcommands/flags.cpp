@@ -5,6 +5,7 @@
 #include "command/formats/reader.h"
 #include "command/rendering/render.h"
 #include "command/rendering/report.h"
+#include "command/running/disassembler.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -37,16 +38,23 @@ Metric metric_from(const JudgingFlags& flags) {
   return {flags.metric, speed || has("rate$"), !certain};
 }
 
-std::string render(const Comparison& comparison, const JudgingFlags& flags) {
-  const std::string extension = fs::path(flags.out).extension();
-  const auto wants = [&](const char* format, const char* usual_extension) {
-    return flags.format.empty() ? extension == usual_extension : flags.format == format;
-  };
-  if (wants("markdown", ".md")) return render_markdown(comparison, {.all = flags.all});
-  if (wants("json", ".json")) return render_json(comparison);
-  if (wants("csv", ".csv")) return render_csv(comparison);
-  if (wants("html", ".html")) return render_html(comparison);
-  return render_table(comparison, {flags.out.empty() && terminal_has_colour(), flags.all});
+// Among several files, --format is for those whose extension says nothing.
+std::string format_for(const JudgingFlags& flags, const std::string& out) {
+  static const std::map<std::string, std::string> by_extension{
+      {".md", "markdown"}, {".json", "json"}, {".csv", "csv"}, {".html", "html"}};
+  const auto usual = by_extension.find(fs::path(out).extension());
+  const bool is_told = !flags.format.empty() && flags.outs.size() <= 1;
+  return is_told || usual == by_extension.end() ? flags.format : usual->second;
+}
+
+std::string render(const Comparison& comparison, const JudgingFlags& flags,
+                   const std::string& out) {
+  const std::string format = format_for(flags, out);
+  if (format == "markdown") return render_markdown(comparison, {.all = flags.all});
+  if (format == "json") return render_json(comparison);
+  if (format == "csv") return render_csv(comparison);
+  if (format == "html") return render_html(comparison);
+  return render_table(comparison, {out.empty() && terminal_has_colour(), flags.all});
 }
 
 }  // namespace
@@ -69,7 +77,9 @@ void add_judging_flags(CLI::App& command, JudgingFlags& flags) {
                      "Policy file (default: warpwatch.toml, if there is one)");
   command.add_option("--format", flags.format, "Default: by the extension of --out, or table")
       ->check(CLI::IsMember({"table", "markdown", "json", "csv", "html"}));
-  command.add_option("--out", flags.out, "Write to this file");
+  command.add_option("--out", flags.outs, "Write to this file; repeatable")
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   command.add_flag("--all", flags.all, "Show unchanged benchmarks too");
 }
 
@@ -106,7 +116,11 @@ void add_timeout(CLI::App& command, Child::Seconds& patience) {
 }
 
 JudgeOptions judge_options(const JudgingFlags& flags) {
-  JudgeOptions options{.metric = metric_from(flags), .filter = Pattern::filter(flags.filter)};
+  JudgeOptions options{
+      .metric = metric_from(flags),
+      .filter = Pattern::filter(flags.filter),
+      .disassemble = [tool = std::make_shared<Disassembler>()](
+                         const Run& run, const std::string& hash) { return (*tool)(run, hash); }};
   const std::string policy =
       flags.policy.empty() && fs::exists(kDefaultPolicy) ? kDefaultPolicy : flags.policy;
   if (!policy.empty()) options.policy = parse_policy(read_text(policy, kMostPolicyBytes), policy);
@@ -133,11 +147,17 @@ void check_output(const std::string& out, const std::vector<std::string>& inputs
   }
 }
 
+void check_outputs(const JudgingFlags& flags, const std::vector<std::string>& inputs) {
+  for (const std::string& out : flags.outs) check_output(out, inputs);
+}
+
 int deliver(const Comparison& comparison, const JudgingFlags& flags) {
-  if (flags.out.empty()) {
-    fmt::print("{}", render(comparison, flags));
+  std::vector<std::string> outs = flags.outs;
+  std::erase(outs, "");
+  if (outs.empty()) {
+    fmt::print("{}", render(comparison, flags, ""));
   } else {
-    replace_file(flags.out, render(comparison, flags));
+    for (const std::string& out : outs) replace_file(out, render(comparison, flags, out));
     for (const std::string& line : comparison.caveats())
       fmt::print(stderr, "{}\n", printable(line));
     fmt::print(stderr, "{}\n", comparison.summary());

@@ -18,7 +18,7 @@ struct JudgingFlags {
   std::string better;
   std::string policy;
   std::string format;
-  std::string out;
+  std::vector<std::string> outs;
   bool all = false;
 };
 
@@ -35,6 +35,7 @@ void add_timeout(CLI::App& command, Child::Seconds& patience);
 JudgeOptions judge_options(const JudgingFlags& flags);
 // That --out can be written, and is none of the inputs.
 void check_output(const std::string& out, const std::vector<std::string>& inputs);
+void check_outputs(const JudgingFlags& flags, const std::vector<std::string>& inputs);
 // Writes the comparison where and how the flags say, and returns the exit status.
 int deliver(const Comparison& comparison, const JudgingFlags& flags);
 

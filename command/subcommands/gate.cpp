@@ -58,7 +58,7 @@ struct GateFlags {
     options.head.environment = parse_environment(head_environment);
     options.flags = rest;
     options.judging = judge_options(judging);
-    check_output(judging.out, {options.base.program, options.head.program, judging.policy});
+    check_outputs(judging, {options.base.program, options.head.program, judging.policy});
     for (const auto& [name, value] :
          {std::pair{"threshold", judging.threshold},
           {"policy", judging.policy},

@@ -36,19 +36,20 @@ std::vector<Run> read_history(const std::vector<std::string>& paths) {
 
 struct ReportFlags {
   std::vector<std::string> files;
+  std::string out;
   JudgingFlags judging;
 
   void add_to(CLI::App& command) {
     command.add_option("FILES", files, "One run; two to compare; more, or a folder, for a history")
         ->required()
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    command.add_option("--out", judging.out, "The HTML file; without it, only the findings print");
+    command.add_option("--out", out, "The HTML file; without it, only the findings print");
     add_threshold(command, judging);
   }
 
   [[nodiscard]] int run(const std::vector<std::string>& /*rest*/) const {
     const JudgeOptions options = judge_options(judging);
-    check_output(judging.out, files);
+    check_output(out, files);
     Report report;
     if (files.size() == 2) {
       const Comparison comparison = judge(read_run(files[0]), read_run(files[1]), options);
@@ -60,7 +61,7 @@ struct ReportFlags {
     } else {
       report = report_history(read_history(files), options.policy.limits.threshold);
     }
-    if (!judging.out.empty()) replace_file(judging.out, report.html);
+    if (!out.empty()) replace_file(out, report.html);
     for (const std::string& finding : report.findings) fmt::print("{}\n", printable(finding));
     return 0;
   }

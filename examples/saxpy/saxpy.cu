@@ -23,6 +23,7 @@ struct Saxpy : Fixture {
 };
 
 int main(int argc, char** argv) {
-  const Sweep sizes{{{"n", {1 << 16, 1 << 20, 1 << 24}}}};
-  return run(argc, argv, {{{"Saxpy", make_fixture<Saxpy>, {{"mine"}}, {{"n"}}, {sizes}}}});
+  Suite suite;
+  suite.add<Saxpy>("Saxpy").sweep("n", {1 << 16, 1 << 20, 1 << 24});
+  return run(argc, argv, suite);
 }

@@ -48,18 +48,19 @@ Sample sample_job(DeviceClock& clock, const Job& job, const std::function<void()
 std::optional<KernelTimes> trace_bursts(const std::vector<Job>& placements, Gpu& gpu,
                                         DeviceClock& clock, size_t calls) {
   const bool held = clock.held();
-  launch_mark(gpu.stream());  // Loads its module, which cannot happen on a held stream.
-  gpu.synchronize();
+  EventRig& rig = gpu.rig();
+  launch_mark(rig.stream());  // Loads its module, which cannot happen on a held stream.
+  rig.synchronize();
   const auto log = gpu.shared<ActivityLog>().record([&] {
     for (size_t i = 0; i < calls; ++i) {
       const Job& job = placements[i * placements.size() / calls];
       sample_job(clock, job, [&] {
         // Unheld, the flush may still be running when the call starts, which would look like an
         // escape.
-        if (!clock.held()) gpu.synchronize();
-        launch_mark(gpu.stream());
+        if (!clock.held()) rig.synchronize();
+        launch_mark(rig.stream());
         job.call();
-        launch_mark(gpu.stream());
+        launch_mark(rig.stream());
         if (i < kWatchedCalls) wait_on_host(kWatchSeconds);
       });
     }
@@ -77,11 +78,12 @@ double find_whether_held(const Job& job, DeviceClock& clock) {
 void add_kernels(const Job& job, Gpu& gpu, const DeviceClock& clock,
                  const std::optional<KernelTimes>& times, Result& result) {
   // A call that cannot be held waits for the card, which a capture does not allow.
-  if (clock.held() || !clock.can_hold()) {
+  if (job.may_be_captured && (clock.held() || !clock.can_hold())) {
     result.kernels = list_kernels(gpu, job.call);
   }
   if (!times) return;
   add_kernel_times(*times, result.kernels);
+  result.transfers = times->transfers;
   result.counters[keys::kKernelNs] = times->seconds * 1e9;
   if (times->copy_seconds > 0) result.counters[keys::kCopyNs] = times->copy_seconds * 1e9;
 }
@@ -154,7 +156,7 @@ Estimate time_sustained(const Job& job, const std::function<Job()>& another, Ses
          steady_seconds() < end;)
       rotation.run_batch();
     for (size_t i = 0; i < calls_to_trace(estimate.median); ++i)
-      rotation.run_one([&] { launch_mark(gpu.stream()); });
+      rotation.run_one([&] { launch_mark(gpu.rig().stream()); });
   }),
                        0);
   add_kernels(job, gpu, clock, times, result);

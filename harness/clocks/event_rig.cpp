@@ -42,7 +42,7 @@ double EventRig::elapsed_seconds() {
 double EventRig::sm_clock_mhz() {
   auto* megahertz = static_cast<double*>(megahertz_.get());
   launch_count_cycles(megahertz, stream_);
-  WARPWATCH_CHECK(cudaStreamSynchronize(stream_));
+  synchronize();
   return *megahertz;
 }
 

@@ -1,6 +1,10 @@
 #include "warpwatch/instruments.h"
 
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
 #include <algorithm>
+#include <type_traits>
 
 #include "harness/clocks/hold.h"
 #include "warpwatch/errors.h"
@@ -88,7 +92,8 @@ __global__ void multiply_add(float factor) {
   if (total < 0) read_sink = 1;
 }
 
-template <class T>
+// Every value has at most `Digits` significant bits, so that T holds it exactly.
+template <int Digits, class T>
 __global__ void fill_uniform(T* data, size_t count, uint64_t seed) {
   const size_t step = size_t{gridDim.x} * blockDim.x;
   for (size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += step) {
@@ -96,16 +101,16 @@ __global__ void fill_uniform(T* data, size_t count, uint64_t seed) {
     uint64_t bits = (i + (seed << 40) + 1) * 0x9E3779B97F4A7C15;
     bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
     bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
-    constexpr int kDigits = sizeof(T) == sizeof(float) ? 24 : 53;
-    const int64_t whole = static_cast<int64_t>(bits ^ (bits >> 31)) >> (63 - kDigits);
-    data[i] = static_cast<T>(whole) / static_cast<T>(int64_t{1} << kDigits);
+    using Wide = std::conditional_t<sizeof(T) == sizeof(double), double, float>;
+    const int64_t whole = static_cast<int64_t>(bits ^ (bits >> 31)) >> (63 - Digits);
+    data[i] = static_cast<T>(static_cast<Wide>(whole) / static_cast<Wide>(int64_t{1} << Digits));
   }
 }
 
-template <class T>
+template <int Digits, class T>
 void launch_fill(T* device, size_t count, uint64_t seed) {
   const auto blocks = static_cast<unsigned>(std::min<size_t>(count / kThreads + 1, 1 << 14));
-  fill_uniform<<<blocks, kThreads>>>(device, count, seed);
+  fill_uniform<Digits><<<blocks, kThreads>>>(device, count, seed);
   check(cudaGetLastError(), "launch of fill_uniform");
 }
 
@@ -149,8 +154,18 @@ void launch_read(const void* data, size_t bytes, uint32_t* checksum, cudaStream_
   check(cudaGetLastError(), "launch of read_words");
 }
 
-void fill_random(float* device, size_t count, uint64_t seed) { launch_fill(device, count, seed); }
-void fill_random(double* device, size_t count, uint64_t seed) { launch_fill(device, count, seed); }
+void fill_random(float* device, size_t count, uint64_t seed) {
+  launch_fill<24>(device, count, seed);
+}
+void fill_random(double* device, size_t count, uint64_t seed) {
+  launch_fill<53>(device, count, seed);
+}
+void fill_random(__half* device, size_t count, uint64_t seed) {
+  launch_fill<11>(device, count, seed);
+}
+void fill_random(__nv_bfloat16* device, size_t count, uint64_t seed) {
+  launch_fill<8>(device, count, seed);
+}
 
 std::vector<int> compiled_architectures() {
   std::vector<int> architectures{__CUDA_ARCH_LIST__};

@@ -59,40 +59,36 @@ std::optional<KernelTimes> kernel_times(std::vector<Activity> log, size_t watche
   if (calls.empty()) return std::nullopt;
   const auto first = std::span(calls).first(std::min(watched, calls.size()));
   if (!first.empty() && std::ranges::all_of(first, escapee_of)) {
-    const std::string& name = escapee_of(first[0])->kernel.name;
-    throw_escaped(name.empty() ? "a copy or a memset" : demangle(name));
+    const KernelLaunch& work = escapee_of(first[0])->kernel;
+    throw_escaped(work.is_transfer() ? "a copy or a memset" : demangle(work.name));
   }
 
-  KernelTimes times;
+  std::vector<KernelLaunch> works;
   std::vector<std::vector<Sample>> of_each;
   std::vector<Sample> sums(calls.size());
   std::vector<Sample> copies(calls.size());
   for (size_t i = 0; i < calls.size(); ++i) {
     for (const Activity& each : calls[i].subspan(1, calls[i].size() - 2)) {
       const double seconds = static_cast<double>(each.end_ns - each.start_ns) * 1e-9;
-      if (each.kernel.name.empty()) {
-        copies[i].seconds += seconds;
-        continue;
-      }
       const size_t index =
-          std::ranges::find_if(times.kernels,
-                               std::bind_front(same_launch, std::cref(each.kernel))) -
-          times.kernels.begin();
-      if (index == times.kernels.size()) {
-        times.kernels.push_back(each.kernel);
+          std::ranges::find_if(works, std::bind_front(same_launch, std::cref(each.kernel))) -
+          works.begin();
+      if (index == works.size()) {
+        works.push_back(each.kernel);
         of_each.emplace_back(calls.size());
       } else if (i == 0) {
-        ++times.kernels[index].launches;
+        ++works[index].launches;
+        if (each.kernel.is_transfer()) works[index].bytes += each.kernel.bytes;
       }
       of_each[index][i].seconds += seconds;
-      sums[i].seconds += seconds;
+      (each.kernel.is_transfer() ? copies : sums)[i].seconds += seconds;
     }
   }
-  times.seconds = typical(sums);
-  times.copy_seconds = typical(copies);
-  for (size_t index = 0; KernelLaunch & kernel : times.kernels) {
-    kernel.name = demangle(kernel.name);
-    kernel.ns = typical(of_each[index++]) * 1e9;
+  KernelTimes times{typical(sums), typical(copies)};
+  for (size_t index = 0; KernelLaunch & work : works) {
+    work.name = demangle(work.name);
+    work.ns = typical(of_each[index++]) * 1e9;
+    (work.is_transfer() ? times.transfers : times.kernels).push_back(work);
   }
   return times;
 }
@@ -108,7 +104,11 @@ void add_kernel_times(const KernelTimes& times, std::vector<KernelLaunch>& liste
     };
     if (timed == times.kernels.end() && std::ranges::count_if(times.kernels, same_shape) == 1)
       timed = std::ranges::find_if(times.kernels, same_shape);
-    if (timed != times.kernels.end()) kernel.ns = timed->ns;
+    if (timed == times.kernels.end()) continue;
+    kernel.ns = timed->ns;
+    kernel.shared_bytes = timed->shared_bytes;
+    kernel.local_bytes = timed->local_bytes;
+    kernel.code_hash = timed->code_hash;
   }
 }
 

@@ -11,14 +11,15 @@ namespace warpwatch {
 struct KernelTimes {
   double seconds = 0;       // The sum of the kernels of one call.
   double copy_seconds = 0;  // And of its copies and memsets.
-  std::vector<KernelLaunch> kernels;
+  std::vector<KernelLaunch> kernels, transfers;
 };
 
 // `log` has several calls, each between two marks on the timed stream. Throws CallFailed if work of
 // the first `watched` of them runs outside its marks. Empty if no call is in the log.
 std::optional<KernelTimes> kernel_times(std::vector<Activity> log, size_t watched);
 
-// Puts the times into a list that was read from a capture, or makes the list where there is none.
+// Adds what only CUPTI knows to a list that was read from a capture, or makes the list where there
+// is none.
 void add_kernel_times(const KernelTimes& times, std::vector<KernelLaunch>& listed);
 
 }  // namespace warpwatch

@@ -28,7 +28,7 @@ constexpr double kSlackSeconds = 2e-6;
 void throw_escaped(const std::string& what) {
   throw CallFailed(
       fmt::format("work escapes the timed interval: {} runs on another stream; launch it on "
-                  "stream(), or fork and join that stream with events",
+                  "the timed stream, or fork and join that stream with events",
                   what));
 }
 

@@ -12,7 +12,7 @@ namespace warpwatch {
 
 // Something that ran on the card.
 struct Activity {
-  KernelLaunch kernel;  // With the name of its symbol, which is empty for a copy or a memset.
+  KernelLaunch kernel;  // A kernel has the name of its symbol.
   uint64_t start_ns = 0;
   uint64_t end_ns = 0;
   uint32_t stream = 0;

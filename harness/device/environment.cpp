@@ -59,7 +59,7 @@ Environment describe_gpu(const Gpu& gpu) {
       {keys::kGpuUuid, card.uuid},
       {"mps", on_or_off(card.mps)},
       {"rated_bandwidth_bytes_per_second", fmt::format("{:.4g}", rated_bandwidth(card))},
-      {"compute_capability", fmt::format("{}.{}", card.capability / 10, card.capability % 10)},
+      {keys::kCapability, fmt::format("{}.{}", card.capability / 10, card.capability % 10)},
       {"sm_count", fmt::to_string(card.multiprocessors)},
       {"gpu_memory_bytes", fmt::to_string(card.memory_bytes)},
       {"l2_bytes", fmt::to_string(card.l2_bytes)},

@@ -20,21 +20,21 @@ Stream open_context(int index) {
 
 }  // namespace
 
-Gpu::Gpu(int index)
+internals::GpuParts::GpuParts(int index)
     : card_(describe_card(index)),
       stream_(open_context(index)),
       nvml_(std::make_unique<Nvml>(card_.pci_bus_id)),
-      rig_(std::make_unique<EventRig>(stream(), card_.l2_bytes)) {}
+      rig_(std::make_unique<EventRig>(stream_.get(), card_.l2_bytes)) {}
 
-Gpu::~Gpu() = default;
+internals::GpuParts::~GpuParts() = default;
 
 void Gpu::synchronize() const { WARPWATCH_CHECK(cudaStreamSynchronize(stream())); }
 
-DeviceClock& Gpu::clock(Flush flush) {
+DeviceClock& internals::GpuParts::clock(Flush flush) {
   auto& slot = clocks_[flush];
   if (!slot) {
-    launch_spin(kWakeNanoseconds, nullptr, stream());
-    slot = std::make_unique<DeviceClock>(*rig_, flush, [this] { launch_empty(stream()); });
+    launch_spin(kWakeNanoseconds, nullptr, rig_->stream());
+    slot = std::make_unique<DeviceClock>(*rig_, flush, [this] { launch_empty(rig_->stream()); });
   }
   return *slot;
 }

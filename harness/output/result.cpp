@@ -4,12 +4,23 @@
 
 #include <charconv>
 
+#include "schema/keys.h"
 #include "support/json.h"
 
 namespace warpwatch {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, outcome, message, seconds, host_seconds, clock, load,
-                                   stop, flags, counters, kernels, output_hash, lost_device)
+                                   stop, flags, counters, kernels, transfers, output_hash,
+                                   lost_device)
+
+Result result_of_one_call(double seconds) {
+  return {.seconds = seconds,
+          .host_seconds = seconds,
+          .clock = "profile",
+          .stop = "count",
+          .flags = {"first call, on the host clock"},
+          .counters = {{keys::kSamples, 1}}};
+}
 
 // JSON has no NaN or infinity, so the counters travel as text.
 std::string serialise(const Result& result) {

@@ -21,10 +21,13 @@ struct Result {
   std::string stop;
   std::vector<std::string> flags;  // Reasons to trust the time less.
   std::map<std::string, double> counters;
-  std::vector<KernelLaunch> kernels;
+  std::vector<KernelLaunch> kernels, transfers;
   std::string output_hash;
   bool lost_device = false;
 };
+
+// Of --profile, and of a first call.
+Result result_of_one_call(double seconds);
 
 // One line of text, for a worker to send.
 std::string serialise(const Result& result);

@@ -28,13 +28,14 @@ void add_outcome(const Row& row, Json& json) {
   const Result& result = row.result;
   if (result.outcome == Outcome::kMeasured) {
     if (result.clock.empty()) return;
-    json[keys::kLabel] = row.label();
+    json[keys::kLabel] = row.stock ? row.stock->value(keys::kLabel, row.label()) : row.label();
     json[keys::kClock] = result.clock;
     if (!result.load.empty()) json[keys::kLoad] = result.load;
     json[keys::kStop] = result.stop;
-    json[keys::kVerified] = std::ranges::count(result.flags, kUnverifiedLabel) == 0;
+    if (!row.stock) json[keys::kVerified] = std::ranges::count(result.flags, kUnverifiedLabel) == 0;
     if (!result.output_hash.empty()) json[keys::kOutputHash] = result.output_hash;
     if (!result.kernels.empty()) json[keys::kKernels] = nlohmann::json(result.kernels);
+    if (!result.transfers.empty()) json[keys::kTransfers] = nlohmann::json(result.transfers);
     return;
   }
   // Set for a skip too, so that no reader takes the zero in real_time for a time.
@@ -49,7 +50,7 @@ void add_outcome(const Row& row, Json& json) {
 }  // namespace
 
 std::string Row::label() const {
-  std::string text = result.stop;
+  std::string text = stock ? stock->value(keys::kLabel, result.stop) : result.stop;
   for (const std::string& flag : result.flags) text += ", " + flag;
   return text;
 }
@@ -85,6 +86,7 @@ Result statistic_of(const std::vector<Result>& repetitions, const std::string& s
 }
 
 Json as_json(const Row& row) {
+  if (row.stock && row.is_complexity_fit()) return *row.stock;
   Json json{{keys::kName, row.name()},
             {keys::kFamilyIndex, row.family_index},
             {keys::kInstanceIndex, row.instance_index},
@@ -104,6 +106,9 @@ Json as_json(const Row& row) {
   json[keys::kTimeUnit] = row.time_unit;
   for (const auto& [name, value] : row.result.counters) json.emplace(name, value);
   add_outcome(row, json);
+  if (row.stock) {
+    for (const auto& [key, value] : row.stock->items()) json.emplace(key, Json(value));
+  }
   return json;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,13 +22,19 @@ struct Row {
   std::string statistic;  // Empty for a repetition.
   bool relative = false;  // The times are fractions, as those of "cv" are.
   Result result;
+  // Of a benchmark that was registered with Google Benchmark itself: its row as the library writes
+  // it, without the counters.
+  std::optional<Json> stock;
 
   [[nodiscard]] std::string name() const {
     return statistic.empty() ? run_name : run_name + "_" + statistic;
   }
-  // What stopped the sampling, and the reasons to trust the time less.
+  // The benchmark's own or what stopped the sampling, and then the reasons to trust the time less.
   [[nodiscard]] std::string label() const;
   [[nodiscard]] std::string error_message() const;
+  [[nodiscard]] bool is_complexity_fit() const {
+    return stock && (stock->contains("big_o") || stock->contains("rms"));
+  }
   // Seconds as the row gives them.
   [[nodiscard]] double in_its_unit(double seconds) const;
 };

@@ -117,6 +117,15 @@ class ConsoleWriter final : public RowWriter {
                          failed && colour_ ? fmt::format("\x1b[31m{}\x1b[0m", text) : text);
       return;
     }
+    if (row.stock && row.is_complexity_fit()) {
+      const Json& fit = *row.stock;
+      out << fmt::format("{:<{}} {}\n", name, name_width_,
+                         fit.contains("rms")
+                             ? fmt::format("{:.0f}%", 100 * fit.value("rms", NAN))
+                             : fmt::format("{:.3g} {} {}", fit.value("real_coefficient", NAN),
+                                           row.time_unit, fit.value("big_o", "")));
+      return;
+    }
     const bool detailed = row.statistic != "stddev" && !row.relative;
     const auto& counters = result.counters;
     const auto percent = [&](const char* key) {
@@ -126,12 +135,12 @@ class ConsoleWriter final : public RowWriter {
     const auto rate = [&](const char* key) {
       return detailed && counters.contains(key) ? format_metric(counters.at(key)) : "";
     };
-    const std::string line =
-        fmt::format(kColumns, name, name_width_,
-                    row.relative ? fmt::format("{:.2f}%", result.seconds * 100)
-                                 : format_seconds(result.seconds),
-                    percent(keys::kSpread), row.iterations, rate(keys::kFlopsPerSecond),
-                    rate(keys::kBytesPerSecond), percent(keys::kRooflineShare), row.label());
+    const std::string line = fmt::format(kColumns, name, name_width_,
+                                         row.relative ? fmt::format("{:.2f}%", result.seconds * 100)
+                                                      : format_seconds(result.seconds),
+                                         percent(keys::kSpread), row.iterations,
+                                         rate(keys::kFlopsPerSecond), rate(keys::kBytesPerSecond),
+                                         percent(keys::kRooflineShare), printable(row.label()));
     out << trim(line) << (detailed ? other_counters(row) : "") << '\n';
   }
 
@@ -146,7 +155,7 @@ class ConsoleWriter final : public RowWriter {
         keys::kPrecision,  keys::kThrottledSamples, keys::kHeld,         keys::kCallsPerSample,
         keys::kOverheadNs, keys::kCopies,           keys::kRelativeError};
     std::string text;
-    if (all_counters_)
+    if (all_counters_ || (row.stock && row.result.clock.empty()))
       text = fmt::format(" {}={:.4g}", keys::kCpuTime, row.in_its_unit(row.result.host_seconds));
     for (const auto& [key, value] : row.result.counters) {
       if (in_columns.contains(key) || (!all_counters_ && routine.contains(key))) continue;

@@ -4,20 +4,22 @@
 
 #include "harness/clocks/timing.h"
 #include "harness/processes/process_clock.h"
-#include "harness/run/session.h"
+#include "harness/run/library.h"
 #include "schema/keys.h"
 #include "schema/trace.h"
 #include "support/input_error.h"
 
 namespace warpwatch {
 
-Fixture::Fixture() = default;
-Fixture::~Fixture() {
+using internals::FixtureLife;
+
+FixtureLife::FixtureLife() = default;
+FixtureLife::~FixtureLife() {
   job_ = {};
   while (!kept_.empty()) kept_.pop_back();
 }
 
-void Fixture::attach(Session& session, const Case& benchmark_case) {
+void FixtureLife::attach(Session& session, const Case& benchmark_case) {
   session_ = &session;
   case_ = benchmark_case;
 }
@@ -30,7 +32,7 @@ Gpu& Fixture::gpu() const { return session_->gpu(); }
 
 int Fixture::device_index() const { return session_->options().device; }
 
-void Fixture::SetUp(benchmark::State& /*state*/) {
+void FixtureLife::SetUp(benchmark::State& /*state*/) {
   if (auto result = session_->result_from_elsewhere(case_)) {
     result_ = std::make_unique<Result>(std::move(*result));
   } else {
@@ -38,19 +40,19 @@ void Fixture::SetUp(benchmark::State& /*state*/) {
   }
 }
 
-void Fixture::BenchmarkCase(benchmark::State& state) {
+void FixtureLife::BenchmarkCase(benchmark::State& state) {
   sample();
-  // The library only counts the repetition: the reporter takes the result from the session. Told of
-  // a failure in the first repetition, the library would crash computing its aggregates.
-  while (state.KeepRunning()) state.SetIterationTime(result_->seconds);
+  // The reporter takes the result from the session. Told of a failure in the first repetition, the
+  // library would crash computing its aggregates.
+  count_repetition(state);
 }
 
-void Fixture::TearDown(benchmark::State& /*state*/) {
+void FixtureLife::TearDown(benchmark::State& /*state*/) {
   tear_down();
   session_->record(case_, std::move(*result_));
 }
 
-Result Fixture::measure() {
+Result FixtureLife::measure() {
   set_up();
   sample();
   tear_down();
@@ -68,14 +70,15 @@ Job Fixture::prepare_job() {
 }
 
 // On a fixture of its own, since a job may refer to its fixture's members.
-Job Fixture::prepare_copy() {
-  const auto& copy = keep(case_.family->fixture());
+Job FixtureLife::prepare_copy() {
+  const std::shared_ptr<FixtureLife> copy = case_.family->fixture();
+  kept_.push_back(copy);
   copy->attach(*session_, case_);
   return copy->prepare_job();
 }
 
 // Each sample is a worker's only case.
-Job Fixture::first_calls_job() {
+Job FixtureLife::first_calls_job() {
   return {.sample_processes = [this](const SamplingRule& rule) {
     const auto run_worker = [&] {
       const Result result = Worker().measure(session_->options().command_line, case_);
@@ -88,26 +91,21 @@ Job Fixture::first_calls_job() {
   }};
 }
 
-void Fixture::make_first_call() {
+void FixtureLife::make_first_call() {
   if (case_.variant->needs_gpu) session_->gpu();
   job_ = prepare_job();
   const FirstCall first = call_once(job_, case_);
   if (first.output) {
-    set_counter(keys::kRelativeError, first.output->relative_error);
+    job_.counters[keys::kRelativeError] = first.output->relative_error;
     output_hash_ = fmt::format("{:016x}", first.output->hash);
   }
   if (!session_->options().profile && !case_.is_first_call()) return;
   const double seconds = case_.is_first_call() ? first.finished - operands_ready_ : first.seconds;
-  result_ = std::make_unique<Result>(Result{.seconds = seconds,
-                                            .host_seconds = seconds,
-                                            .clock = "profile",
-                                            .stop = "count",
-                                            .flags = {"first call, on the host clock"},
-                                            .counters = {{keys::kSamples, 1}}});
+  result_ = std::make_unique<Result>(result_of_one_call(seconds));
   if (first.output) result_->counters[keys::kRelativeError] = first.output->relative_error;
 }
 
-void Fixture::set_up() {
+void FixtureLife::set_up() {
   result_.reset();
   guarded([&] {
     if (const std::string reason = case_.why_impossible(); !reason.empty()) throw Skip(reason);
@@ -121,7 +119,7 @@ void Fixture::set_up() {
   });
 }
 
-void Fixture::sample() {
+void FixtureLife::sample() {
   if (result_) return;
   guarded([&] {
     result_ = std::make_unique<Result>(
@@ -129,7 +127,7 @@ void Fixture::sample() {
   });
 }
 
-void Fixture::tear_down() {
+void FixtureLife::tear_down() {
   // A fresh process checks its own results.
   if (result_->outcome == Outcome::kMeasured && job_.call && !job_.verify)
     result_->flags.emplace_back(kUnverifiedLabel);
@@ -141,7 +139,7 @@ void Fixture::tear_down() {
 }
 
 // An exception ends this benchmark and no other.
-void Fixture::guarded(const std::function<void()>& step) {
+void FixtureLife::guarded(const std::function<void()>& step) {
   const auto end_with = [&](Outcome outcome, const char* message) {
     result_ = std::make_unique<Result>(Result{
         .outcome = outcome, .message = message, .lost_device = session_->check_device_lost()});

@@ -1,49 +1,16 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "harness/output/doctor.h"
-#include "harness/output/reporter.h"
-#include "harness/run/session.h"
+#include "harness/run/library.h"
 #include "harness/selection/selection.h"
-#include "schema/keys.h"
 #include "support/files.h"
-#include "support/input_error.h"
-#include "support/text.h"
 #include "warpwatch/fixture.h"
+#include "warpwatch/timed.h"
 
 namespace warpwatch {
 namespace {
-
-constexpr int kFailed = 1;
-constexpr int kBadUsage = 2;
-
-// The library calls this and then exits 0 when it dislikes the value of one of its flags.
-void refuse_library_flag() {
-  fmt::print(stderr, "a --benchmark_ flag has a value that is not valid; see --help\n");
-  std::exit(kBadUsage);
-}
-
-void initialise_library(const Options& options) {
-  // The library keeps a pointer to the program's name.
-  static std::vector<std::string> arguments;
-  arguments = options.library_arguments;
-  std::vector<char*> pointers;
-  pointers.reserve(arguments.size());
-  for (std::string& argument : arguments) pointers.push_back(argument.data());
-  auto count = static_cast<int>(pointers.size());
-  benchmark::Initialize(&count, pointers.data(), refuse_library_flag);
-  if (count > 1) {
-    throw InputError(fmt::format(
-        "unknown argument '{}'; valid: --sweep, --cases, --quick, --autotune, --device, "
-        "--require_gpu, --l2, --precision, --budget, --load, --no_cupti, --profile, --doctor and "
-        "the --benchmark_ "
-        "flags in --help",
-        pointers[1]));
-  }
-}
 
 std::shared_ptr<Fixture> make_attached(Session& session, const Case& benchmark_case) {
   std::shared_ptr<Fixture> fixture = benchmark_case.family->fixture();
@@ -79,48 +46,34 @@ void measure_isolated(const std::vector<Case>& cases, Session& session) {
   }
 }
 
-void warn_of(Environment& environment) {
-  std::vector<std::string> warnings;
-  for (const Finding& finding : diagnose(environment)) {
-    if (finding.level != Finding::Level::kWarning) continue;
-    fmt::print(stderr, "warning: {}; {}\n", finding.text, finding.remedy);
-    warnings.push_back(finding.text);
-  }
-  environment[keys::kWarnings] = fmt::to_string(fmt::join(warnings, "; "));
+void register_case(const Case& benchmark_case, Session& session) {
+  // A fixture warms up by itself, so the library's call for that is answered with nothing.
+  auto body = [&session, fixture = make_attached(session, benchmark_case),
+               warming = session.options().warm_up_seconds > 0](benchmark::State& state) mutable {
+    if (std::exchange(warming, false)) return count_repetition(state);
+    session.forget_card_if_reset();
+    fixture->Run(state);
+  };
+  benchmark::RegisterBenchmark(benchmark_case.base_name().c_str(), std::move(body))
+      ->UseManualTime();
 }
 
-int run_cases(const std::vector<Case>& cases, const Suite& suite, Session& session) {
+int run_cases(const std::vector<Case>& cases, bool with_plain, const Suite& suite,
+              Session& session) {
   const Options& options = session.options();
   if (!options.out.empty()) require_writable(options.out);
   measure_fresh_processes(cases, session);
   measure_isolated(cases, session);
   const bool needs_gpu =
-      options.require_gpu || options.device != 0 ||
+      with_plain || options.require_gpu || options.device != 0 ||
       std::ranges::any_of(cases, [](const Case& each) { return each.variant->needs_gpu; });
-  Environment environment =
-      describe_environment(suite, session, needs_gpu ? session.try_gpu() : nullptr);
-  warn_of(environment);
-
-  for (const Case& each : cases) {
-    benchmark::RegisterBenchmark(each.base_name().c_str(), [fixture = make_attached(session, each)](
-                                                               benchmark::State& state) {
-      fixture->Run(state);
-    })->UseManualTime();
-  }
-  Reporter display(session, environment, Destination::kStandardOutput);
-  Reporter file(session, environment, Destination::kFile);
-  benchmark::RunSpecifiedBenchmarks(&display, options.out.empty() ? nullptr : &file);
+  // The cases have passed the filter already.
+  if (!with_plain) benchmark::ClearRegisteredBenchmarks();
+  benchmark::SetBenchmarkFilter(with_plain ? options.filter : ".");
+  for (const Case& each : cases) register_case(each, session);
+  const int status = run_registered(suite, session, needs_gpu).exit_status;
   benchmark::ClearRegisteredBenchmarks();
-
-  const bool no_gpu = !session.no_gpu_reason().empty();
-  if (no_gpu) {
-    fmt::print(stderr, "{} GPU benchmarks did not run: {}\n", session.count(Outcome::kNoGpu),
-               session.no_gpu_reason());
-  }
-  if (file.write_failed()) throw InputError("cannot write all of " + options.out);
-  const size_t failures = session.count(Outcome::kFailed);
-  if (failures > 0) fmt::print(stderr, "{} of {} benchmarks failed\n", failures, cases.size());
-  return failures > 0 || (no_gpu && options.require_gpu) ? kFailed : 0;
+  return status;
 }
 
 int dispatch(const Options& options, const Suite& suite) {
@@ -128,7 +81,8 @@ int dispatch(const Options& options, const Suite& suite) {
     fmt::print("{}", options.help);
     return 0;
   }
-  initialise_library(options);
+  const std::string plain = options.cases_file.empty() ? list_plain_benchmarks(options) : "";
+  initialise_library(options.library_arguments);
   Session session(options);
   if (options.doctor) return run_doctor(suite, session);
   if (options.worker) {
@@ -136,30 +90,29 @@ int dispatch(const Options& options, const Suite& suite) {
                     [&](const Case& each) { return make_attached(session, each)->measure(); });
     return 0;
   }
-  const std::vector<Case> cases = select_cases(suite, options);
+  const std::vector<Case> cases = select_cases(suite, options, !plain.empty());
   if (options.list) {
+    fmt::print("{}", plain);
     for (const Case& each : cases) fmt::print("{}\n", each.name());
     return 0;
   }
-  return run_cases(cases, suite, session);
+  return run_cases(cases, !plain.empty(), suite, session);
 }
 
 }  // namespace
 
 int run(int argc, char** argv, const Suite& suite) {
-  const auto complain = [&](const std::exception& error) {
-    fmt::print(stderr, "{}: {}\n", std::filesystem::path(argv[0]).filename().string(),
-               printable(in_words(error)));
-  };
   try {
     return dispatch(parse_options({argv, argv + argc}), suite);
   } catch (const InputError& error) {
-    complain(error);
+    complain(argv[0], error);
     return kBadUsage;
   } catch (const std::exception& error) {
-    complain(error);
+    complain(argv[0], error);
     return kFailed;
   }
 }
+
+int run(int argc, char** argv) { return run(argc, argv, {}); }
 
 }  // namespace warpwatch

@@ -3,13 +3,22 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "harness/device/activity.h"
 #include "support/input_error.h"
+#include "support/symbols.h"
 
 namespace warpwatch {
 namespace {
+
+constexpr const char* kLoopIndex = "warpwatch_loop_index";
+constexpr const char* kLoopHostSeconds = "warpwatch_loop_host_seconds";
+
+// Zero if there is no context.
+unsigned long long current_context_id() {
+  unsigned long long id = 0;
+  call_driver("cuCtxGetId", static_cast<void*>(nullptr), &id);
+  return id;
+}
 
 void require_device(int index) {
   const int count = count_gpus();
@@ -23,11 +32,17 @@ void require_device(int index) {
 
 }  // namespace
 
+int current_device() {
+  int index = 0;
+  return cudaGetDevice(&index) == cudaSuccess ? index : 0;
+}
+
 Gpu* Session::try_gpu() {
   if (!gpu_ && no_gpu_reason_.empty()) {
     try {
       require_device(options_.device);
       gpu_ = std::make_unique<Gpu>(options_.device);
+      context_id_ = current_context_id();
       if (options_.no_cupti) gpu_->shared<ActivityLog>().refuse("--no_cupti was given");
     } catch (const Skip& reason) {
       no_gpu_reason_ = reason.what();
@@ -51,6 +66,13 @@ bool Session::check_device_lost() {
     device_lost_ = cudaDeviceSynchronize() != cudaSuccess;
   }
   return device_lost_;
+}
+
+void Session::forget_card_if_reset() {
+  if (gpu_ && !device_lost_ && current_device() == options_.device &&
+      current_context_id() != context_id_) {
+    [[maybe_unused]] const Gpu* abandoned = gpu_.release();
+  }
 }
 
 void Session::store_early(const Case& benchmark_case, Result result) {
@@ -84,10 +106,25 @@ const std::vector<Result>& Session::results(const std::string& name) const {
   return found == results_.end() ? none : found->second;
 }
 
-size_t Session::count(Outcome outcome) const {
-  return std::ranges::count_if(results_, [&](const auto& entry) {
-    return std::ranges::count(entry.second, outcome, &Result::outcome) > 0;
-  });
+void Session::attach_to(benchmark::UserCounters& counters, const Result& result) {
+  counters.insert(result.counters.begin(), result.counters.end());
+  counters[kLoopIndex] = static_cast<double>(of_loops_.size());
+  counters[kLoopHostSeconds] = result.host_seconds;
+  of_loops_.push_back(result);
+}
+
+bool Session::restore(Result& row, bool is_statistic) const {
+  const auto index = row.counters.extract(kLoopIndex);
+  if (!index) return false;
+  // The library reports a benchmark straight after its last repetition.
+  Result whole =
+      is_statistic ? of_loops_.back() : of_loops_.at(static_cast<size_t>(index.mapped()));
+  whole.seconds = row.seconds;
+  whole.host_seconds = row.counters[kLoopHostSeconds];
+  row.counters.erase(kLoopHostSeconds);
+  whole.counters = std::move(row.counters);
+  row = std::move(whole);
+  return true;
 }
 
 }  // namespace warpwatch

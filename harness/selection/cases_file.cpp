@@ -51,8 +51,10 @@ void require_a_possible_case(const Family& family, const Sweep& sweep,
   if (reason && !reason->empty()) throw InputError(*reason);
 }
 
-FamilySweep parse_line(const Suite& suite, const std::vector<std::string>& words) {
+FamilySweep parse_line(const Suite& suite, std::vector<std::string> words) {
   const Family& family = *find_named(suite.families, words[0], "family");
+  const bool is_nameless = family.variants.size() == 1 && family.variants[0].name.empty();
+  if (is_nameless && (words.size() < 2 || words[1] != "*")) words.insert(words.begin() + 1, "*");
   if (words.size() < 2) {
     throw InputError(fmt::format("expected a variant, or *; valid: {}", names_of(family.variants)));
   }

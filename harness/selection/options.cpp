@@ -1,5 +1,6 @@
 #include "harness/selection/options.h"
 
+#include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
@@ -13,13 +14,6 @@
 
 namespace warpwatch {
 namespace {
-
-// The harness samples inside one iteration, so Google Benchmark must not ask for a second.
-#ifdef WARPWATCH_MIN_TIME_HAS_UNIT
-constexpr const char* kOneIteration = "--benchmark_min_time=0s";
-#else
-constexpr const char* kOneIteration = "--benchmark_min_time=0";
-#endif
 
 // Flags as typed, which are checked and converted after parsing.
 struct Typed {
@@ -124,7 +118,19 @@ void convert_sampling_flags(const Typed& typed, Options& options) {
   if (typed.dry_run || options.profile) {
     options.exact_samples = 1;
     options.repetitions = 1;
+    options.warm_up_seconds = 0;
   }
+}
+
+// For the benchmarks that the library times itself. Before 1.8 it takes only seconds, with no unit.
+std::string library_min_time(const Options& options, const Typed& typed) {
+  const auto has_units = []<class State>(const State* state) {
+    return requires { state->skipped(); };
+  };
+  const bool with_unit = has_units(static_cast<benchmark::State*>(nullptr));
+  if (with_unit && options.exact_samples != 0) return fmt::format("{}x", options.exact_samples);
+  const bool is_given = !typed.min_time.empty() || options.exact_samples != 0;
+  return fmt::format("{}{}", is_given ? options.min_seconds : 0.5, with_unit ? "s" : "");
 }
 
 bool wants_colour(const std::string& setting) {
@@ -174,14 +180,14 @@ Options parse_options(const std::vector<std::string>& command_line) {
   options.colour = wants_colour(typed.colour);
   convert_sampling_flags(typed, options);
 
-  // Only selected benchmarks are registered, so the library's own filter takes them all.
-  options.library_arguments = {command_line[0],
-                               kOneIteration,
-                               "--benchmark_min_warmup_time=0",
-                               "--benchmark_filter=.",
-                               "--benchmark_time_unit=" + typed.time_unit,
-                               fmt::format("--benchmark_repetitions={}", options.repetitions),
-                               "--benchmark_out=" + options.out};
+  options.library_arguments = {
+      command_line[0],
+      "--benchmark_list_tests=false",
+      "--benchmark_min_time=" + library_min_time(options, typed),
+      fmt::format("--benchmark_min_warmup_time={}", options.warm_up_seconds),
+      "--benchmark_time_unit=" + typed.time_unit,
+      fmt::format("--benchmark_repetitions={}", options.repetitions),
+      "--benchmark_out=" + options.out};
   for (const std::string& other : app.remaining()) options.library_arguments.push_back(other);
   return options;
 }

@@ -123,7 +123,7 @@ void require_swept_values(const std::vector<Case>& cases, const Options& options
 
 }  // namespace
 
-std::vector<Case> select_cases(const Suite& suite, const Options& options) {
+std::vector<Case> select_cases(const Suite& suite, const Options& options, bool has_others) {
   const Pattern filter = Pattern::filter(options.filter);
   Replay replay;
   std::vector<FamilySweep> sweeps;
@@ -155,18 +155,18 @@ std::vector<Case> select_cases(const Suite& suite, const Options& options) {
                       kMostSelected));
     });
   }
-  if (cases.empty()) {
+  if (cases.empty() && !has_others) {
     throw InputError(fmt::format(
-        "--benchmark_filter={} matches no benchmark; the families are {} (--benchmark_list_tests "
-        "prints every name)",
-        options.filter, names_of(suite.families)));
+        "--benchmark_filter={} matches no benchmark{} (--benchmark_list_tests prints every name)",
+        options.filter,
+        suite.families.empty() ? "" : "; the families are " + names_of(suite.families)));
   }
   require_swept_values(cases, options);
   for (const Case& each : cases) {
     for (size_t i = 0; i < each.values.size(); ++i)
       validate(*each.family, each.family->axes[i], each.values[i]);
   }
-  if (std::ranges::none_of(cases, &std::string::empty, &Case::why_impossible))
+  if (!cases.empty() && std::ranges::none_of(cases, &std::string::empty, &Case::why_impossible))
     throw InputError(fmt::format("{}: {}", cases[0].base_name(), cases[0].why_impossible()));
   // The variants of one shape run, and are read, side by side.
   std::ranges::stable_sort(cases, [](const Case& left, const Case& right) {

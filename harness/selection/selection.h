@@ -7,7 +7,8 @@
 
 namespace warpwatch {
 
-// The cases that the flags ask for, each once. Throws InputError, also if there is none.
-std::vector<Case> select_cases(const Suite& suite, const Options& options);
+// The cases that the flags ask for, each once. Throws InputError, also if there is none and
+// the program has no others to run.
+std::vector<Case> select_cases(const Suite& suite, const Options& options, bool has_others = false);
 
 }  // namespace warpwatch

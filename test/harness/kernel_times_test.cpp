@@ -30,9 +30,11 @@ std::vector<Activity> log_with(const Activity& extra) {
 
 TEST(KernelTimes, SumsTheKernelsBetweenTheMarksAndCopiesApart) {
   const KernelTimes times =
-      kernel_times(log_with({{""}, 64'000, 68'000, 2}), 3).value_or(KernelTimes());
+      kernel_times(log_with({{"[memset]"}, 64'000, 68'000, 2}), 3).value_or(KernelTimes());
   EXPECT_NEAR(times.seconds, 5000e-9, 10e-9);
   EXPECT_NEAR(times.copy_seconds, 4000e-9, 1e-12);
+  ASSERT_EQ(times.transfers.size(), 1);
+  EXPECT_NEAR(times.transfers[0].ns, 4000, 1e-3);
   ASSERT_EQ(times.kernels.size(), 2);
   EXPECT_EQ(times.kernels[0].name, "first()");
   EXPECT_EQ(times.kernels[1].launches, 2);
@@ -44,7 +46,7 @@ TEST(KernelTimes, SumsTheKernelsBetweenTheMarksAndCopiesApart) {
 TEST(KernelTimes, NamesWhatStartsEarlyOrEndsLateOnAnotherStream) {
   EXPECT_THAT([] { kernel_times(log_with({{"early"}, 10'000, 11'000, 2}), 3); },
               fails_with<CallFailed>("early runs on another stream"));
-  EXPECT_THAT([] { kernel_times(log_with({{""}, 60'000, 99'000, 2}), 3); },
+  EXPECT_THAT([] { kernel_times(log_with({{"[memset]"}, 60'000, 99'000, 2}), 3); },
               fails_with<CallFailed>("a copy or a memset"));
 }
 

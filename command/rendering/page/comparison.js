@@ -21,6 +21,7 @@ import { plainTable, searchableTable, withNotes } from "./table.js";
  * @property {number[]} base_samples
  * @property {number[]} new_samples
  * @property {string} [note]
+ * @property {string} [cause]
  * @property {string[]} [kernels_gone]
  * @property {string[]} [kernels_new]
  *
@@ -118,9 +119,10 @@ function comparisonTable({ benchmarks, metric }) {
       title: "Benchmark",
       kind: "name",
       sortBy: (row) => row.name,
-      show: ({ name, open, note, kernels_gone: gone = [], kernels_new: added = [] }) =>
+      show: ({ name, open, note, cause, kernels_gone: gone = [], kernels_new: added = [] }) =>
         withNotes(name, [
           open ? "open: it may hide a regression" : undefined,
+          cause,
           note,
           ...gone.map((kernel) => `− ${kernel}`),
           ...added.map((kernel) => `+ ${kernel}`),

@@ -1,28 +1,15 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <memory>
-#include <typeindex>
 
-#include "warpwatch/card.h"
-#include "warpwatch/resources.h"
+#include "warpwatch/internals/gpu_parts.h"
 
 namespace warpwatch {
 
-enum class Flush { kNone, kRead, kWrite };
-
-class DeviceClock;
-class EventRig;
-class Nvml;
-
-// One card's context, with the stream that is timed and the instruments that time it.
-class Gpu {
+// One card's context, with the stream that is timed.
+class Gpu : public internals::GpuParts {
  public:
-  explicit Gpu(int index);
-  Gpu(const Gpu&) = delete;
-  Gpu& operator=(const Gpu&) = delete;
-  ~Gpu();
+  explicit Gpu(int index) : GpuParts(index) {}
 
   [[nodiscard]] const Card& card() const { return card_; }
   [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
@@ -40,20 +27,6 @@ class Gpu {
   double quick_seconds(const std::function<void()>& enqueue);
   // In bytes a second; measured on first use.
   double read_bandwidth();
-
-  // Calibrated on first use.
-  DeviceClock& clock(Flush flush);
-  EventRig& rig() { return *rig_; }
-  [[nodiscard]] const Nvml& nvml() const { return *nvml_; }
-
- private:
-  Card card_;
-  Stream stream_;
-  std::unique_ptr<Nvml> nvml_;
-  std::unique_ptr<EventRig> rig_;
-  std::map<Flush, std::unique_ptr<DeviceClock>> clocks_;
-  std::map<std::type_index, std::shared_ptr<void>> shared_;
-  double read_bandwidth_ = 0;
 };
 
 }  // namespace warpwatch

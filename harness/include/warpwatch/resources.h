@@ -10,6 +10,10 @@
 
 #include "warpwatch/errors.h"
 
+// From cuda_fp16.h and cuda_bf16.h, which are slow to compile.
+struct __half;         // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+
 namespace warpwatch {
 
 template <class Handle, auto Release>
@@ -63,6 +67,8 @@ GraphExec instantiate(const Graph& graph);
 // Uniform in [-1, 1), the same for a seed on every card.
 void fill_random(float* device, size_t count, uint64_t seed);
 void fill_random(double* device, size_t count, uint64_t seed);
+void fill_random(__half* device, size_t count, uint64_t seed);
+void fill_random(__nv_bfloat16* device, size_t count, uint64_t seed);
 
 template <class T>
 class DeviceBuffer {

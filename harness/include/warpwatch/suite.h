@@ -41,7 +41,7 @@ struct Axis {
 Axis first_call_axis();
 
 struct Variant {
-  std::string name;
+  std::string name;  // Names leave out an empty one.
   Clock clock = Clock::kDevice;
   bool needs_gpu = true;
   bool autotuned = false;  // Slow to set up, so it runs only on request.
@@ -72,6 +72,13 @@ struct Family {
   int placements = 1;
   // Why a case cannot exist on any card; empty if it can.
   std::function<std::string(const Case&)> why_impossible = {};
+
+  // These three fill in the fields above. The cases are every combination of what they are given.
+  Family& sweep(const std::string& axis, const std::vector<AxisValue>& values);
+  // For axes whose values go together: sweep_tuples({"m", "n"}, {{1, 4096}, {64, 64}}).
+  Family& sweep_tuples(std::initializer_list<std::string> names,
+                       const std::vector<std::vector<AxisValue>>& tuples);
+  Family& variant(std::string variant_name, Clock clock = Clock::kDevice);
 };
 
 template <class ConcreteFixture>
@@ -108,9 +115,17 @@ struct Suite {
   std::function<std::map<std::string, std::string>()> context = {};
   // A verified computation for --doctor; returns a line that says how it went.
   std::function<std::string(Gpu&)> health_check = {};
+
+  // A family with one nameless variant, until it is given some. The reference lasts until the next.
+  template <class ConcreteFixture>
+  Family& add(std::string name) {
+    return families.emplace_back(
+        Family{std::move(name), make_fixture<ConcreteFixture>, {Variant()}});
+  }
 };
 
-// The whole of a benchmark program's main. Returns the exit status.
+// The whole of a benchmark program's main. It also runs what BENCHMARK has registered. Returns the
+// exit status.
 int run(int argc, char** argv, const Suite& suite);
 
 }  // namespace warpwatch

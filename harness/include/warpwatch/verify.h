@@ -16,9 +16,10 @@ namespace warpwatch {
 template <class Values, class Expected>
 void expect_near(const Values& actual, const Expected& expected, double tolerance) {
   for (size_t i = 0; i < std::size(actual); ++i) {
-    const double wanted = expected(i);
-    const bool near = std::abs(actual[i] - wanted) <= tolerance;
-    if (!near) throw_wrong_element(i, actual[i], wanted, tolerance);
+    const auto value = static_cast<double>(actual[i]);
+    const auto wanted = static_cast<double>(expected(i));
+    const bool near = std::abs(value - wanted) <= tolerance;
+    if (!near) throw_wrong_element(i, value, wanted, tolerance);
   }
 }
 

@@ -1,0 +1,118 @@
+#include "command/running/nvbench_launcher.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "command/formats/benchmark_json.h"
+#include "command/formats/nvbench_json.h"
+#include "support/files.h"
+#include "support/input_error.h"
+
+namespace warpwatch {
+namespace {
+
+using Words = std::vector<std::string>;
+
+class NvbenchLauncher final : public Launcher {
+ public:
+  NvbenchLauncher(Command command, const Patience& patience, ReadOptions reading)
+      : command_(std::move(command)), patience_(patience), reading_(std::move(reading)) {}
+
+  // Its selections add up, so ours cannot narrow the user's.
+  [[nodiscard]] bool can_select() const override {
+    return std::ranges::none_of(command_.arguments, [](const std::string& word) {
+      return word == "-b" || word == "--benchmark";
+    });
+  }
+
+  [[nodiscard]] Words flags_for(const Words& names) const override {
+    Words flags;
+    std::set<Words> seen;
+    for (const std::string& name : can_select() ? names : Words()) {
+      const auto selection = whole_.selections.find(name);
+      if (selection != whole_.selections.end() && seen.insert(selection->second).second)
+        flags.insert(flags.end(), selection->second.begin(), selection->second.end());
+    }
+    return flags;
+  }
+
+  // Its own listing has the axes but not their combinations, so the first round is run here.
+  Listing list() override {
+    Launch first = run({});
+    if (!first.sound && refused_)
+      throw InputError(
+          fmt::format("{} ran no benchmarks: {}", command_.arguments[0], first.ending));
+    if (!first.sound) return {.trouble = first.ending};
+    Listing listing;
+    for (const auto& [name, selection] : whole_.selections) listing.names.push_back(name);
+    first_ = std::move(first);
+    return listing;
+  }
+
+  Launch launch(const std::optional<Words>& names) override {
+    if (auto first = std::exchange(first_, std::nullopt)) return *first;
+    return run(flags_for(names.value_or(Words())));
+  }
+
+ private:
+  Launch run(const Words& flags) {
+    const TemporaryFolder folder;
+    const std::string output = folder.path() / "results.json";
+    Command command = command_;
+    command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
+    command.arguments.insert(command.arguments.end(), {"--json", output, "--markdown", "stdout"});
+    Child child(command);
+    const std::optional<Exit> exit = await(child);
+    Launch launched{.ending = describe_ending(child, exit, patience_.timeout)};
+    if (!exit || !exit->succeeded()) {
+      refused_ = exit && exit->signal == 0 && is_nvbench(child);
+      launched.sound = launched.began = launched.complete = false;
+      return launched;
+    }
+    const std::string source = "the results of " + command_.arguments[0];
+    const NvbenchResults results =
+        read_nvbench(read_text(output, kMostFileBytes), source, whole_.names_devices);
+    if (flags.empty()) whole_ = results;
+    launched.context = results.document[keys::kContext];
+    launched.rows = results.document[keys::kRows];
+    launched.process = processes_in({dump(results.document)}, source, reading_).at(0);
+    return launched;
+  }
+
+  // It writes its results only at the end, but logs each state as it starts it.
+  [[nodiscard]] std::optional<Exit> await(Child& child) const {
+    child.close_input();
+    auto last_start = std::chrono::steady_clock::now();
+    for (size_t read = 0; std::chrono::steady_clock::now() - last_start < patience_.timeout;) {
+      const auto exit = child.wait(std::chrono::milliseconds(50));
+      throw_if_interrupted();
+      if (exit) return exit;
+      if (child.output().find("Run:", std::exchange(read, child.output().size())) !=
+          std::string::npos)
+        last_start = std::chrono::steady_clock::now();
+    }
+    return std::nullopt;
+  }
+
+  Command command_;
+  const Patience& patience_;
+  ReadOptions reading_;
+  NvbenchResults whole_;
+  std::optional<Launch> first_;
+  bool refused_ = false;
+};
+
+}  // namespace
+
+bool is_nvbench(const Child& refused) {
+  return (refused.errors() + refused.output()).find("NVBench encountered") != std::string::npos;
+}
+
+std::unique_ptr<Launcher> make_nvbench_launcher(Command command, const Patience& patience,
+                                                const ReadOptions& reading) {
+  return std::make_unique<NvbenchLauncher>(std::move(command), patience, reading);
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,9 @@
+// Compiled to a cubin that a test reads. An index that is not known puts the array in local memory.
+extern "C" __global__ void spills(float* data, int index) {
+  volatile float copy[126];
+  for (int i = 0; i < 126; ++i) copy[i] = data[i];
+  data[0] = copy[index];
+}
+
+extern "C" __global__ void sets(float* data) { data[0] = 1; }
+extern "C" __global__ void sets_too(float* data) { data[0] = 1; }
