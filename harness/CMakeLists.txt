@@ -52,7 +52,8 @@ target_include_directories(warpwatch_timed INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(warpwatch_timed INTERFACE
   $<LINK_ONLY:warpwatch_harness> benchmark::benchmark CUDA::cudart)
-foreach(symbol _ZN9benchmark10InitializeEPiPPcPFvvE _ZN9benchmark22RunSpecifiedBenchmarksEv)
+foreach(symbol _ZN9benchmark10InitializeEPiPPcPFvvE _ZN9benchmark22RunSpecifiedBenchmarksEv
+               _ZN9benchmark5State11PauseTimingEv)
   target_link_options(warpwatch_timed INTERFACE
     $<HOST_LINK:LINKER:--wrap=${symbol}> $<HOST_LINK:LINKER:--undefined=__wrap_${symbol}>)
 endforeach()

@@ -14,23 +14,23 @@ std::shared_ptr<T> zeroed(size_t count) {
 
 constexpr int kCells = 96;
 
-__global__ void __launch_bounds__(256) diffuse(float* cells, int rods, int steps) {
-  const auto rod = blockIdx.x * blockDim.x + threadIdx.x;
+__global__ void __launch_bounds__(256) diffuse(float* cells, int steps) {
+  float* rod = cells + blockIdx.x * 256 * kCells + threadIdx.x;
   float heat[kCells];
 #pragma unroll
-  for (int i = 0; i < kCells; ++i) heat[i] = cells[i * rods + rod];
+  for (int i = 0; i < kCells; ++i) heat[i] = rod[i * 256];
   for (int step = 0; step < steps; ++step) {
 #pragma unroll
     for (int i = 1; i + 1 < kCells; ++i) heat[i] = 0.5F * (heat[i - 1] + heat[i + 1]);
   }
 #pragma unroll
-  for (int i = 0; i < kCells; ++i) cells[i * rods + rod] = heat[i];
+  for (int i = 0; i < kCells; ++i) rod[i * 256] = heat[i];
 }
 
 void diffusion(benchmark::State& state) {
   const auto rods = static_cast<int>(state.range(0));
   const auto cells = zeroed<float>(size_t{kCells} * rods);
-  for (auto _ : warpwatch::timed(state)) diffuse<<<rods / 256, 256>>>(cells.get(), rods, 20);
+  for (auto _ : warpwatch::timed(state)) diffuse<<<rods / 256, 256>>>(cells.get(), 20);
 }
 BENCHMARK(diffusion)->Arg(1 << 17)->UseManualTime();
 
@@ -76,6 +76,9 @@ struct Matrix : benchmark::Fixture {
   static constexpr size_t kSide = 4096;
   std::shared_ptr<float> in, out;
   cudaStream_t stream = nullptr;
+
+  using Fixture::SetUp;
+  using Fixture::TearDown;
 
   void SetUp(benchmark::State& /*state*/) override {
     cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);

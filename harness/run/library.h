@@ -34,6 +34,9 @@ Session* reported_session();
 // Satisfies the library with one call of a benchmark, whatever its minimum time.
 void count_repetition(benchmark::State& state);
 
+// Set by State::PauseTiming(), in a program that links warpwatch::timed.
+inline thread_local bool timing_was_paused = false;
+
 // By an error or a skip.
 template <class State>
 bool has_ended(const State& state) {

@@ -1,5 +1,6 @@
 // Google Benchmark's reporters can carry neither a kernel list nor a context that is measured. So
-// the target warpwatch::timed has the linker send two calls of an ordinary main here.
+// the target warpwatch::timed has the linker send two calls of an ordinary main here, and a third
+// that a timed loop has to refuse.
 #include "harness/run/library.h"
 
 namespace warpwatch {
@@ -7,10 +8,13 @@ namespace warpwatch {
 // Both sides of the linker's --wrap, on the library's symbols.
 #define WARPWATCH_INITIALIZE "_ZN9benchmark10InitializeEPiPPcPFvvE"
 #define WARPWATCH_RUN "_ZN9benchmark22RunSpecifiedBenchmarksEv"
+#define WARPWATCH_PAUSE "_ZN9benchmark5State11PauseTimingEv"
 void real_initialize(int* argc, char** argv, void (*help)()) asm("__real_" WARPWATCH_INITIALIZE);
 void our_initialize(int* argc, char** argv, void (*help)()) asm("__wrap_" WARPWATCH_INITIALIZE);
 size_t real_run() asm("__real_" WARPWATCH_RUN);
 size_t our_run() asm("__wrap_" WARPWATCH_RUN);
+void real_pause(benchmark::State* state) asm("__real_" WARPWATCH_PAUSE);
+void our_pause(benchmark::State* state) asm("__wrap_" WARPWATCH_PAUSE);
 
 namespace {
 
@@ -29,6 +33,11 @@ void our_initialize(int* argc, char** argv, void (*help)()) {
       library_arguments().emplace_back(argv[i]);
   }
   real_initialize(argc, argv, help);
+}
+
+void our_pause(benchmark::State* state) {
+  real_pause(state);
+  timing_was_paused = true;
 }
 
 size_t our_run() {

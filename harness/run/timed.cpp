@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <mutex>
-
 #include "harness/clocks/event_rig.h"
 #include "harness/clocks/timing.h"
 #include "harness/device/activity.h"
@@ -44,7 +42,7 @@ class Borrowing {
   Gpu& gpu_;
 };
 
-Result time_call(const std::function<void()>& call, cudaStream_t stream, Session& session) {
+Result time_loop(const Job& job, cudaStream_t stream, Session& session) {
   static const Family family{.name = "timed", .variants = {Variant()}};
   const Case benchmark_case{&family, family.variants.data()};
   session.forget_card_if_reset();
@@ -55,7 +53,6 @@ Result time_call(const std::function<void()>& call, cudaStream_t stream, Session
   }
   static_cast<void>(cudaGetLastError());  // The set-up's errors are its own affair.
   const Borrowing borrowing(gpu, stream);
-  const Job job{.call = call, .arithmetic = std::nullopt, .may_be_captured = false};
   const FirstCall first = call_once(job, benchmark_case);
   if (session.options().profile) return result_of_one_call(first.seconds);
   return time_job(job, {}, benchmark_case, session);
@@ -67,7 +64,8 @@ Result time_call(const std::function<void()>& call, cudaStream_t stream, Session
 // wherever they would call it.
 class TimedLoop::Sampler {
  public:
-  Sampler(benchmark::State& state, cudaStream_t stream) : state_(state), stream_(stream) {}
+  Sampler(benchmark::State& state, cudaStream_t stream, std::function<void()> before)
+      : state_(state), stream_(stream), before_(std::move(before)) {}
   Sampler(const Sampler&) = delete;
   Sampler& operator=(const Sampler&) = delete;
 
@@ -86,8 +84,14 @@ class TimedLoop::Sampler {
 
  private:
   void run_body() {
+    timing_was_paused = false;
     if (!left_early_) sampling_.pause();
     if (left_early_ || has_ended(state_)) throw CallFailed("it left its loop before it was timed");
+    if (timing_was_paused) {
+      throw CallFailed(
+          "PauseTiming() cannot stop the card's clock; give that work to timed() as a third "
+          "argument");
+    }
     check(cudaGetLastError(), "a kernel launch");
   }
 
@@ -95,8 +99,12 @@ class TimedLoop::Sampler {
     Session* reported = reported_session();
     try {
       if (state_.threads() > 1) throw CallFailed("warpwatch::timed takes only one thread");
-      const Result result = time_call([this] { run_body(); }, stream_,
-                                      reported != nullptr ? *reported : lone_session());
+      const Job job{.call = [this] { run_body(); },
+                    .arithmetic = std::nullopt,
+                    .before = before_,
+                    .may_be_captured = false};
+      const Result result =
+          time_loop(job, stream_, reported != nullptr ? *reported : lone_session());
       state_.SetIterationTime(result.seconds * static_cast<double>(iterations_));
       if (reported != nullptr) reported->attach_to(state_.counters, result);
     } catch (const std::exception& error) {
@@ -106,14 +114,15 @@ class TimedLoop::Sampler {
 
   benchmark::State& state_;
   cudaStream_t stream_;
+  std::function<void()> before_;
   benchmark::IterationCount iterations_ = std::max(state_.max_iterations, kClaimedIterations);
   Coroutine sampling_{[this] { sample(); }};
   bool started_ = false;
   bool left_early_ = false;
 };
 
-TimedLoop::TimedLoop(benchmark::State& state, cudaStream_t stream)
-    : sampler_(std::make_unique<Sampler>(state, stream)) {}
+TimedLoop::TimedLoop(benchmark::State& state, cudaStream_t stream, std::function<void()> before)
+    : sampler_(std::make_unique<Sampler>(state, stream, std::move(before))) {}
 TimedLoop::~TimedLoop() = default;
 bool TimedLoop::wants_a_call() { return sampler_->wants_a_call(); }
 

@@ -1,7 +1,7 @@
 // Compiled to a cubin that a test reads. An index that is not known puts the array in local memory.
-extern "C" __global__ void spills(float* data, int index) {
-  volatile float copy[126];
-  for (int i = 0; i < 126; ++i) copy[i] = data[i];
+extern "C" __global__ void spills(float* data, int count, int index) {
+  float copy[126];
+  for (int i = 0; i < count; ++i) copy[i] = 2 * data[i];
   data[0] = copy[index];
 }
 

@@ -63,6 +63,18 @@ void breaks(benchmark::State& state) {
 }
 BENCHMARK(breaks)->UseManualTime();
 
+void resets_its_input(benchmark::State& state, bool pauses) {
+  for (auto _ : warpwatch::timed(state, nullptr, [] { spin(); })) {
+    if (pauses) {
+      state.PauseTiming();
+      state.ResumeTiming();
+    }
+    spin();
+  }
+}
+BENCHMARK_CAPTURE(resets_its_input, before, false)->UseManualTime();
+BENCHMARK_CAPTURE(resets_its_input, paused, true)->UseManualTime();
+
 void synchronises_and_resets(benchmark::State& state) {
   for (auto _ : warpwatch::timed(state)) {
     spin();

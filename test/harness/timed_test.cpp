@@ -77,6 +77,10 @@ TEST_F(TimedOnGpu, ALoopGetsTheClockOnAnyStreamAndSurvivesWhatBenchmarksDo) {
     EXPECT_EQ(ran.row("own_stream/named")["transfers"].at(0)["bytes"], 4096);
     EXPECT_THAT(ran.error_of("own_stream/unnamed"), HasSubstr("runs on another stream"));
     EXPECT_THAT(ran.error_of("forgetful"), HasSubstr("UseManualTime"));
+    EXPECT_NEAR(ran.row("resets_its_input/before")["real_time"], 10, 1);
+    if (program == kPrograms[0]) {
+      EXPECT_THAT(ran.error_of("resets_its_input/paused"), HasSubstr("PauseTiming() cannot"));
+    }
     EXPECT_EQ(ran.error_of("breaks"), "enough");
     EXPECT_EQ(ran.row("synchronises")["held"], 0);
     EXPECT_EQ(ran.row("synchronises")["label"], "mine");

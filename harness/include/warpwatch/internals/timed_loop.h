@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 #include <cuda_runtime_api.h>
 
+#include <functional>
 #include <memory>
 
 namespace warpwatch::internals {
@@ -22,7 +23,7 @@ class TimedLoop {
     bool operator!=(const Iterator& /*end*/) const { return loop->wants_a_call(); }
   };
 
-  TimedLoop(benchmark::State& state, cudaStream_t stream);
+  TimedLoop(benchmark::State& state, cudaStream_t stream, std::function<void()> before);
   ~TimedLoop();
 
   Iterator begin() { return {this}; }
