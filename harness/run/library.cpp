@@ -82,7 +82,7 @@ LibraryRun run_registered(const Suite& suite, Session& session, bool needs_gpu) 
   running = nullptr;
 
   const bool no_gpu = !session.no_gpu_reason().empty();
-  if (no_gpu) {
+  if (no_gpu && (options.require_gpu || display.count(Outcome::kNoGpu) > 0)) {
     fmt::print(stderr, "{} GPU benchmarks did not run: {}\n", display.count(Outcome::kNoGpu),
                session.no_gpu_reason());
   }
