@@ -83,17 +83,29 @@ std::string shortened(const std::string& text, size_t most) {
              : text.substr(0, most / 2) + "..." + text.substr(text.size() - most / 2);
 }
 
+// Without its return type and its parameters.
+std::string bare_name(const KernelLaunch& kernel) {
+  std::string name = kernel.name.substr(kernel.name.starts_with("void ") ? 5 : 0);
+  int depth = 0;
+  for (size_t at = name.ends_with(')') ? name.size() : 0; at-- > 1;) {
+    depth += static_cast<int>(name[at] == ')') - static_cast<int>(name[at] == '(');
+    if (depth == 0) return name.substr(0, at);
+  }
+  return name;
+}
+
 std::string short_name(const KernelLaunch& kernel) {
-  const std::string name = kernel.name.substr(kernel.name.starts_with("void ") ? 5 : 0);
-  return quote(to_utf8(shortened(name, 60)));
+  return quote(to_utf8(shortened(bare_name(kernel), 60)));
 }
 
 // A long name keeps all that tells it from the other.
 std::string name_beside(const KernelLaunch& kernel, const KernelLaunch& other) {
-  if (kernel.name.size() <= 60) return quote(kernel.name);
+  const bool are_overloads = bare_name(kernel) == bare_name(other);
+  const std::string name = are_overloads ? kernel.name : bare_name(kernel);
+  if (name.size() <= 60) return quote(name);
   std::string text;
-  for (bool differs = true;
-       const std::string& piece : split_at_differences(kernel.name, other.name)) {
+  for (bool differs = true; const std::string& piece : split_at_differences(
+                                name, are_overloads ? other.name : bare_name(other))) {
     differs = !differs;
     text += shortened(piece, differs ? 80 : 24);
   }
@@ -155,7 +167,7 @@ class Explainer {
                        fmt::join(changes, ", and "));
   }
 
-  [[nodiscard]] std::string of_transfer(const Pair& pair) const {
+  static std::string of_transfer(const Pair& pair) {
     const auto [before, after] = pair;
     const KernelLaunch& work = after != nullptr ? *after : *before;
     const std::string what =
@@ -268,7 +280,7 @@ void explain_cause(const Series& base, const Series& changed, const Disassembly&
   }
   if (lists_transfers(*before) && lists_transfers(*after)) {
     for (const Pair& pair : pair_up(before->transfers, after->transfers))
-      by_time.emplace(pair.nanoseconds_apart(), explainer.of_transfer(pair));
+      by_time.emplace(pair.nanoseconds_apart(), Explainer::of_transfer(pair));
   }
   std::vector<std::string> differences;
   for (const auto& [nanoseconds, text] : by_time) {

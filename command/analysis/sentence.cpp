@@ -40,7 +40,7 @@ std::vector<std::string> split_at_differences(const std::string& name, const std
   const auto theirs = tokens_of(other);
   const size_t head = std::ranges::mismatch(ours, theirs).in1 - ours.begin();
   const size_t tail =
-      std::mismatch(ours.rbegin(), ours.rend(), theirs.rbegin(), theirs.rend()).first -
+      std::ranges::mismatch(ours.rbegin(), ours.rend(), theirs.rbegin(), theirs.rend()).in1 -
       ours.rbegin();
   std::vector<std::string> pieces(1);
   for (size_t i = 0; i < ours.size(); ++i) {

@@ -47,6 +47,11 @@ int launches_of(const Measurement& measurement) {
 
 // Each launch adds about a microsecond to the sum, so sums of different numbers of them do not
 // compare.
+bool has_transfers(const Evidence& evidence) {
+  return !evidence.base().representative->transfers.empty() ||
+         !evidence.changed().representative->transfers.empty();
+}
+
 bool kernels_can_settle(const Evidence& evidence) {
   const int launches = launches_of(*evidence.base().representative);
   if (evidence.base().representative->value > (launches > 1 ? kSettledByKernels : kSettledByKernel))
@@ -259,10 +264,12 @@ void Weighing::conclude(const Entry& entry) const {
       undecided = kernels;
     }
     if (judged.verdict != Verdict::kSame) {
-      add_note(judged,
-               judged.verdict != Verdict::kUnsure && kernels->verdict == Verdict::kSame
-                   ? "its kernels take as long as before, so the change is in the gaps between them"
-                   : "its kernels alone: " + format_change(judged.kernel_ratio));
+      add_note(judged, judged.verdict != Verdict::kUnsure && kernels->verdict == Verdict::kSame
+                           ? std::string("its kernels take as long as before") +
+                                 (has_transfers(entry.evidence)
+                                      ? ""
+                                      : ", so the change is in the gaps between them")
+                           : "its kernels alone: " + format_change(judged.kernel_ratio));
     }
   }
   if (judged.verdict != Verdict::kSame && undecided->difference.in_cycles) {

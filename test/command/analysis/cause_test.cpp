@@ -52,8 +52,10 @@ TEST(Cause, EachKindOfCommitHasItsSentence) {
             "its code changed: 16-byte loads became 2-byte loads");
   EXPECT_EQ(after([](auto& each) { each.code_hash = "b", each.shared_bytes = 4096; }),
             "its code changed, and its shared memory went from 4,224 bytes to 4,096");
-  EXPECT_EQ(after([](auto& each) { each.code_hash = "b", each.name = "other"; }),
-            "it runs other in place of tile");
+  EXPECT_EQ(after([](auto& each) {
+              each.code_hash = "b", each.name = "void other<(int)1>(void (*)(int))";
+            }),
+            "it runs other<(int)1> in place of tile");
   EXPECT_EQ(after([](auto& each) { each.grid[0] = 4; }),
             "its launch went from <<<8x1x1, 256x1x1>>> to <<<4x1x1, 256x1x1>>>");
   EXPECT_THAT(after([](auto& each) { each.name = "renamed"; }),
