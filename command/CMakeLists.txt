@@ -1,7 +1,8 @@
 find_package(tomlplusplus 3 REQUIRED)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 
-set(page_scripts dom.js format.js table.js chart.js families.js run.js comparison.js history.js main.js)
+set(page_scripts dom.js format.js table.js chart.js families.js run.js comparison.js history.js
+                 fleet.js main.js)
 set(page_files page.html page.css ${page_scripts})
 list(TRANSFORM page_files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/rendering/page/)
 add_custom_command(OUTPUT page_template.cpp
@@ -15,11 +16,14 @@ add_library(warpwatch_command_parts OBJECT
   analysis/change_test.cpp analysis/machines.cpp
   analysis/comparison.cpp analysis/evidence.cpp analysis/explain.cpp analysis/findings.cpp
   analysis/history.cpp analysis/judge.cpp analysis/noise_prior.cpp analysis/policy.cpp
+  analysis/common_change.cpp analysis/fleet.cpp analysis/outliers.cpp
   analysis/statistics.cpp analysis/variants.cpp analysis/weighing.cpp
   formats/benchmark_json.cpp formats/benchmark_csv.cpp formats/nvbench_json.cpp
+  formats/fleet_folder.cpp
   formats/foreign_formats.cpp formats/json_text.cpp formats/process_builder.cpp formats/reader.cpp
   formats/recording.cpp formats/row.cpp formats/row_parser.cpp formats/trace_results.cpp
-  model/results.cpp model/series.cpp
+  model/card.cpp model/results.cpp model/series.cpp
+  rendering/markup.cpp rendering/render_fleet.cpp
   rendering/render_data.cpp rendering/render_text.cpp rendering/report.cpp
   running/gate.cpp running/launcher.cpp running/program.cpp running/record.cpp running/rounds.cpp
   running/disassembler.cpp running/nvbench_launcher.cpp running/tracing.cpp
@@ -31,7 +35,7 @@ target_link_libraries(warpwatch_command_parts PUBLIC warpwatch_schema
 
 add_executable(warpwatch_command main.cpp subcommands/flags.cpp
   subcommands/compare.cpp subcommands/record.cpp subcommands/gate.cpp subcommands/report.cpp
-  subcommands/trace.cpp)
+  subcommands/fleet.cpp subcommands/trace.cpp)
 warpwatch_program(warpwatch_command warpwatch)
 set_source_files_properties(main.cpp PROPERTIES
                             COMPILE_DEFINITIONS WARPWATCH_VERSION="${PROJECT_VERSION}")

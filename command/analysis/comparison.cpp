@@ -67,9 +67,7 @@ std::string Comparison::summary() const {
     const size_t found = count(static_cast<Verdict>(i));
     if (found > 0) parts.push_back(fmt::format("{} {}", found, kVerdictNames.at(i)));
   }
-  constexpr std::array kConclusions{"PASS", "FAIL", "INCONCLUSIVE"};
-  return fmt::format("{}: {}", kConclusions.at(static_cast<size_t>(conclusion())),
-                     fmt::join(parts, ", "));
+  return fmt::format("{}: {}", name_of(conclusion()), fmt::join(parts, ", "));
 }
 
 std::string Comparison::evidence() const {

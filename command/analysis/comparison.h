@@ -79,6 +79,10 @@ struct FamilyMean {
 // Each is its exit status.
 enum class Conclusion { kPass, kFail, kInconclusive };
 
+inline const char* name_of(Conclusion conclusion) {
+  return std::array{"PASS", "FAIL", "INCONCLUSIVE"}.at(static_cast<size_t>(conclusion));
+}
+
 // What every format renders.
 struct Comparison {
   std::string base_label, changed_label;

@@ -139,7 +139,7 @@ class Judge {
     if (base.is(Status::kFailed) && !changed.is(Status::kFailed)) {
       add_note(judged, "it also failed in the base: " + base.representative->message);
     }
-    weighing_.add(judged, Evidence(base, changed, interleaved_), limits);
+    weighing_.add(judged, Evidence(base, changed, interleaved_ || options_.paired), limits);
   }
 
   void judge_absence(const Series& base, const Series& changed, Judged& judged) const {

@@ -15,6 +15,8 @@ struct JudgeOptions {
   // Any failure of the new side fails, and so does a benchmark that it newly skips. A large
   // estimate that is undecided is no PASS.
   bool gating = false;
+  // Processes of one round are a pair, although the sides did not run in turn.
+  bool paired = false;
   std::function<std::optional<AccessWidths>(const Run&, const std::string& code_hash)> disassemble;
 };
 

@@ -13,7 +13,7 @@ struct Foreign {
   const char* description;
 };
 
-constexpr std::array<Foreign, 15> kForeign{{
+constexpr std::array<Foreign, 16> kForeign{{
     {"\"machine_info\"", "\"python_", "pytest-benchmark's JSON"},
     {"\"jmhVersion\"", "", "JMH's JSON"},
     {"\"HostEnvironmentInfo\"", "", "BenchmarkDotNet's JSON"},
@@ -25,6 +25,7 @@ constexpr std::array<Foreign, 15> kForeign{{
     {"Benchmark", " ns/op", "the output of Go's benchmarks"},
     {"<title>warpwatch", "", "a page that warpwatch made; give the results that it shows"},
     {"\"evidence\"", "\"summary\"", "a verdict of warpwatch; give the results that it judged"},
+    {"\"everywhere\"", "\"summary\"", "a verdict of warpwatch; give the results that it judged"},
     {"name,verdict,", "", "a verdict of warpwatch; give the results that it judged"},
     {"Benchmark  ", " Iterations", "Google Benchmark's console table, whose times are rounded"},
     {"Benchmark  ", " Stopped by", "the console table of bench, whose times are rounded"},

@@ -10,7 +10,6 @@
 #include "command/formats/foreign_formats.h"
 #include "command/formats/json_text.h"
 #include "support/files.h"
-#include "support/input_error.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -23,11 +22,6 @@ std::string titles_of_formats() {
   for (const InputFormat& format : Registered<InputFormat>::all()) titles.push_back(format.title);
   return fmt::to_string(fmt::join(titles, " or "));
 }
-
-// A file that is no results at all, unlike one whose results are damaged.
-struct NotResults : InputError {
-  using InputError::InputError;
-};
 
 bool has_extension(const fs::path& file, const char* extension) {
   return strcasecmp(file.extension().c_str(), extension) == 0;

@@ -5,8 +5,14 @@
 #include <vector>
 
 #include "command/formats/input_format.h"
+#include "support/input_error.h"
 
 namespace warpwatch {
+
+// A file that is no results at all, unlike one whose results are damaged.
+struct NotResults : InputError {
+  using InputError::InputError;
+};
 
 // All throw InputError, naming the file, the place and the cause.
 

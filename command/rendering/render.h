@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "command/analysis/comparison.h"
+#include "command/analysis/fleet.h"
 
 namespace warpwatch {
 
@@ -15,5 +15,10 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
 std::string render_markdown(const Comparison& comparison, const RenderOptions& options);
 std::string render_json(const Comparison& comparison);
 std::string render_csv(const Comparison& comparison);
+
+std::string render_table(const Fleet& fleet, const RenderOptions& options);
+std::string render_markdown(const Fleet& fleet, const RenderOptions& options);
+std::string render_json(const Fleet& fleet);
+std::string render_csv(const Fleet& fleet);
 
 }  // namespace warpwatch

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "command/analysis/sentence.h"
+#include "command/rendering/markup.h"
 #include "command/rendering/render.h"
 #include "support/text.h"
 
@@ -21,34 +22,10 @@ std::string format_interval(const Judged& judged) {
              : fmt::format("{} to {}", format_change(judged.low), format_change(judged.high));
 }
 
-// Bold red, yellow or green, by the ANSI code.
-std::string paint(const std::string& text, int code, const RenderOptions& options) {
-  return options.colour && code != 0 ? fmt::format("\x1b[1;{}m{}\x1b[0m", code, text) : text;
-}
-
-constexpr int kRed = 31;
-constexpr int kGreen = 32;
-constexpr int kYellow = 33;
-
 int colour_of(const Judged& judged) {
   if (judged.fails) return kRed;
   if (judged.verdict == Verdict::kFaster) return kGreen;
   return judged.verdict <= Verdict::kRemoved ? kYellow : 0;
-}
-
-// A code span, in which nothing is markup, a link or a mention.
-std::string code(std::string_view raw, bool in_table = true) {
-  std::string text;
-  size_t longest = 0;
-  size_t run = 0;
-  for (const char character : printable(raw)) {
-    run = character == '`' ? run + 1 : 0;
-    longest = std::max(longest, run);
-    if (character == '|' && in_table) text += '\\';
-    text += character;
-  }
-  return fmt::format("{0}{1}{2}{1}{0}", std::string(longest + 1, '`'),
-                     longest > 0 || text.empty() ? " " : "", text);
 }
 
 std::string markdown_of(const std::string& sentence, bool in_table) {
@@ -197,10 +174,7 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
 
   out += lines_of_means(shown_means(comparison)) + comparison.evidence() + '\n';
   for (const std::string& line : comparison.caveats()) out += printable(line) + '\n';
-  constexpr std::array kColours{kGreen, kRed, kYellow};
-  out += paint(comparison.summary(), kColours.at(static_cast<size_t>(comparison.conclusion())),
-               options) +
-         '\n';
+  out += paint(comparison.summary(), colour_of(comparison.conclusion()), options) + '\n';
   if (!comparison.results_folder.empty())
     out += fmt::format("Raw results: {}\n", printable(comparison.results_folder));
   if (!comparison.reproduce.empty())

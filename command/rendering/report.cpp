@@ -178,4 +178,6 @@ std::string render_html(const Comparison& comparison) {
   return page("comparison", render_json(comparison));
 }
 
+std::string render_html(const Fleet& fleet) { return page("fleet", render_json(fleet)); }
+
 }  // namespace warpwatch

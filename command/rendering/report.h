@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "command/analysis/comparison.h"
+#include "command/analysis/fleet.h"
 
 namespace warpwatch {
 
@@ -18,5 +18,6 @@ Report report_run(const Run& run);
 // Oldest first.
 Report report_history(const std::vector<Run>& runs, double threshold);
 std::string render_html(const Comparison& comparison);
+std::string render_html(const Fleet& fleet);
 
 }  // namespace warpwatch

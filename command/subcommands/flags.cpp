@@ -47,14 +47,30 @@ std::string format_for(const JudgingFlags& flags, const std::string& out) {
   return is_told || usual == by_extension.end() ? flags.format : usual->second;
 }
 
-std::string render(const Comparison& comparison, const JudgingFlags& flags,
-                   const std::string& out) {
+template <class Result>
+std::string render(const Result& result, const JudgingFlags& flags, const std::string& out) {
   const std::string format = format_for(flags, out);
-  if (format == "markdown") return render_markdown(comparison, {.all = flags.all});
-  if (format == "json") return render_json(comparison);
-  if (format == "csv") return render_csv(comparison);
-  if (format == "html") return render_html(comparison);
-  return render_table(comparison, {out.empty() && terminal_has_colour(), flags.all});
+  if (format == "markdown") return render_markdown(result, {.all = flags.all});
+  if (format == "json") return render_json(result);
+  if (format == "csv") return render_csv(result);
+  if (format == "html") return render_html(result);
+  return render_table(result, {out.empty() && terminal_has_colour(), flags.all});
+}
+
+// `remarks` are for standard error, if all else goes to files.
+template <class Result>
+int write_out(const Result& result, const JudgingFlags& flags,
+              const std::vector<std::string>& remarks) {
+  std::vector<std::string> outs = flags.outs;
+  std::erase(outs, "");
+  if (outs.empty()) {
+    fmt::print("{}", render(result, flags, ""));
+  } else {
+    for (const std::string& out : outs) replace_file(out, render(result, flags, out));
+    for (const std::string& line : remarks) fmt::print(stderr, "{}\n", printable(line));
+    fmt::print(stderr, "{}\n", result.summary());
+  }
+  return static_cast<int>(result.conclusion());
 }
 
 }  // namespace
@@ -152,17 +168,11 @@ void check_outputs(const JudgingFlags& flags, const std::vector<std::string>& in
 }
 
 int deliver(const Comparison& comparison, const JudgingFlags& flags) {
-  std::vector<std::string> outs = flags.outs;
-  std::erase(outs, "");
-  if (outs.empty()) {
-    fmt::print("{}", render(comparison, flags, ""));
-  } else {
-    for (const std::string& out : outs) replace_file(out, render(comparison, flags, out));
-    for (const std::string& line : comparison.caveats())
-      fmt::print(stderr, "{}\n", printable(line));
-    fmt::print(stderr, "{}\n", comparison.summary());
-  }
-  return static_cast<int>(comparison.conclusion());
+  return write_out(comparison, flags, comparison.caveats());
+}
+
+int deliver(const Fleet& fleet, const JudgingFlags& flags) {
+  return write_out(fleet, flags, fleet.warnings);
 }
 
 }  // namespace warpwatch

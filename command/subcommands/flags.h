@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "command/analysis/judge.h"
+#include "command/analysis/fleet.h"
 #include "command/running/tracing.h"
 #include "command/subcommands/subcommand.h"
 
@@ -36,7 +36,8 @@ JudgeOptions judge_options(const JudgingFlags& flags);
 // That --out can be written, and is none of the inputs.
 void check_output(const std::string& out, const std::vector<std::string>& inputs);
 void check_outputs(const JudgingFlags& flags, const std::vector<std::string>& inputs);
-// Writes the comparison where and how the flags say, and returns the exit status.
+// Writes the verdict where and how the flags say, and returns the exit status.
 int deliver(const Comparison& comparison, const JudgingFlags& flags);
+int deliver(const Fleet& fleet, const JudgingFlags& flags);
 
 }  // namespace warpwatch

@@ -1,17 +1,20 @@
 import { drawComparison } from "./comparison.js";
 import { enableTooltips } from "./dom.js";
+import { drawFleet } from "./fleet.js";
 import { drawHistory } from "./history.js";
 import { drawRun } from "./run.js";
 
 /**
  * @type {{kind: "run", data: import("./run.js").RunData}
  *   | {kind: "comparison", data: import("./comparison.js").ComparisonData}
+ *   | {kind: "fleet", data: import("./fleet.js").FleetData}
  *   | {kind: "history", data: import("./history.js").HistoryData}}
  */
 const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 function drawReport() {
   if (report.kind === "run") return drawRun(report.data);
+  if (report.kind === "fleet") return drawFleet(report.data);
   return report.kind === "comparison" ? drawComparison(report.data) : drawHistory(report.data);
 }
 

@@ -1,0 +1,52 @@
+// One card's recording, reduced so far that a thousand of them fit in memory.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "command/model/results.h"
+
+namespace warpwatch {
+
+// What a benchmark mostly waits for. kAnything is for results that do not say.
+enum class Aspect { kMemory, kArithmetic, kPower, kLink, kHost, kAnything };
+
+struct CardRow {
+  int benchmark = 0;  // In the catalogue.
+  float value = NAN;  // The median of its processes; NaN if it was skipped.
+  float sm_clock_mhz = NAN;
+  bool throttled = false;
+  Aspect aspect = Aspect::kAnything;
+};
+
+// The benchmarks of a fleet, by number.
+class Catalogue {
+ public:
+  int number_of(const std::string& name);
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+ private:
+  std::map<std::string, int> numbers_;
+  std::vector<std::string> names_;
+};
+
+struct CardRecord {
+  std::string file;
+  std::map<std::string, std::string> context;  // Of its first process.
+  std::vector<CardRow> rows;
+  std::map<std::string, std::string> failures;  // By benchmark.
+  bool is_awaited = false;                      // Its recording was planned, and has not finished.
+
+  // Empty if the context lacks the key.
+  [[nodiscard]] std::string setting(const std::string& key) const;
+  // Its UUID, or else its host and index; empty if the results name neither.
+  [[nodiscard]] std::string identity() const;
+};
+
+// By CardRecord::identity(). A process that names no card goes with one that does.
+std::map<std::string, std::vector<Process>> split_by_card(std::vector<Process> processes);
+
+CardRecord reduce_to_card(const std::vector<Process>& processes, Catalogue& catalogue);
+
+}  // namespace warpwatch

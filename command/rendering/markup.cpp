@@ -1,0 +1,31 @@
+#include "command/rendering/markup.h"
+
+#include <fmt/format.h>
+
+#include "support/text.h"
+
+namespace warpwatch {
+
+int colour_of(Conclusion conclusion) {
+  return std::array{kGreen, kRed, kYellow}.at(static_cast<size_t>(conclusion));
+}
+
+std::string paint(const std::string& text, int code, const RenderOptions& options) {
+  return options.colour && code != 0 ? fmt::format("\x1b[1;{}m{}\x1b[0m", code, text) : text;
+}
+
+std::string code(std::string_view raw, bool in_table) {
+  std::string text;
+  size_t longest = 0;
+  size_t run = 0;
+  for (const char character : printable(raw)) {
+    run = character == '`' ? run + 1 : 0;
+    longest = std::max(longest, run);
+    if (character == '|' && in_table) text += '\\';
+    text += character;
+  }
+  return fmt::format("{0}{1}{2}{1}{0}", std::string(longest + 1, '`'),
+                     longest > 0 || text.empty() ? " " : "", text);
+}
+
+}  // namespace warpwatch
