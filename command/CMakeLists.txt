@@ -17,16 +17,17 @@ add_library(warpwatch_command_parts OBJECT
   analysis/comparison.cpp analysis/evidence.cpp analysis/explain.cpp analysis/findings.cpp
   analysis/history.cpp analysis/judge.cpp analysis/noise_prior.cpp analysis/policy.cpp
   analysis/common_change.cpp analysis/fleet.cpp analysis/outliers.cpp
+  analysis/shifts.cpp analysis/tracks.cpp
   analysis/statistics.cpp analysis/variants.cpp analysis/weighing.cpp
   formats/benchmark_json.cpp formats/benchmark_csv.cpp formats/nvbench_json.cpp
   formats/fleet_folder.cpp
   formats/foreign_formats.cpp formats/json_text.cpp formats/process_builder.cpp formats/reader.cpp
   formats/recording.cpp formats/row.cpp formats/row_parser.cpp formats/trace_results.cpp
   model/card.cpp model/results.cpp model/series.cpp
-  rendering/markup.cpp rendering/render_fleet.cpp
+  rendering/markup.cpp rendering/render_fleet.cpp rendering/report_history.cpp
   rendering/render_data.cpp rendering/render_text.cpp rendering/report.cpp
   running/gate.cpp running/launcher.cpp running/program.cpp running/record.cpp running/rounds.cpp
-  running/disassembler.cpp running/nvbench_launcher.cpp running/tracing.cpp
+  running/disassembler.cpp running/each_gpu.cpp running/nvbench_launcher.cpp running/tracing.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
 warpwatch_target(warpwatch_command_parts)
 target_include_directories(warpwatch_command_parts SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})

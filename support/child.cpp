@@ -159,6 +159,8 @@ void Child::start_program(const Command& command) {
   posix_spawn_file_actions_adddup2(&actions, input.theirs.get(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, output.theirs.get(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, errors.theirs.get(), STDERR_FILENO);
+  if (!command.folder.empty())
+    posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
@@ -231,6 +233,12 @@ void Child::write_line(const std::string& line) {
 void Child::close_input() { input_ = FileDescriptor(); }
 
 std::string Child::last_error_line() const { return last_line(errors_); }
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
 
 Exit run_attached(const Command& command) {
   pid_t program = 0;

@@ -14,6 +14,7 @@ namespace warpwatch {
 struct Command {
   std::vector<std::string> arguments;              // The first is the program, looked up on PATH.
   std::map<std::string, std::string> environment;  // Added to ours.
+  std::string folder = {};                         // In which a Child starts; empty for ours.
 };
 
 struct Exit {
@@ -79,6 +80,8 @@ class Child {
   std::optional<Exit> exit_;
   std::chrono::steady_clock::time_point started_;
 };
+
+std::string host_name();
 
 // With this process's terminal and standard streams. A signal to end that is sent to this process
 // is passed on. Throws InputError if the program cannot be started.

@@ -75,9 +75,11 @@ if(TARGET warpwatch_command)
   warpwatch_target(scale_bench)
   target_link_libraries(scale_bench PRIVATE benchmark::benchmark warpwatch_support)
 
-  add_executable(error_rates command/error_rates.cpp)
-  warpwatch_target(error_rates)
-  target_link_libraries(error_rates PRIVATE warpwatch_command_parts)
+  foreach(rates error_rates rollout_rates)
+    add_executable(${rates} command/${rates}.cpp)
+    warpwatch_target(${rates})
+    target_link_libraries(${rates} PRIVATE warpwatch_command_parts)
+  endforeach()
 
   warpwatch_test(test_command
     command/analysis/findings_test.cpp command/analysis/history_test.cpp

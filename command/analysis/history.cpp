@@ -1,170 +1,214 @@
 #include "command/analysis/history.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
-#include <numeric>
-#include <span>
+#include <deque>
+
+#include "command/analysis/weighing.h"
 
 namespace warpwatch {
 namespace {
 
-// Wide, because every split of every benchmark is tried.
-constexpr double kStandardErrors = 4;
+// Nearest to a shift, on either side of it. More would add time, and no certainty.
+constexpr size_t kMostRunsASide = 12;
 
-struct Point {
-  size_t run;
-  double log_value;
-};
+// In unchanged code, a single process can land this far from all the others.
+constexpr double kLoneOutlier = 0.3;
 
-using Points = std::span<const Point>;
-
-// `explained` is by how much the model lowers the sum of squares about the mean.
-struct Fit {
-  double change = 0;
-  double explained = 0;
-  size_t split = 0;
-};
-
-double total(Points points) {
-  return std::accumulate(points.begin(), points.end(), 0.0,
-                         [](double sum, const Point& point) { return sum + point.log_value; });
-}
-
-Fit fit_step(Points points) {
-  const auto count = static_cast<double>(points.size());
-  const double all = total(points);
-  Fit best;
-  double before = 0;
-  for (size_t split = 1; split < points.size(); ++split) {
-    before += points[split - 1].log_value;
-    const auto left = static_cast<double>(split);
-    const double change = (all - before) / (count - left) - before / left;
-    const double explained = change * change * left * (count - left) / count;
-    if (explained > best.explained) best = {change, explained, split};
+// Without the runs of one process that lie beyond both their neighbours. The last run counts if it
+// is slower: that is the news which a history is kept for.
+std::vector<double> without_lone_outliers(std::vector<double> values, const Aligned& benchmark,
+                                          double threshold) {
+  std::vector<size_t> runs;
+  for (size_t run = 0; run < values.size(); ++run) {
+    if (values[run] > 0) runs.push_back(run);
   }
-  return best;
-}
-
-Fit fit_line(Points points) {
-  const double last = static_cast<double>(points.size()) - 1;
-  double covariance = 0;
-  double spread = 0;
-  for (size_t i = 0; i < points.size(); ++i) {
-    const double offset = static_cast<double>(i) - last / 2;
-    covariance += offset * points[i].log_value;
-    spread += offset * offset;
+  const std::vector<double> all = values;
+  for (size_t i = 0; i < runs.size(); ++i) {
+    if (benchmark.runs[runs[i]].measurements.size() > 1) continue;
+    const bool is_last = i + 1 == runs.size();
+    const double from_previous = i == 0 ? NAN : std::log(all[runs[i]] / all[runs[i - 1]]);
+    const double from_next = is_last ? NAN : std::log(all[runs[i]] / all[runs[i + 1]]);
+    const double apart = std::fmin(std::abs(from_previous), std::abs(from_next));
+    const bool is_a_stair = from_previous * from_next < 0;
+    if (!is_a_stair && apart > std::log1p(threshold) && apart < kLoneOutlier &&
+        !(is_last && from_previous > 0))
+      values[runs[i]] = NAN;
   }
-  return {covariance / spread * last, covariance * covariance / spread};
+  return values;
 }
 
-// From neighbours' differences, which a few steps barely move.
-double estimate_noise(Points points) {
-  std::vector<double> jumps;
-  for (size_t i = 1; i < points.size(); ++i)
-    jumps.push_back(std::abs(points[i].log_value - points[i - 1].log_value));
-  std::ranges::sort(jumps);
-  return jumps.size() < 2 ? 0 : 1.4826 * jumps[(jumps.size() - 1) / 2] / std::numbers::sqrt2;
+// Few processes do not show a benchmark's second level or its outliers, and the more benchmarks
+// there are, the further one of them lands by chance. So a shift between few has to be this large.
+double least_shift(const Series& base, const Series& changed, size_t benchmarks) {
+  constexpr double kShortNanoseconds = 10e3;
+  const Measurement& example = *base.representative;
+  const bool is_jumpy = example.on_host_clock || example.crosses_link ||
+                        (!example.clock.empty() && example.value < kShortNanoseconds);
+  if (std::min(base.measurements.size(), changed.measurements.size()) >= (is_jumpy ? 5 : 3))
+    return 0;
+  return (is_jumpy ? 0.6 : 0.05) * std::log10(benchmarks);
 }
 
-// A lone run between two that agree is a blip, not a new level.
-std::vector<Point> without_blips(Points points, double limit) {
-  std::vector<Point> kept;
-  for (size_t i = 0; i < points.size(); ++i) {
-    const auto apart = [&](size_t one, size_t other) {
-      return std::abs(points[one].log_value - points[other].log_value) > limit;
-    };
-    const bool inner = i > 0 && i + 1 < points.size();
-    if (!inner || !apart(i - 1, i) || !apart(i, i + 1) || apart(i - 1, i + 1))
-      kept.push_back(points[i]);
+// A time with two levels can stay on one for some runs, but it crosses between them often.
+bool keeps_crossing(const std::vector<double>& values, double middle) {
+  constexpr int kMostCrossings = 5;  // A step and two blips.
+  int crossings = 0;
+  double previous = NAN;
+  for (const double value : values) {
+    if (value > 0 && (value - middle) * (std::exchange(previous, value) - middle) < 0) ++crossings;
   }
-  return kept;
+  return crossings > kMostCrossings;
 }
 
-class Segmenter {
+RunRange last_of(RunRange runs) {
+  return {runs.end - std::min(runs.end - runs.begin, kMostRunsASide), runs.end};
+}
+RunRange first_of(RunRange runs) {
+  return {runs.begin, std::min(runs.end, runs.begin + kMostRunsASide)};
+}
+
+Series pooled(const Aligned& benchmark, RunRange runs) {
+  Series all;
+  for (size_t run = runs.begin; run < runs.end; ++run) {
+    for (const Measurement* each : benchmark.runs[run].measurements) {
+      if (each->value > 0) all.add(*each);
+    }
+  }
+  return all;
+}
+
+std::optional<Lapse> lapse_of(const Aligned& benchmark, const Track& track) {
+  Lapse lapse{};
+  for (size_t run = track.runs.size(); run-- > 0;) {
+    if (track.runs[run].processes.empty()) continue;
+    const Series& series = benchmark.runs[run];
+    if (series.is(Status::kMeasured)) return lapse.runs > 0 ? std::optional(lapse) : std::nullopt;
+    if (lapse.runs++ == 0) {
+      lapse.failed = series.is(Status::kFailed) || series.is(Status::kNoGpu);
+      lapse.reason = series.representative == nullptr ? "it is not in the results"
+                                                      : series.representative->message;
+    }
+    lapse.since = run;
+  }
+  // One that has never run is no news, unless it fails.
+  return lapse.failed ? std::optional(lapse) : std::nullopt;
+}
+
+class Historian {
  public:
-  Segmenter(double limit, double noise)
-      : limit_(limit), least_explained_(std::pow(kStandardErrors * noise, 2)) {}
-
-  // Splits at the best step for as long as one stands out of the noise.
-  void divide(Points points) {
-    if (points.size() < 2) return levels_.push_back({points});
-    const Fit step = fit_step(points);
-    const Fit line = fit_line(points);
-    if (points.size() > 2 && line.explained > std::max(step.explained, least_explained_) &&
-        std::abs(line.change) > limit_ && !has_jump(points)) {
-      return levels_.push_back({points, line.change});
+  Historian(const Track& track, const JudgeOptions& options) : track_(track), options_(options) {
+    int runs = 0;
+    size_t processes = 0;
+    for (const Run& run : track.runs) {
+      runs += run.processes.empty() ? 0 : 1;
+      processes += run.processes.size();
     }
-    if (step.explained <= least_explained_) return levels_.push_back({points});
-    divide(points.first(step.split));
-    divide(points.subspan(step.split));
+    // Each place at which the runs can be split is another chance of a false alarm. Where the noise
+    // has to be assumed, least_shift() allows for that.
+    options_.looks = processes < 6 ? 1 : std::max(runs - 1, 1);
   }
 
-  // Small steps add up: each level is measured against the last one that was reported.
-  [[nodiscard]] std::vector<Shift> shifts() const {
-    std::vector<Shift> found;
-    double reference = levels_.front().start();
-    double previous = reference;
-    for (const Level& level : levels_) {
-      if (std::abs(level.start() - reference) > limit_) {
-        const bool gradual = std::abs(level.start() - previous) <= limit_;
-        found.push_back({level.points[0].run, std::exp(level.start() - reference), gradual});
-        reference = level.start();
-      }
-      previous = level.start() + level.creep;
-      if (level.creep == 0) continue;
-      const double steps =
-          limit_ / std::abs(level.creep) * static_cast<double>(level.points.size() - 1);
-      found.push_back(
-          {level.points[static_cast<size_t>(std::ceil(steps))].run, std::exp(level.creep), true});
-      reference = previous;
+  std::vector<BenchmarkHistory> judge() {
+    std::vector<const Run*> runs;
+    for (const Run& run : track_.runs) runs.push_back(&run);
+    const std::vector<Aligned> benchmarks = align(runs);
+    benchmarks_ = benchmarks.size();
+    std::vector<BenchmarkHistory> histories;
+    for (const Aligned& benchmark : benchmarks) {
+      const auto ran = std::ranges::find_if(
+          benchmark.runs, [](const Series& each) { return each.representative != nullptr; });
+      const Limits limits = options_.policy.limits_for(ran->representative->name);
+      histories.push_back(
+          {benchmark.name + (track_.label.empty() ? "" : " [" + track_.label + "]")});
+      histories.back().warn_only = limits.warn_only;
+      if (benchmark.name != kWholeProgram || benchmark.runs.back().representative != nullptr)
+        histories.back().lapse = lapse_of(benchmark, track_);
+      propose(benchmark, limits, histories);
     }
-    return found;
+    weighing_.decide();
+    for (const auto& [index, shift, judged] : trials_) {
+      if (shift && judged.verdict == (shift->ratio > 1 ? Verdict::kSlower : Verdict::kFaster) &&
+          (shift->gradual ||
+           !keeps_crossing(histories[index].values, std::sqrt(judged.base * judged.changed))))
+        histories[index].shifts.push_back(*shift);
+    }
+    return histories;
   }
 
  private:
-  struct Level {
-    Points points;
-    double creep = 0;
-
-    [[nodiscard]] double start() const {
-      return total(points) / static_cast<double>(points.size()) - creep / 2;
-    }
+  struct Trial {
+    size_t history;
+    std::optional<Shift> shift;  // Without one it only helps to show the suite's noise.
+    Judged judged;
   };
 
-  // A line also fits a staircase, whose stairs are better named one by one.
-  [[nodiscard]] bool has_jump(Points points) const {
-    return std::ranges::adjacent_find(points, [&](const Point& one, const Point& next) {
-             const double jump = next.log_value - one.log_value;
-             return std::abs(jump) > limit_ && jump * jump / 2 > least_explained_;
-           }) != points.end();
+  void propose(const Aligned& benchmark, const Limits& limits,
+               std::vector<BenchmarkHistory>& histories) {
+    BenchmarkHistory& history = histories.back();
+    std::vector<double> noises;
+    for (const Series& each : benchmark.runs) {
+      if (each.is(Status::kFailed)) history.failed_runs.push_back(history.values.size());
+      history.values.push_back(each.is(Status::kMeasured) ? median(each.values()) : NAN);
+      if (history.values.back() > 0)
+        noises.push_back(noise_hints(each).assumed / std::sqrt(each.measurements.size()));
+    }
+    const auto shifts =
+        find_shifts(without_lone_outliers(history.values, benchmark, limits.threshold),
+                    limits.threshold, median(noises));
+    const size_t index = histories.size() - 1;
+    for (const Shift& shift : shifts)
+      try_split(benchmark, shift.before, shift.after, limits, {index, shift});
+    const size_t count = history.values.size();
+    if (shifts.empty()) try_split(benchmark, {0, count / 2}, {count / 2, count}, limits, {index});
   }
 
-  double limit_;
-  double least_explained_;
-  std::vector<Level> levels_;
+  void try_split(const Aligned& benchmark, RunRange before, RunRange after, const Limits& limits,
+                 Trial trial) {
+    before = last_of(before);
+    after = first_of(after);
+    const Series base = pooled(benchmark, before);
+    const Series changed = pooled(benchmark, after);
+    if (base.measurements.empty() || changed.measurements.empty()) return;
+    if (std::abs(std::log(median(changed.values()) / median(base.values()))) <
+        least_shift(base, changed, benchmarks_))
+      trial.shift.reset();
+    Judged& judged = trials_.emplace_back(std::move(trial)).judged;
+    judged.threshold = limits.threshold;
+    judged.base_values = base.values();
+    judged.changed_values = changed.values();
+    judged.base = median(judged.base_values);
+    judged.changed = median(judged.changed_values);
+    weighing_.add(judged, Evidence(base, changed, false), limits, machine_between(before, after));
+  }
+
+  const MachineChange& machine_between(RunRange before, RunRange after) {
+    const auto contexts = [&](RunRange runs) {
+      Run all;
+      for (size_t run = runs.begin; run < runs.end; ++run) {
+        for (const Process& process : track_.runs[run].processes)
+          all.processes.push_back({process.context});
+      }
+      return all;
+    };
+    const auto [place, is_new] =
+        machines_.try_emplace({before.begin, before.end, after.begin, after.end});
+    if (is_new)
+      place->second = MachineChange(contexts(before), contexts(after), {}, options_.metric);
+    return place->second;
+  }
+
+  const Track& track_;
+  JudgeOptions options_;
+  size_t benchmarks_ = 0;
+  Weighing weighing_{options_};
+  std::deque<Trial> trials_;
+  std::map<std::array<size_t, 4>, MachineChange> machines_;
 };
 
 }  // namespace
 
-std::vector<Shift> find_shifts(const std::vector<double>& values, double threshold,
-                               double least_noise) {
-  std::vector<Point> points;
-  for (size_t run = 0; run < values.size(); ++run) {
-    if (values[run] > 0) points.push_back({run, std::log(values[run])});
-  }
-  if (points.size() < 2) return {};
-  // With very few runs, the differences are the changes rather than the noise.
-  constexpr size_t kRunsToShowNoise = 6;
-  const double limit = std::log1p(threshold);
-  double noise = least_noise;
-  if (points.size() >= kRunsToShowNoise) {
-    noise = std::max(noise, estimate_noise(points));
-    points = without_blips(points, limit);
-  }
-  Segmenter segmenter(limit, noise);
-  segmenter.divide(points);
-  return segmenter.shifts();
+std::vector<BenchmarkHistory> judge_history(const Track& track, const JudgeOptions& options) {
+  return Historian(track, options).judge();
 }
 
 }  // namespace warpwatch

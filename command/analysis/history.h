@@ -1,19 +1,31 @@
 #pragma once
 
-#include <cstddef>
-#include <vector>
+#include <optional>
+
+#include "command/analysis/judge.h"
+#include "command/analysis/shifts.h"
+#include "command/analysis/tracks.h"
 
 namespace warpwatch {
 
-struct Shift {
-  size_t run;    // The first run at the new level, or at which a creep passed the threshold.
-  double ratio;  // New over old; for a creep, from its start to its end.
-  bool gradual;
+// Why a benchmark has no time in the latest runs of its track.
+struct Lapse {
+  size_t since;  // The first of those runs.
+  size_t runs;
+  bool failed;
+  std::string reason;
 };
 
-// Where a benchmark's value moved by more than `threshold` and its noise. Runs without a value
-// are NaN. `least_noise` is the relative standard deviation to assume at least.
-std::vector<Shift> find_shifts(const std::vector<double>& values, double threshold,
-                               double least_noise);
+struct BenchmarkHistory {
+  std::string name;
+  std::vector<double> values;  // By run; NaN where it has none.
+  std::vector<size_t> failed_runs;
+  std::vector<Shift> shifts;
+  std::optional<Lapse> lapse;
+  bool warn_only = false;
+};
+
+// A shift is marked only if a comparison of the runs before it with those after it finds it too.
+std::vector<BenchmarkHistory> judge_history(const Track& track, const JudgeOptions& options);
 
 }  // namespace warpwatch

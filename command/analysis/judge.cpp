@@ -63,7 +63,8 @@ class Judge {
         interleaved_(ran_in_one_gate(base, changed)),
         base_cut_short_(was_cut_short(base)),
         changed_cut_short_(was_cut_short(changed)),
-        weighing_(options, machine) {
+        machine_(machine),
+        weighing_(options) {
     if (!options.disassemble) return;
     of_base_ = [&](const std::string& hash) { return options.disassemble(base, hash); };
     of_changed_ = [&](const std::string& hash) { return options.disassemble(changed, hash); };
@@ -139,7 +140,8 @@ class Judge {
     if (base.is(Status::kFailed) && !changed.is(Status::kFailed)) {
       add_note(judged, "it also failed in the base: " + base.representative->message);
     }
-    weighing_.add(judged, Evidence(base, changed, interleaved_ || options_.paired), limits);
+    weighing_.add(judged, Evidence(base, changed, interleaved_ || options_.paired), limits,
+                  machine_);
   }
 
   void judge_absence(const Series& base, const Series& changed, Judged& judged) const {
@@ -216,6 +218,7 @@ class Judge {
   const JudgeOptions& options_;
   bool interleaved_, base_cut_short_, changed_cut_short_;
   bool base_crashed_ = false;
+  const MachineChange& machine_;
   Weighing weighing_;
   Disassembly of_base_, of_changed_;
 };

@@ -16,11 +16,12 @@ constexpr size_t kLeastInFamily = 5;
 // The gaps around a shorter call differ between healthy cards by a tenth of its time.
 constexpr double kShortNanoseconds = 10e3;
 
-// What healthy machines have been seen to differ by, and what one does from day to day.
-double least_change(Aspect aspect, bool is_same_machine) {
-  if (aspect == Aspect::kLink || aspect == Aspect::kHost) return is_same_machine ? 0.15 : 0.25;
-  if (aspect == Aspect::kPower) return is_same_machine ? 0.04 : 0.06;
-  return is_same_machine ? 0.02 : 0.04;
+// A little more than healthy machines have been seen to differ by. A change has the noise of two
+// recordings.
+double least_change(Aspect aspect, bool is_one_family, bool is_paired) {
+  if (aspect == Aspect::kLink || aspect == Aspect::kHost) return is_paired ? 0.35 : 0.25;
+  if (is_one_family) return 0.12;
+  return aspect == Aspect::kPower ? 0.08 : 0.04;
 }
 
 bool is_on_card(Aspect aspect) { return aspect != Aspect::kLink && aspect != Aspect::kHost; }
@@ -44,6 +45,24 @@ double reached_by_half(std::vector<double> values) {
 std::vector<double> known(std::vector<double> values) {
   std::erase_if(values, [](double each) { return !std::isfinite(each); });
   return values;
+}
+
+// How far from the others a healthy card can be, by the `levels` of all.
+double reach_of_noise(std::vector<double> levels, Aspect aspect, double deviations) {
+  if (is_on_card(aspect))
+    return levels.size() < kCardsToShowNoise
+               ? 0
+               : median(levels) + deviations * robust_deviation(levels);
+  // Hosts come in kinds, and the median deviation sees only the commonest. No kind differs by more
+  // than this, while a link with half its lanes does.
+  const double most = std::log(1.45);
+  if (levels.size() < kCardsToShowNoise) return most;
+  std::ranges::sort(levels);
+  const size_t tenth = std::max<size_t>(levels.size() / 10, 1);
+  constexpr double kDeviationsBetweenTenths = 2.56;
+  const double deviation =
+      (levels[levels.size() - 1 - tenth] - levels[tenth]) / kDeviationsBetweenTenths;
+  return std::min(median(levels) + deviations * deviation, most);
 }
 
 // One benchmark over the cards.
@@ -71,7 +90,6 @@ class Table {
         }
       }
     }
-    // By name, as the numbers depend on which file was read first.
     for (auto& [number, column] : by_number) {
       const std::string& name = catalogue.names()[number];
       const Limits limits = options.policy.limits_for(name);
@@ -121,7 +139,7 @@ class Table {
     column.threshold = limits.threshold;
     const bool is_time = options_.metric.is_time();
     const double typical = median(times);
-    column.is_short = is_time && is_on_card(column.aspect) && typical < kShortNanoseconds;
+    column.is_short = is_time && column.aspect != Aspect::kHost && typical < kShortNanoseconds;
     for (size_t card = 0; card < peers_.size(); ++card) {
       if (column.now[card] == nullptr && 2 * times.size() > peers_.size())
         ++standings_[card].lacking;
@@ -169,10 +187,8 @@ class Table {
       counts.push_back(excesses.size());
       levels.push_back(reached_by_half(std::move(excesses)));
     }
-    const std::vector<double> all = known(levels);
-    const double noise =
-        all.size() < kCardsToShowNoise ? 0 : median(all) + deviations * robust_deviation(all);
-    const double least = std::log1p(least_change(aspect, is_paired()));
+    const double noise = reach_of_noise(known(levels), aspect, deviations);
+    const double least = std::log1p(least_change(aspect, !family.empty(), is_paired()));
     for (size_t card = 0; card < peers_.size(); ++card) {
       const bool is_sure = levels[card] > std::max({threshold, least, noise}) && counts[card] > 1;
       // Healthy hosts pass the threshold all the time.
@@ -222,6 +238,7 @@ class Table {
 
   const std::vector<Peer>& peers_;
   const JudgeOptions& options_;
+  // By name, as the numbers depend on which file was read first.
   std::map<std::string, Column> columns_;
   std::vector<Standing> standings_;
 };

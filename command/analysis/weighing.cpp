@@ -138,7 +138,8 @@ Outliers find_outliers(const Judged& judged, const Metric& metric, double gap) {
 
 }  // namespace
 
-void Weighing::add(Judged& judged, Evidence evidence, const Limits& limits) {
+void Weighing::add(Judged& judged, Evidence evidence, const Limits& limits,
+                   const MachineChange& machine) {
   judged.verdict = Verdict::kUnsure;
   show_values(evidence, judged);
   if (std::ranges::min(judged.base_values) <= 0 || std::ranges::min(judged.changed_values) <= 0) {
@@ -165,7 +166,7 @@ void Weighing::add(Judged& judged, Evidence evidence, const Limits& limits) {
         judged,
         "it now takes no time that can be measured, so its work may escape the timed stream");
   }
-  entries_.push_back({&judged, std::move(evidence), limits});
+  entries_.push_back({&judged, std::move(evidence), limits, &machine});
 }
 
 // A counter such as workspace bytes can be zero, and any step from there is a change.
@@ -206,11 +207,11 @@ void Weighing::estimate(Entry& entry, double alpha_for_rounds) const {
   const double floor = options_.metric.is_time() ? entry.limits.floor_ns / judged.base : 0;
   entry.limit = std::log1p(std::max(entry.limits.threshold, floor));
   const Measurement& example = *entry.evidence.base().representative;
-  Range excused = machine_.explains(example, options_.metric);
+  Range excused = entry.machine->explains(example, options_.metric);
   // A recording from an older program may not say how many bytes the call moves.
   if (const Measurement& now = *entry.evidence.changed().representative;
       example.bytes == 0 && now.bytes > 0)
-    excused.include(machine_.explains(now, options_.metric));
+    excused.include(entry.machine->explains(now, options_.metric));
   entry.test = {entry.evidence.difference(), entry.limit, kind_of(example), excused,
                 example.lone_cpu_time};
   judged.weak = entry.test.difference.assumed();

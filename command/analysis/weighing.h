@@ -11,11 +11,10 @@ namespace warpwatch {
 // Gives a verdict to each benchmark that has values on both sides.
 class Weighing {
  public:
-  Weighing(const JudgeOptions& options, const MachineChange& machine)
-      : options_(options), machine_(machine) {}
+  explicit Weighing(const JudgeOptions& options) : options_(options) {}
 
-  // `judged` has to stay where it is until decide().
-  void add(Judged& judged, Evidence evidence, const Limits& limits);
+  // `judged` and `machine` have to stay where they are until decide().
+  void add(Judged& judged, Evidence evidence, const Limits& limits, const MachineChange& machine);
   void decide();
 
  private:
@@ -23,6 +22,7 @@ class Weighing {
     Judged* judged;
     Evidence evidence;
     Limits limits;
+    const MachineChange* machine;
     double limit = 0;  // The log ratio beyond which a change counts.
     ChangeTest test;
     std::unique_ptr<ChangeTest> of_kernels;  // For a short call whose kernels CUPTI has timed.
@@ -34,7 +34,6 @@ class Weighing {
   void assess_doubt(const Entry& entry, size_t outliers_by_chance) const;
 
   const JudgeOptions& options_;
-  const MachineChange& machine_;
   std::deque<Entry> entries_;
 };
 

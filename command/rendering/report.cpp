@@ -5,12 +5,10 @@
 
 #include <algorithm>
 
-#include "command/analysis/evidence.h"
 #include "command/analysis/explain.h"
 #include "command/analysis/findings.h"
-#include "command/analysis/history.h"
-#include "command/analysis/machines.h"
 #include "command/analysis/statistics.h"
+#include "command/model/series.h"
 #include "command/rendering/page_template.h"
 #include "command/rendering/render.h"
 #include "schema/keys.h"
@@ -20,25 +18,6 @@
 
 namespace warpwatch {
 namespace {
-
-constexpr size_t kMostShiftFindings = 20;
-
-// The page's script draws everything from `data`, as text and never as markup.
-std::string page(std::string_view kind, const std::string& data) {
-  constexpr std::string_view kMarker = "@DATA@";
-  const std::string_view frame = page_template();
-  const size_t marker = frame.find(kMarker);
-  std::string html = fmt::format(R"({}{{"kind":"{}","data":)", frame.substr(0, marker), kind);
-  for (const char character : data) {
-    // Without '<', no name can end the script element.
-    if (character == '<') {
-      html += "\\u003c";
-    } else {
-      html += character;
-    }
-  }
-  return html.append("}").append(frame.substr(marker + kMarker.size()));
-}
 
 const char* status_name(Status status) {
   if (status == Status::kMeasured) return "measured";
@@ -83,13 +62,6 @@ std::string overview(const std::vector<Aligned>& benchmarks, const Run& run) {
                      count(Status::kFailed), count(Status::kSkipped) + count(Status::kNoGpu));
 }
 
-std::string changes_between(const Run& earlier, const Run& later) {
-  std::vector<std::string> changes;
-  for (const auto& [key, base, changed] : environment_changes(earlier, later))
-    changes.push_back(fmt::format("{} {} to {}", key, base, changed));
-  return fmt::to_string(fmt::join(changes, "; "));
-}
-
 void require_times(const std::vector<Aligned>& benchmarks, const std::string& label) {
   const auto says_something = [](const Series& series) {
     return series.representative != nullptr &&
@@ -103,6 +75,23 @@ void require_times(const std::vector<Aligned>& benchmarks, const std::string& la
 }
 
 }  // namespace
+
+// The page's script draws everything from `data`, as text and never as markup.
+std::string page(std::string_view kind, const std::string& data) {
+  constexpr std::string_view kMarker = "@DATA@";
+  const std::string_view frame = page_template();
+  const size_t marker = frame.find(kMarker);
+  std::string html = fmt::format(R"({}{{"kind":"{}","data":)", frame.substr(0, marker), kind);
+  for (const char character : data) {
+    // Without '<', no name can end the script element.
+    if (character == '<') {
+      html += "\\u003c";
+    } else {
+      html += character;
+    }
+  }
+  return html.append("}").append(frame.substr(marker + kMarker.size()));
+}
 
 Report report_run(const Run& run) {
   const std::vector<Aligned> benchmarks = align({&run});
@@ -123,55 +112,6 @@ Report report_run(const Run& run) {
                   {"warnings", warnings_of(run)},
                   {"findings", findings}};
   return {page("run", with_rows(head, "benchmarks", rows)), findings};
-}
-
-Report report_history(const std::vector<Run>& runs, double threshold) {
-  std::vector<const Run*> pointers;
-  Json described = Json::array();
-  for (const Run& run : runs) {
-    described.push_back(
-        {{"label", run.label},
-         {"date", environment_of(run)[keys::kDate]},
-         {"changes", pointers.empty() ? "" : changes_between(*pointers.back(), run)}});
-    pointers.push_back(&run);
-  }
-  require_one_load(pointers);
-  const std::vector<Aligned> benchmarks = align(pointers);
-  require_times(benchmarks, runs.at(0).label);
-
-  std::string rows;
-  std::vector<std::pair<double, std::string>> moves;
-  size_t shifted = 0;
-  for (const auto& [name, series] : benchmarks) {
-    std::vector<double> values;
-    std::vector<double> noises;
-    for (const Series& each : series) {
-      values.push_back(each.is(Status::kMeasured) ? median(each.values()) : NAN);
-      if (values.back() > 0)
-        noises.push_back(noise_hints(each).assumed / std::sqrt(each.measurements.size()));
-    }
-    Json row{{"name", name}, {"values", values}, {"shifts", Json::array()}};
-    for (const Shift& shift : find_shifts(values, threshold, median(noises))) {
-      row["shifts"].push_back(
-          {{"run", shift.run}, {"ratio", shift.ratio}, {"gradual", shift.gradual}});
-      moves.emplace_back(
-          shift.ratio,
-          fmt::format("{} {} by {:+.1f}%{} {}.", name, shift.gradual ? "crept" : "shifted",
-                      (shift.ratio - 1) * 100, shift.gradual ? ", passing the threshold at" : " at",
-                      runs[shift.run].label));
-    }
-    if (!row["shifts"].empty()) ++shifted;
-    append_row(rows, row);
-  }
-  std::ranges::sort(moves, std::greater());
-  moves.resize(std::min(moves.size(), kMostShiftFindings));
-  std::vector<std::string> findings{
-      fmt::format("{} of {} benchmarks moved by more than {:g}% over {} runs.", shifted,
-                  benchmarks.size(), threshold * 100, runs.size())};
-  for (auto& [ratio, text] : moves) findings.push_back(std::move(text));
-  return {
-      page("history", with_rows({{"runs", described}, {"findings", findings}}, "benchmarks", rows)),
-      findings};
 }
 
 std::string render_html(const Comparison& comparison) {

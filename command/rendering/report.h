@@ -16,7 +16,10 @@ struct Report {
 // The run needs its counters. Throws InputError if it has no benchmarks.
 Report report_run(const Run& run);
 // Oldest first.
-Report report_history(const std::vector<Run>& runs, double threshold);
+Report report_history(std::vector<Run> runs, const JudgeOptions& options);
+// The page whose script draws `data`, which is JSON.
+std::string page(std::string_view kind, const std::string& data);
+
 std::string render_html(const Comparison& comparison);
 std::string render_html(const Fleet& fleet);
 

@@ -18,7 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_recorded(const fs::path& path) {
+bool is_recorded(const GateSide& side) {
+  if (!side.folder.empty()) return false;
+  const fs::path path = side.program;
   std::error_code ignored;
   const bool one_word = fs::exists(path, ignored) || path.string().find(' ') == std::string::npos;
   return path == "-" || fs::is_directory(path, ignored) ||
@@ -27,15 +29,19 @@ bool is_recorded(const fs::path& path) {
 }
 
 // The whole text is the program if such a file exists; otherwise it is a program and its arguments.
-std::vector<std::string> words_of(const std::string& side) {
+std::vector<std::string> words_of(const GateSide& side) {
   std::error_code ignored;
-  std::vector<std::string> words =
-      fs::exists(side, ignored) ? std::vector{side} : split_words(side);
+  const fs::path folder = side.folder.empty() ? fs::path() : fs::absolute(side.folder);
+  std::vector<std::string> words = fs::exists(folder / side.program, ignored)
+                                       ? std::vector{side.program}
+                                       : split_words(side.program);
   if (words.empty())
-    throw InputError(fmt::format("'{}' is no command: it is empty, or leaves a quote open", side));
+    throw InputError(
+        fmt::format("'{}' is no command: it is empty, or leaves a quote open", side.program));
   // "bench" means the one here if there is one, as it does for a file.
-  if (words[0].find('/') == std::string::npos && fs::is_regular_file(words[0], ignored))
+  if (words[0].find('/') == std::string::npos && fs::is_regular_file(folder / words[0], ignored))
     words[0].insert(0, "./");
+  if (words[0].find('/') != std::string::npos) words[0] = folder / words[0];
   return words;
 }
 
@@ -66,7 +72,7 @@ Side recorded_base(const GateOptions& options, Patience& patience) {
 }
 
 Command command_of(const GateOptions& options, const GateSide& side) {
-  Command command{side.program.empty() ? Names() : words_of(side.program), side.environment};
+  Command command{side.program.empty() ? Names() : words_of(side), side.environment, side.folder};
   command.arguments.insert(command.arguments.end(), options.flags.begin(), options.flags.end());
   return command;
 }
@@ -75,6 +81,7 @@ Side program_side(const GateOptions& options, const GateSide& side, Patience& pa
                   const fs::path& file) {
   std::string label =
       side.program.empty() ? fmt::to_string(fmt::join(options.flags, " ")) : side.program;
+  if (!side.folder.empty()) label += " in " + side.folder;
   for (const auto& [name, value] : side.environment)
     label += fmt::format(" with {}={}", name, value);
   return {
@@ -111,7 +118,9 @@ std::string reproduction(const GateOptions& options, const Side& head,
   if (options.tracing.on) words.emplace_back("--trace");
   for (const auto& [flag, value] : {std::pair{"--range=", options.tracing.range},
                                     {"--base=", options.base.program},
-                                    {"--head=", options.head.program}}) {
+                                    {"--head=", options.head.program},
+                                    {"--base-dir=", options.base.folder},
+                                    {"--head-dir=", options.head.folder}}) {
     if (!value.empty()) words.push_back(flag + value);
   }
   for (const auto& [name, value] : options.base.environment)
@@ -123,7 +132,7 @@ std::string reproduction(const GateOptions& options, const Side& head,
   // Narrowed only if the base has it too: a filter that matches nothing is an error. And only if
   // the other benchmarks play no part.
   const bool narrow = worst.name != kWholeProgram && !worst.base_values.empty() &&
-                      !worst.depends_on_order && !is_recorded(options.base.program);
+                      !worst.depends_on_order && !is_recorded(options.base);
   std::ranges::copy_if(options.flags, std::back_inserter(words), [&](const std::string& flag) {
     return !narrow || !flag.starts_with("--benchmark_filter=");
   });
@@ -154,7 +163,7 @@ void create_results_folder(const GateOptions& options, const fs::path& head_file
 Comparison gate(const GateOptions& options) {
   const fs::path head_file = options.results / "head.json";
   Patience patience{options.patience};
-  Side base = is_recorded(options.base.program)
+  Side base = is_recorded(options.base)
                   ? recorded_base(options, patience)
                   : program_side(options, options.base, patience, options.results / "base.json");
   Side head = program_side(options, options.head, patience, head_file);

@@ -13,6 +13,7 @@ namespace warpwatch {
 struct GateSide {
   std::string program;  // With any arguments. For the base, also a recorded file or folder.
   std::map<std::string, std::string> environment;
+  std::string folder;  // In which it runs, and from which its program is found. Empty for ours.
 };
 
 struct GateOptions {

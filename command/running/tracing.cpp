@@ -2,7 +2,6 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "command/formats/benchmark_json.h"
 #include "command/formats/trace_results.h"
@@ -33,12 +32,6 @@ std::string setting_for(const Command& command, const char* name) {
   if (command.environment.contains(name)) return command.environment.at(name);
   const char* inherited = std::getenv(name);
   return inherited == nullptr ? "" : inherited;
-}
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
 }
 
 class TraceLauncher final : public Launcher {

@@ -75,13 +75,15 @@ int write_out(const Result& result, const JudgingFlags& flags,
 
 }  // namespace
 
-void add_threshold(CLI::App& command, JudgingFlags& flags) {
+void add_policy_flags(CLI::App& command, JudgingFlags& flags) {
   command.add_option("--threshold", flags.threshold,
                      "Smallest change that counts, in percent (default 5)");
+  command.add_option("--policy", flags.policy,
+                     "Policy file (default: warpwatch.toml, if there is one)");
 }
 
 void add_judging_flags(CLI::App& command, JudgingFlags& flags) {
-  add_threshold(command, flags);
+  add_policy_flags(command, flags);
   command.add_option("--filter", flags.filter,
                      "Judge only the names that match this regular expression");
   command.add_option("--metric", flags.metric, "real_time (default), cpu_time or a counter's name");
@@ -89,8 +91,6 @@ void add_judging_flags(CLI::App& command, JudgingFlags& flags) {
       .add_option("--better", flags.better,
                   "Which way the metric improves (default: by its name, where that is certain)")
       ->check(CLI::IsMember({"lower", "higher"}));
-  command.add_option("--policy", flags.policy,
-                     "Policy file (default: warpwatch.toml, if there is one)");
   command.add_option("--format", flags.format, "Default: by the extension of --out, or table")
       ->check(CLI::IsMember({"table", "markdown", "json", "csv", "html"}));
   command.add_option("--out", flags.outs, "Write to this file; repeatable")

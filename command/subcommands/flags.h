@@ -22,7 +22,7 @@ struct JudgingFlags {
   bool all = false;
 };
 
-void add_threshold(CLI::App& command, JudgingFlags& flags);
+void add_policy_flags(CLI::App& command, JudgingFlags& flags);
 void add_judging_flags(CLI::App& command, JudgingFlags& flags);
 void add_seconds(CLI::App& command, const std::string& name, Child::Seconds& value,
                  const std::string& description);

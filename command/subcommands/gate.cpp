@@ -30,6 +30,10 @@ struct GateFlags {
     command.add_option("--base", options.base.program,
                        "A program with any arguments, or a recorded file or folder");
     command.add_option("--head", options.head.program, "A program with any arguments");
+    for (const auto& [name, side] :
+         {std::pair{"--base-dir", &options.base}, {"--head-dir", &options.head}})
+      command.add_option(name, side->folder, "The folder in which that side runs")
+          ->check(CLI::ExistingDirectory);
     for (const auto& [name, settings] :
          {std::pair{"--base-env", &base_environment}, {"--head-env", &head_environment}}) {
       command.add_option(name, *settings, "NAME=VALUE for that side; repeatable")

@@ -1,4 +1,4 @@
-#include "command/running/record.h"
+#include "command/running/each_gpu.h"
 #include "command/subcommands/flags.h"
 #include "support/input_error.h"
 
@@ -7,11 +7,13 @@ namespace {
 
 struct RecordFlags {
   RecordOptions options;
+  bool each_gpu = false;
 
   void add_to(CLI::App& command) {
     command.add_option("--out", options.out, "The file to write")->required();
     command.add_option("--rounds", options.rounds, "How many processes (default 5)")
         ->check(CLI::Range(1, 100'000));
+    command.add_flag("--each-gpu", each_gpu, "Record every card in turn; --out is then a folder");
     add_timeout(command, options.patience);
     add_tracing(command, options.tracing);
   }
@@ -20,7 +22,7 @@ struct RecordFlags {
     if (rest.empty())
       throw InputError("record needs a program: warpwatch record --out=FILE -- PROGRAM [FLAGS]");
     options.command = {rest};
-    return record(options);
+    return each_gpu ? record_each_gpu(options) : record(options);
   }
 };
 

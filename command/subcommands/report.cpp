@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "command/analysis/tracks.h"
 #include "command/formats/reader.h"
 #include "command/rendering/report.h"
 #include "command/subcommands/flags.h"
@@ -13,25 +14,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A folder's runs are in the order of their dates, if all have one.
-std::vector<Run> read_history(const std::vector<std::string>& paths) {
+// What is no results is left out with a warning, as in one run's folder.
+std::vector<Run> read_folder(const fs::path& folder) {
   std::vector<Run> runs;
-  for (const std::string& path : paths) {
-    if (paths.size() > 1) {
-      runs.push_back(read_run(path));
-      continue;
-    }
-    for (const fs::path& file : result_files(path)) {
+  for (const fs::path& file : result_files(folder)) {
+    try {
       runs.push_back(read_run(file));
       runs.back().label = file.filename();
+    } catch (const NotResults& reason) {
+      fmt::print(stderr, "warning: left out {}\n", printable(reason.what()));
     }
-    const auto date = [](const Run& run) {
-      const auto& context = run.processes.at(0).context;
-      return context.contains(keys::kDate) ? context.at(keys::kDate) : "";
-    };
-    if (std::ranges::count(runs, "", date) == 0) std::ranges::stable_sort(runs, {}, date);
   }
+  sort_by_date(runs);
   return runs;
+}
+
+Report report_one(const fs::path& path, const JudgeOptions& options) {
+  if (fs::is_directory(path)) {
+    std::vector<Run> runs = read_folder(path);
+    if (runs.size() > 1 && !are_one_run(runs)) return report_history(std::move(runs), options);
+  }
+  return report_run(read_run(path, {.keep_counters = true}));
 }
 
 struct ReportFlags {
@@ -44,7 +47,7 @@ struct ReportFlags {
         ->required()
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     command.add_option("--out", out, "The HTML file; without it, only the findings print");
-    add_threshold(command, judging);
+    add_policy_flags(command, judging);
   }
 
   [[nodiscard]] int run(const std::vector<std::string>& /*rest*/) const {
@@ -55,11 +58,13 @@ struct ReportFlags {
       const Comparison comparison = judge(read_run(files[0]), read_run(files[1]), options);
       report = {render_html(comparison), {comparison.summary(), comparison.evidence()}};
       std::ranges::move(comparison.caveats(), std::back_inserter(report.findings));
-    } else if (files.size() == 1 &&
-               (!fs::is_directory(files[0]) || result_files(files[0]).size() == 1)) {
-      report = report_run(read_run(files[0], {.keep_counters = true}));
+    } else if (files.size() == 1) {
+      report = report_one(files[0], options);
     } else {
-      report = report_history(read_history(files), options.policy.limits.threshold);
+      std::vector<Run> runs;
+      runs.reserve(files.size());
+      for (const std::string& file : files) runs.push_back(read_run(file));
+      report = report_history(std::move(runs), options);
     }
     if (!out.empty()) replace_file(out, report.html);
     for (const std::string& finding : report.findings) fmt::print("{}\n", printable(finding));

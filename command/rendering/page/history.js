@@ -4,8 +4,8 @@ import { formatChange, formatTime } from "./format.js";
 import { plainTable, searchableTable, withNotes } from "./table.js";
 
 /**
- * @typedef {{run: number, ratio: number, gradual: boolean}} Shift
- * @typedef {{name: string, values: (number | null)[], shifts: Shift[]}} Tracked
+ * @typedef {{run: number, ratio: number, gradual: boolean, last_run_alone: boolean}} Shift
+ * @typedef {{name: string, values: (number | null)[], shifts: Shift[], failed_runs: number[], lapse?: string}} Tracked
  * @typedef {{label: string, date: string, changes: string}} PastRun
  * @typedef {{runs: PastRun[], findings: string[], benchmarks: Tracked[]}} HistoryData
  */
@@ -18,7 +18,7 @@ const MOST_DOTS = 40;
  * @param {Tracked} row
  * @param {PastRun[]} runs
  */
-function trendLine({ values, shifts }, runs) {
+function trendLine({ values, shifts, failed_runs: failed }, runs) {
   const known = values.flatMap((value, run) => (value && value > 0 ? [{ run, value }] : []));
   if (!known.length) return [];
   // At least ten percent either way, so that noise does not look like a change.
@@ -55,11 +55,23 @@ function trendLine({ values, shifts }, runs) {
       }),
     );
   }
+  for (const run of failed) {
+    const cross = `M${across(run) - 4} ${TREND.height / 2 - 4}l8 8m0 -8l-8 8`;
+    plot.append(
+      svg("path", {
+        d: cross,
+        stroke: "#d03b3b",
+        "stroke-width": 2,
+        "data-tip": `${runs[run].label}\nfailed`,
+      }),
+    );
+  }
   return [plot];
 }
 
 /** @param {Tracked} row */
-function endsOf({ values }) {
+function endsOf({ values, lapse }) {
+  if (lapse) return { last: null, ratio: null };
   const known = values.flatMap((value) => (value ? [value] : []));
   return {
     last: known.at(-1),
@@ -70,9 +82,9 @@ function endsOf({ values }) {
 /** @param {HistoryData} data */
 export function drawHistory({ runs, findings, benchmarks }) {
   const worstShift = (/** @type {Tracked} */ row) =>
-    Math.max(0, ...row.shifts.map(({ ratio }) => ratio));
-  const describe = (/** @type {Shift} */ { run, ratio, gradual }) =>
-    `${gradual ? "crept" : "shifted"} ${formatChange(ratio)} at ${runs[run].label}${runs[run].changes ? ` (${runs[run].changes})` : ""}`;
+    row.lapse ? Number.MAX_VALUE : Math.max(0, ...row.shifts.map(({ ratio }) => ratio));
+  const describe = (/** @type {Shift} */ { run, ratio, gradual, last_run_alone: alone }) =>
+    `${gradual ? "crept" : "shifted"} ${formatChange(ratio)} at ${runs[run].label}${runs[run].changes ? ` (${runs[run].changes})` : ""}${alone ? ", in the last run alone" : ""}`;
   const table = searchableTable(
     [...benchmarks].sort((one, other) => worstShift(other) - worstShift(one)),
     [
@@ -80,7 +92,7 @@ export function drawHistory({ runs, findings, benchmarks }) {
         title: "Benchmark",
         kind: "name",
         sortBy: (row) => row.name,
-        show: (row) => withNotes(row.name, row.shifts.map(describe)),
+        show: (row) => withNotes(row.name, [row.lapse, ...row.shifts.map(describe)]),
       },
       {
         title: "First to last",
@@ -109,6 +121,6 @@ export function drawHistory({ runs, findings, benchmarks }) {
       ),
     ),
     ...section("Findings", [bullets(findings)]),
-    ...section("Benchmarks, shifted first", [table]),
+    ...section("Benchmarks, failing and shifted first", [table]),
   ];
 }

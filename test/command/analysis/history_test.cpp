@@ -1,4 +1,4 @@
-#include "command/analysis/history.h"
+#include "command/analysis/shifts.h"
 
 #include <cmath>
 #include <random>
