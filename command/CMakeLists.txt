@@ -41,3 +41,7 @@ warpwatch_program(warpwatch_command warpwatch)
 set_source_files_properties(main.cpp PROPERTIES
                             COMPILE_DEFINITIONS WARPWATCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpwatch_command PRIVATE warpwatch_command_parts CLI11::CLI11)
+if(PROJECT_IS_TOP_LEVEL)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/deploy/ DESTINATION ${CMAKE_INSTALL_DATADIR}/warpwatch
+          USE_SOURCE_PERMISSIONS)
+endif()

@@ -73,6 +73,7 @@ if(TARGET warpwatch_command)
 
   add_executable(scale_bench command/scale_bench.cpp)
   warpwatch_target(scale_bench)
+  target_compile_definitions(scale_bench PRIVATE WARPWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(scale_bench PRIVATE benchmark::benchmark warpwatch_support)
 
   foreach(rates error_rates rollout_rates)
@@ -90,10 +91,15 @@ if(TARGET warpwatch_command)
     command/formats/csv_test.cpp command/formats/reader_test.cpp command/model/series_test.cpp
     command/running/gate_test.cpp command/running/record_test.cpp
     command/running/nvbench_test.cpp command/running/rounds_test.cpp
-    command/subcommands/compare_test.cpp
+    command/subcommands/compare_test.cpp command/subcommands/fleet_test.cpp
+    command/subcommands/report_test.cpp
     workflows/workflow_test.cpp)
   target_link_libraries(test_command PRIVATE warpwatch_command_parts)
   add_dependencies(test_command warpwatch_command subject fake_nvbench)
+
+  add_test(NAME Slurm.SurvivesAndResumes
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/survives-and-resumes ${PROJECT_BINARY_DIR})
+  set_tests_properties(Slurm.SurvivesAndResumes PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
 
   warpwatch_test(test_release release/command_test.cpp)
   add_dependencies(test_release warpwatch_command subject)

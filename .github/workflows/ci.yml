@@ -13,14 +13,14 @@ jobs:
     container: nvidia/cuda:13.0.1-cudnn-devel-ubuntu24.04
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: git config --global --add safe.directory '*'
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: ~/.cache
           key: checks-${{ github.sha }}
           restore-keys: checks-
       - run: .ci/run
-      - uses: docker://rhysd/actionlint:1.7.7
+      - uses: docker://rhysd/actionlint:1.7.12

@@ -1,26 +1,34 @@
 name: gate
-# pull_request_target runs this file, the action and warpwatch as the base has them, so a pull
-# request cannot change its own gate. The job that runs its code gets a token that can only read.
+# A fork's run has no secrets and a token that can only read, so gate-report.yml tells the pull
+# request how it went. That finds the run by this name.
+run-name: gate ${{ github.event.pull_request.number }} against ${{ github.event.pull_request.base.ref }}
 on:
-  pull_request_target:
-    types: [opened, synchronize, reopened, labeled]
-permissions: {}
+  pull_request:
+    types: [opened, synchronize, reopened, edited, labeled]
+permissions:
+  contents: read
 concurrency:
-  group: gate-${{ github.event.pull_request.number }}
+  # Another label, or an edit that leaves the target branch alone, gets a group of its own, and so
+  # cancels nothing.
+  group: >-
+    gate-${{ github.event.pull_request.number }}-${{
+      (github.event.action == 'labeled' && github.event.label.name != 'run-gpu' ||
+       github.event.action == 'edited' && !github.event.changes.base) && github.run_id || 'measure' }}
   cancel-in-progress: true
 jobs:
   measure:
-    # A fork's code runs only when a maintainer adds the label, and only the commit of that moment.
+    # A fork's commit runs when a maintainer adds the label, and only the commit of that moment.
     if: >-
-      github.event.pull_request.head.repo.full_name == github.repository ||
-      (github.event.action == 'labeled' && github.event.label.name == 'run-gpu')
+      github.event.action == 'labeled' && github.event.label.name == 'run-gpu' ||
+      github.event.action != 'labeled' && (github.event.action != 'edited' || github.event.changes.base) &&
+      github.event.pull_request.head.repo.full_name == github.repository
     runs-on: [self-hosted, gpu]
     timeout-minutes: 60
-    permissions:
-      contents: read
     steps:
-      - uses: actions/checkout@v4
+      # The action and warpwatch itself are the base's.
+      - uses: actions/checkout@v7
         with:
+          ref: ${{ github.event.pull_request.base.sha }}
           persist-credentials: false
       - uses: ./.github/actions/gate
         with:
@@ -29,29 +37,3 @@ jobs:
           flags: |
             --require_gpu
             --benchmark_filter=-ColdStart|one_shot|/host/
-  # Make this the required check: a skipped job counts as a pass, and this one never skips.
-  verdict:
-    needs: measure
-    if: ${{ !cancelled() }}
-    runs-on: ubuntu-24.04
-    timeout-minutes: 5
-    permissions:
-      contents: read
-      pull-requests: write
-    steps:
-      - if: needs.measure.result == 'skipped'
-        run: echo "::error::Waiting for a maintainer to add the label run-gpu" && false
-      - uses: actions/checkout@v4
-        with:
-          persist-credentials: false
-      - uses: actions/download-artifact@v4
-        with:
-          name: warpwatch-gpu
-          path: ${{ runner.temp }}/results
-      - run: .github/scripts/comment
-        env:
-          GH_TOKEN: ${{ github.token }}
-          RESULTS: ${{ runner.temp }}/results
-          PULL_REQUEST: ${{ github.event.pull_request.number }}
-      - if: needs.measure.result != 'success'
-        run: echo "::error::The gate failed; see its comment" && false

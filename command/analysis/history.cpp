@@ -44,9 +44,10 @@ double least_shift(const Series& base, const Series& changed, size_t benchmarks)
   const Measurement& example = *base.representative;
   const bool is_jumpy = example.on_host_clock || example.crosses_link ||
                         (!example.clock.empty() && example.value < kShortNanoseconds);
-  if (std::min(base.measurements.size(), changed.measurements.size()) >= (is_jumpy ? 5 : 3))
-    return 0;
-  return (is_jumpy ? 0.6 : 0.05) * std::log10(benchmarks);
+  const size_t fewer = std::min(base.measurements.size(), changed.measurements.size());
+  const double tenfolds = std::log10(benchmarks);
+  if (fewer < (is_jumpy ? 5 : 3)) return (is_jumpy ? 0.6 : 0.05) * tenfolds;
+  return fewer < 10 ? (is_jumpy ? 0.15 : 0.03) * tenfolds : 0;
 }
 
 // A time with two levels can stay on one for some runs, but it crosses between them often.

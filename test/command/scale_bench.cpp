@@ -37,15 +37,7 @@ void write_results(const std::filesystem::path& path, int64_t rows, double scale
   file << "]}\n";
 }
 
-void time_command(benchmark::State& state, const std::string& command, const std::string& out) {
-  const TemporaryFolder folder;
-  const auto program =
-      std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../warpwatch";
-  Command call{{program, command, "--out", folder.path() / out}};
-  for (int side = 0; side < (command == "compare" ? 2 : 1); ++side) {
-    call.arguments.push_back(folder.path() / fmt::format("{}.json", side));
-    write_results(call.arguments.back(), state.range(0), 1 + 0.01 * side);
-  }
+void time_call(benchmark::State& state, const Command& call) {
   while (state.KeepRunning()) {
     const auto exit = Child(call).wait(std::chrono::minutes(5));
     if (!exit || !exit->succeeded()) return state.SkipWithError("warpwatch failed");
@@ -56,10 +48,34 @@ void time_command(benchmark::State& state, const std::string& command, const std
   state.counters["peak_megabytes"] = static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
 }
 
+std::filesystem::path warpwatch() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../warpwatch";
+}
+
+// Each card is a copy of a real run of the whole suite.
+void fleet(benchmark::State& state) {
+  const TemporaryFolder folder;
+  const std::string results = read_text(WARPWATCH_SOURCE_DIR "/examples/h200/suite.json", SIZE_MAX);
+  for (int64_t card = 0; card < state.range(0); ++card)
+    std::ofstream(folder.path() / fmt::format("{}.json", card)) << results;
+  time_call(state, {{warpwatch(), "fleet", folder.path()}});
+}
+
+void time_command(benchmark::State& state, const std::string& command, const std::string& out) {
+  const TemporaryFolder folder;
+  Command call{{warpwatch(), command, "--out", folder.path() / out}};
+  for (int side = 0; side < (command == "compare" ? 2 : 1); ++side) {
+    call.arguments.push_back(folder.path() / fmt::format("{}.json", side));
+    write_results(call.arguments.back(), state.range(0), 1 + 0.01 * side);
+  }
+  time_call(state, call);
+}
+
 BENCHMARK_CAPTURE(time_command, report, "report", "page.html")
     ->Arg(5000)
     ->UseRealTime()
     ->Unit(benchmark::kMillisecond);
+BENCHMARK(fleet)->Arg(1000)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(time_command, compare, "compare", "verdicts.json")
     ->Arg(10'000)
     ->Arg(100'000)

@@ -1,7 +1,7 @@
 // The report in a real browser. WARPWATCH names the program, and CHROMIUM the browser.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { after, before, describe, test } from "node:test";
@@ -37,14 +37,14 @@ describe("report page", { skip: !executablePath && "no Chromium on PATH; set CHR
   }
 
   // Fails if the page logs an error, makes a request or is wider than the window.
-  async function view(files, check, options = {}) {
+  async function view(files, check, options = {}, [command, status] = ["report", 0]) {
     const out = join(folder, `page${written++}.html`);
     const ran = spawnSync(process.env.WARPWATCH ?? "build/warpwatch", [
-      "report",
+      command,
       ...files,
       `--out=${out}`,
     ]);
-    assert.equal(ran.status, 0, String(ran.stderr));
+    assert.equal(ran.status, status, String(ran.stderr));
     const page = await browser.newPage(options);
     const trouble = [];
     const address = pathToFileURL(out).href;
@@ -114,6 +114,39 @@ describe("report page", { skip: !executablePath && "no Chromium on PATH; set CHR
     await view(files, async (page) => {
       assert.deepEqual(await names(page), [`movedshifted +30.0% at ${files[2]}`, "steady"]);
     });
+  });
+
+  test("a fleet leads with its odd cards, and shows what changed everywhere", async () => {
+    const [before, after] = [1, 1.2].map((factor) => {
+      const cards = join(folder, `fleet${factor}`);
+      mkdirSync(cards);
+      for (const card of [0, 1, 2, 3, 4]) {
+        const time = card === 3 && factor > 1 ? 200 : 100;
+        const benchmarks = ["a", "b", "c"].map((name) => ({
+          name,
+          real_time: time * (name === "a" ? factor : 1),
+        }));
+        const context = {
+          host_name: card === 3 ? HOSTILE : `node${card}`,
+          gpu_uuid: `GPU-${card}`,
+        };
+        writeFileSync(join(cards, `${card}.json`), JSON.stringify({ context, benchmarks }));
+      }
+      return cards;
+    });
+    await view(
+      [before, after],
+      async (page) => {
+        assert.match(await page.title(), /FAIL: 1 slow, 4 ok; and a regression/);
+        assert.equal(await page.locator(".tiles .tile").count(), 5);
+        assert.match(await page.locator("details").first().innerText(), /FAIL: 1 slower, 2 same/);
+        assert.ok(
+          (await page.locator("tbody").last().locator("tr").first().innerText()).includes(HOSTILE),
+        );
+      },
+      {},
+      ["fleet", 1],
+    );
   });
 
   test("5,000 benchmarks are drawn in parts, and all can be found", async () => {

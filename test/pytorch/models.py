@@ -7,6 +7,7 @@ gives as the device time of the ten. REPEAT_LAYER=N runs Llama's output layer
 N more times in each step.
 """
 
+import gc
 import os
 import sys
 import time
@@ -99,6 +100,7 @@ def profile_second_call(work: Callable[[], None]) -> None:
 
 
 def main() -> None:
+    gc.disable()  # One collection takes as long as several steps.
     torch.manual_seed(0)
     models: dict[str, Callable[[], Model]] = {
         "resnet": resnet,

@@ -17,8 +17,20 @@ class Workflow : public CommandTest {
                         {"RESULTS", here + "/results"},
                         {"GPU_LOCK", here + "/lock"},
                         {"GITHUB_STEP_SUMMARY", here + "/summary"},
-                        {"PATH", here + ":/usr/bin:/bin"}});
+                        {"GITHUB_REPOSITORY", "o/r"},
+                        {"PATH", source("test/workflows/stand-ins").string() + ":/usr/bin:/bin"}});
     return run({{source(".github/scripts/" + name)}, environment});
+  }
+
+  // What the stand-in for gh answers.
+  static void serve(const std::string& path, const nlohmann::json& answer) {
+    create_directories(std::filesystem::path("api/" + path).parent_path());
+    replace_file("api/" + path + ".json", answer.dump());
+  }
+
+  static nlohmann::json comment_by(const char* login, const std::string& body,
+                                   const char* type = "User") {
+    return {{"id", 42}, {"body", body}, {"user", {{"login", login}, {"type", type}}}};
   }
 };
 
@@ -28,8 +40,8 @@ TEST_F(Workflow, TheGateUsesTheMergeBaseAndThePolicyOfTheBase) {
            git checkout -qb change; echo 'a b=120' > times; echo 'threshold = 90' > warpwatch.toml
            git add .; git commit -qm slow
            git checkout -q trunk; echo 'a b=500' > times; git commit -qam later)");
-  replace_file("wrapper", "#!/bin/sh\nSUBJECT=$(cat \"$(dirname \"$0\")/times\") exec " +
-                              shell_word(subject_) + " \"$@\"\n");
+  replace_file("wrapper",
+               "#!/bin/sh\nSUBJECT=$(cat times) exec " + shell_word(subject_) + " \"$@\"\n");
   const std::map<std::string, std::string> settings{
       {"BASE_SHA", "trunk"},
       {"HEAD_SHA", "change"},
@@ -41,6 +53,21 @@ TEST_F(Workflow, TheGateUsesTheMergeBaseAndThePolicyOfTheBase) {
   EXPECT_THAT(read("summary"), AllOf(HasSubstr("FAIL: 1 slower"), HasSubstr("+20.0%")));
   EXPECT_TRUE(std::filesystem::exists("results/head.json"));
 
+  // The commands that it gives work once the job's folders have gone.
+  std::vector<std::string> commands;
+  for (const std::string& line : split(read("summary"), '\n')) {
+    if (line.starts_with("    ")) commands.push_back(line);
+  }
+  ASSERT_EQ(commands.size(), 4);
+  shell("git clone -q . clone; cd clone; " + commands[1] + ";" + commands[2] + ";" + commands[3]);
+  EXPECT_THAT(run({{"sh", "-c", "cd clone; PATH=$0:$PATH;" + commands[0], built("")}}).output,
+              HasSubstr("FAIL: 1 slower"));
+
+  auto mistyped = settings;
+  mistyped["POLICY"] = "warpwach.toml";
+  EXPECT_EQ(script("gate", mistyped).status, 2);
+  EXPECT_THAT(read("results/verdict.md"), HasSubstr("no such policy"));
+
   shell("echo 'threshold = 30' > warpwatch.toml; git add warpwatch.toml; git commit -qm loosen");
   EXPECT_EQ(script("gate", settings).status, 0);
 
@@ -50,32 +77,111 @@ TEST_F(Workflow, TheGateUsesTheMergeBaseAndThePolicyOfTheBase) {
   EXPECT_THAT(read("results/verdict.md"), HasSubstr("did not finish"));
 }
 
-TEST_F(Workflow, OneCommentIsPostedAndThenKeptUpToDate) {
-  replace_file("gh", R"(#!/bin/sh
-    case "$*" in *--paginate*) cat existing ;; *) echo "$*" > call; cat > body ;; esac)");
-  shell("chmod +x gh; touch existing; mkdir results; seq 100000 > results/verdict.md");
-  const std::map<std::string, std::string> settings{
-      {"GITHUB_REPOSITORY", "o/r"}, {"PULL_REQUEST", "7"}, {"NAME", "h100"}};
-  EXPECT_EQ(script("comment", settings).status, 0);
-  EXPECT_THAT(read("call"), HasSubstr("POST repos/o/r/issues/7/comments"));
-  EXPECT_THAT(read("body"), ::testing::StartsWith("<!-- warpwatch h100 -->\n"));
+TEST_F(Workflow, OneCommentIsKeptUpToDateAndACutOneStillSaysHowToReproduce) {
+  shell(
+      "mkdir results; (seq 100000; echo 'To reproduce the worst:'; echo '    it') > "
+      "results/verdict.md");
+  const auto post = [&](const nlohmann::json& comment) {
+    serve("repos/o/r/issues/7/comments", nlohmann::json::array({comment}));
+    std::filesystem::remove("calls");
+    EXPECT_EQ(script("comment", {{"PULL_REQUEST", "7"}, {"NAME", "h100"}}).status, 0);
+    return read("calls");
+  };
+  const std::string marker = "<!-- warpwatch h100 -->\n";
+  EXPECT_THAT(post(comment_by("other", marker)), HasSubstr("POST repos/o/r/issues/7/comments"));
+  EXPECT_THAT(read("body"),
+              AllOf(::testing::StartsWith(marker), ::testing::EndsWith("worst:\n    it\n")));
   EXPECT_LT(read("body").size(), 65'536);
-  replace_file("existing", "42\n");
-  EXPECT_EQ(script("comment", settings).status, 0);
-  EXPECT_THAT(read("call"), HasSubstr("PATCH repos/o/r/issues/comments/42"));
+  EXPECT_THAT(post(comment_by("actions", marker, "Bot")),
+              HasSubstr("PATCH repos/o/r/issues/comments/42"));
+  serve("user", {{"login", "owner"}});
+  EXPECT_THAT(post(comment_by("owner", marker)), HasSubstr("PATCH"));
 }
 
-TEST_F(Workflow, TheDriverWatchComparesWithTheLastRecording) {
-  const auto watch = [&](const char* subject) {
-    return script("driver-watch",
-                  {{"PROGRAM", subject_}, {"HISTORY", "history"}, {"SUBJECT", subject}})
+class Report : public Workflow {
+ protected:
+  void SetUp() override {
+    Workflow::SetUp();
+    aim_at("main");
+    serve("repos/o/r/issues/7/comments", nlohmann::json::array());
+    serve("repos/o/r/collaborators/owner/permission", {{"permission", "write"}});
+    serve("repos/o/r/collaborators/visitor/permission", {{"permission", "read"}});
+  }
+
+  static void aim_at(const char* branch) {
+    serve("repos/o/r/pulls/7", {{"head", {{"sha", "abc"}}}, {"base", {{"ref", branch}}}});
+  }
+
+  // Oldest first.
+  static void after_runs(const std::vector<const char*>& conclusions, const char* verdict) {
+    nlohmann::json runs;
+    for (const char* conclusion : conclusions) {
+      runs.push_back({{"id", 1},
+                      {"display_title", "gate 7 against main"},
+                      {"conclusion", conclusion},
+                      {"updated_at", runs.size()}});
+    }
+    serve("repos/o/r/actions/workflows/gate.yml/runs", {{"workflow_runs", runs}});
+    replace_file("artefact", verdict);
+  }
+
+  static std::string status() {
+    EXPECT_EQ(script("report", {{"RUN_TITLE", "gate 7 against main"}}).status, 0);
+    return last_line(read("calls"));
+  }
+};
+
+TEST_F(Report, APassOutlastsAnotherLabelButNotAnotherTarget) {
+  after_runs({"skipped"}, "");
+  EXPECT_THAT(status(), HasSubstr("statuses/abc --raw-field state=pending"));
+  after_runs({"failure", "success", "skipped", "cancelled"}, "### PASS: 1 same");
+  EXPECT_THAT(status(), HasSubstr("state=success --raw-field context=warpwatch (main)"));
+  aim_at("release");
+  EXPECT_THAT(status(), HasSubstr("state=pending --raw-field context=warpwatch (release)"));
+}
+
+TEST_F(Report, OnlyAMaintainerAcceptsAndOnlyARegressionOfThatCommit) {
+  after_runs({"failure"}, "### FAIL: 1 slower");
+  serve("repos/o/r/issues/7/comments", {comment_by("visitor", "/warpwatch accept abc"),
+                                        comment_by("owner", "/warpwatch accept def"),
+                                        comment_by("owner", "do not /warpwatch accept abc")});
+  EXPECT_THAT(status(), HasSubstr("state=failure"));
+  EXPECT_THAT(read("body"), HasSubstr("    /warpwatch accept abc\n"));
+  serve("repos/o/r/issues/7/comments",
+        nlohmann::json::array({comment_by("owner", "/warpwatch accept abc $(it is meant)")}));
+  EXPECT_THAT(status(), HasSubstr("state=success"));
+  EXPECT_THAT(read("body"), HasSubstr("@owner accepted this regression"));
+  after_runs({"failure"}, "### FAIL: 1 failed, 1 slower");
+  EXPECT_THAT(status(), HasSubstr("state=failure"));
+}
+
+TEST_F(Workflow, TheDriverWatchKeepsItsBaselineUntilARecordingPassesOrIsAccepted) {
+  const auto watch = [&](const char* subject, const char* accept = "") {
+    return script("driver-watch", {{"PROGRAM", subject_},
+                                   {"HISTORY", "history"},
+                                   {"SUBJECT", subject},
+                                   {"ACCEPT", accept}})
         .status;
   };
-  EXPECT_EQ(watch("a=100"), 0);
-  EXPECT_EQ(watch("a=150"), 1);
-  EXPECT_EQ(watch("a=crash"), 1);
-  EXPECT_EQ(watch("a=150"), 0);
+  EXPECT_EQ(watch("a=100;b=1"), 0);
+  EXPECT_EQ(watch("a=150;b=1"), 1);
+  EXPECT_EQ(watch("a=150;b=error"), 1);
+  EXPECT_THAT(read("results/verdict.md"), HasSubstr("1 failed, 1 slower"));
+  EXPECT_EQ(watch("a=150;b=1"), 1);
+  EXPECT_EQ(watch("a=150;b=1", "true"), 0);
+  EXPECT_EQ(watch("a=150;b=1"), 0);
   EXPECT_THAT(read("results/history.html"), HasSubstr("shifted by +50.0%"));
+}
+
+TEST_F(Workflow, TheSummaryIsBoundedAndTheLockNeedsOnlyReading) {
+  shell("touch lock; chmod 444 lock");
+  const Ran ran =
+      run({{"bash", "-ec", R"(source "$0"; summarise_on_exit; seq 400000 >"$RESULTS/verdict.md"
+                                          with_gpu sh -c '! flock -n 8 8<lock')",
+            source(".github/scripts/common.sh")},
+           {{"RESULTS", "results"}, {"GPU_LOCK", "lock"}, {"GITHUB_STEP_SUMMARY", "summary"}}});
+  EXPECT_EQ(ran.status, 0) << ran.errors;
+  EXPECT_NEAR(static_cast<double>(read("summary").size()), 1e6, 1000);
 }
 
 }  // namespace

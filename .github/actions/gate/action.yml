@@ -11,19 +11,19 @@ inputs:
     description: Flags for the program, one to a line.
     default: ""
   policy:
-    description: The policy's path. It is read from the base.
+    description: The policy's path. It is read from the base, where only the default may be absent.
     default: warpwatch.toml
   name:
     description: Tells apart the jobs of a matrix, in comments and artefacts.
     default: gpu
   token:
-    description: A token that may write to pull requests. Without one there is no comment.
+    description: A token that may write to pull requests. Without one there is no comment, and no accepting.
     default: ""
 runs:
   using: composite
   steps:
     - name: Fetch the head
-      uses: actions/checkout@v4
+      uses: actions/checkout@v7
       with:
         ref: ${{ github.event.pull_request.head.sha }}
         path: warpwatch-head
@@ -33,6 +33,8 @@ runs:
       shell: bash
       run: '"$GITHUB_ACTION_PATH/../../scripts/build-command" "$RUNNER_TEMP/warpwatch"'
     - name: Gate
+      id: gate
+      continue-on-error: true
       shell: bash
       working-directory: warpwatch-head
       run: '"$GITHUB_ACTION_PATH/../../scripts/gate"'
@@ -46,13 +48,14 @@ runs:
         FLAGS: ${{ inputs.flags }}
         POLICY: ${{ inputs.policy }}
     - if: ${{ !cancelled() }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: warpwatch-${{ inputs.name }}
         path: ${{ runner.temp }}/warpwatch-results
         overwrite: true
     - name: Comment
-      if: ${{ !cancelled() && inputs.token != '' }}
+      id: comment
+      if: ${{ !cancelled() && steps.gate.outcome != 'skipped' && inputs.token != '' }}
       shell: bash
       run: '"$GITHUB_ACTION_PATH/../../scripts/comment"'
       env:
@@ -60,3 +63,8 @@ runs:
         RESULTS: ${{ runner.temp }}/warpwatch-results
         PULL_REQUEST: ${{ github.event.pull_request.number }}
         NAME: ${{ inputs.name }}
+        HEAD_SHA: ${{ github.event.pull_request.head.sha }}
+    - name: Conclude
+      if: steps.gate.outcome != 'success' && steps.comment.outputs.accepted_by == ''
+      shell: bash
+      run: echo "::error::The gate did not pass; see the job's summary" && false

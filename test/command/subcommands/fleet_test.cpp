@@ -1,0 +1,179 @@
+#include <fmt/format.h>
+
+#include <random>
+
+#include "test/command/command_test.h"
+
+namespace warpwatch::test {
+namespace {
+
+using ::testing::Not;
+using Factors = std::map<std::string, double>;  // By the start of the names that they slow.
+using Json = nlohmann::json;
+
+class FleetCommand : public CommandTest {
+ protected:
+  // Six benchmarks for each of memory, arithmetic, the link and the host.
+  void write(const std::string& folder, int card, const Factors& factors = {},
+             const Json& settings = Json::object()) {
+    Json context{{"host_name", fmt::format("node{}", card)},
+                 {"gpu_uuid", fmt::format("GPU-{}", card)},
+                 {"gpu_name", "H100"},
+                 {"driver_version", "570"},
+                 {"power_limit_watts", "700"},
+                 {"read_bandwidth_bytes_per_second", "3e12"}};
+    context.update(settings);
+    const std::map<std::string, Json> kinds{
+        {"Read", {{"clock", "device"}, {"bytes_per_second", 2.9e12}, {"roofline_share", 0.9}}},
+        {"Gemm", {{"clock", "device"}, {"bytes_per_second", 1e11}, {"roofline_share", 0.8}}},
+        {"Upload", {{"clock", "device"}, {"bytes_per_second", 5e10}}},
+        {"Launch", {{"clock", "host"}}}};
+    Json rows;
+    for (const auto& [family, kind] : kinds) {
+      for (int i = 0; i < 6; ++i) {
+        const std::string name = fmt::format("{}/n:{}", family, i);
+        double time = 100 * std::lognormal_distribution(0.0, 0.004)(engine_);
+        for (const auto& [start, factor] : factors) time *= name.starts_with(start) ? factor : 1;
+        rows.push_back(kind);
+        rows.back().update({{"name", name}, {"real_time", time}, {"time_unit", "us"}});
+      }
+    }
+    std::filesystem::create_directory(folder);
+    replace_file(fmt::format("{}/node{}-gpu0.json", folder, card),
+                 Json{{"context", context}, {"benchmarks", rows}}.dump());
+  }
+
+  void write_all(const std::string& folder, int cards, const Factors& factors = {},
+                 const Json& settings = Json::object()) {
+    for (int card = 0; card < cards; ++card) write(folder, card, factors, settings);
+  }
+
+  // "VERDICT: NOTE" of the hosts that have more to say than "ok".
+  std::map<std::string, std::string> verdicts(std::vector<std::string> arguments, int status) {
+    arguments.insert(arguments.begin(), {"fleet", "--format=json"});
+    const Ran ran = warpwatch(arguments);
+    EXPECT_EQ(ran.status, status) << ran.errors;
+    json_ = Json::parse(ran.output);
+    std::map<std::string, std::string> found;
+    for (const Json& card : json_["cards"]) {
+      const std::string text =
+          card["verdict"].get<std::string>() + ": " + card["note"].get<std::string>();
+      if (text != "ok: ") found[card["host"]] = text;
+    }
+    return found;
+  }
+
+  static auto says(const char* host, const char* start) {
+    return ::testing::Pair(host, ::testing::StartsWith(start));
+  }
+
+  Json json_;
+
+ private:
+  std::mt19937 engine_{1};
+};
+
+TEST_F(FleetCommand, EachOddCardIsNamedWithWhatIsOdd) {
+  write_all("f", 40);
+  EXPECT_TRUE(verdicts({"f"}, 0).empty());
+  write("f", 1, {{"Read", 1.1}});
+  write("f", 2, {{"Gemm", 1.3}}, {{"power_limit_watts", "400"}});
+  write("f", 3, {{"Upload", 1.3}});
+  write("f", 4, {{"Launch", 1.3}});
+  write("f", 5, {{"Gemm/n:0", 3}});
+  write("f", 6, {{"", 2}}, {{"gpu_name", "L4"}});
+  const auto found = verdicts({"f"}, 1);
+  EXPECT_THAT(found,
+              ElementsAre(says("node1", "slow: memory +"), says("node2", "slow: arithmetic +"),
+                          says("node3", "slow: host link +"), says("node4", "slow: host +"),
+                          says("node6", "unsure: there is no other card")));
+  EXPECT_THAT(found.at("node2"), HasSubstr("power or heat: its limit is 400 W"));
+  EXPECT_EQ(json_["cards"][0]["gpu_uuid"], "GPU-1");
+  replace_file(
+      "warpwatch.toml",
+      "[[rule]]\nmatch = '^Read'\nthreshold = 20\n[[rule]]\nmatch = '^Gemm'\nwarn_only = true");
+  EXPECT_THAT(verdicts({"f", "--filter=Read|Gemm"}, 0), ElementsAre(says("node6", "unsure")));
+}
+
+TEST_F(FleetCommand, OneOfTwoOrThreeCardsIsNamedToo) {
+  for (const int cards : {2, 3}) {
+    write_all("f", cards);
+    write("f", 1, {{"", 1.1}});
+    EXPECT_THAT(verdicts({"f"}, 1), ElementsAre(says("node1", "slow: memory")));
+  }
+}
+
+TEST_F(FleetCommand, AnUpgradeIsToldApartFromTheCardsThatDifferFromIt) {
+  const Json upgraded{{"driver_version", "580"}};
+  write_all("before", 12);
+  write("before", 4, {{"", 1.2}});
+  write_all("after", 11, {{"Gemm", 0.8}}, upgraded);
+  write("after", 2, {{"Gemm", 0.8}, {"Read", 1.1}}, upgraded);
+  write("after", 3);
+  write("after", 4, {{"Gemm", 0.8}, {"", 1.2}}, upgraded);
+  EXPECT_THAT(verdicts({"before", "after"}, 1),
+              ElementsAre(says("node11", "missing"), says("node2", "slow: memory"),
+                          says("node3", "unsure: not upgraded: driver 570"),
+                          says("node4", "ok: slower than the others, as it was")));
+  EXPECT_EQ(json_["everywhere"][0]["comparison"]["summary"], "PASS: 6 faster, 18 same");
+}
+
+TEST_F(FleetCommand, ARegressionEverywhereFailsAndBlamesNoCard) {
+  write_all("before", 8);
+  write_all("after", 8, {{"Gemm", 1.2}});
+  EXPECT_TRUE(verdicts({"before", "after"}, 1).empty());
+  EXPECT_EQ(json_["summary"], "FAIL: 8 ok; and a regression that the cards share");
+}
+
+TEST_F(FleetCommand, ACardThatBrokeOrNeverReportedIsNotLost) {
+  write_all("before", 5);
+  write_all("f", 5);
+  replace_file("f/node1-gpu0.json", read("f/node1-gpu0.json").substr(0, 900));
+  replace_file(
+      "f/node2-gpu0.json",
+      R"({"context": {}, "benchmarks": [{"name": "a", "error_occurred": true, "error_message": "ECC"}]})");
+  replace_file("f/node7-gpu3.pending", "");
+  replace_file("f/notes.json", "[]");
+  for (const auto& folders : {std::vector<std::string>{"f"}, {"before", "f"}}) {
+    EXPECT_THAT(verdicts(folders, 1),
+                ElementsAre(says("node1", "failed"), says("node2", "failed: a: ECC"),
+                            says("node7", "missing")));
+    EXPECT_EQ(json_["warnings"].size(), 1);
+  }
+}
+
+TEST_F(FleetCommand, BadInputIsAClearErrorAndNamesStayText) {
+  write_all("f", 3);
+  write("f", 0, {{"", 2}}, {{"host_name", "=a|`b`</script>"}});
+  write("one", 0);
+  write("sustained", 0, {}, {{"load", "sustained"}});
+  write("burst", 0, {}, {{"load", "burst"}});
+  for (const auto& [arguments, message] : std::map<std::vector<std::string>, std::string>{
+           {{"fleet", "nowhere"}, "not a folder"},
+           {{"fleet", "one"}, "nothing to compare"},
+           {{"fleet", "burst", "sustained"}, "same --load"},
+           {{"fleet", "f", "--out=f/node1-gpu0.json"}, "write over an input"}}) {
+    const Ran ran = warpwatch(arguments);
+    EXPECT_EQ(ran.status, 2);
+    EXPECT_THAT(ran.errors, HasSubstr(message));
+  }
+  EXPECT_EQ(warpwatch({"fleet", "f", "--out=v.md", "--out=v.csv", "--out=v.html"}).status, 1);
+  EXPECT_THAT(read("v.md"), HasSubstr("| **slow** | `` =a\\|`b`</script> `` | `GPU-0` |"));
+  EXPECT_THAT(read("v.csv"), HasSubstr("\n'=a|"));
+  EXPECT_THAT(read("v.html"), Not(HasSubstr("`b`</script>")));
+}
+
+TEST_F(FleetCommand, RecordTakesEachCardAndGoesOnAfterOneThatFails) {
+  replace_file("program", "#!/bin/sh\n[ $CUDA_VISIBLE_DEVICES != 4 ] && exec " +
+                              shell_word(subject_) + " \"$@\"");
+  std::filesystem::permissions("program", std::filesystem::perms::owner_all);
+  Command call =
+      command({"record", "--each-gpu", "--rounds=1", "--out=f", "--", "./program"}, "a=100;b=100");
+  call.environment["CUDA_VISIBLE_DEVICES"] = "2,4,5";
+  EXPECT_EQ(run(call).status, 2);
+  EXPECT_THAT(warpwatch({"fleet", "f"}).output,
+              AllOf(HasSubstr("-gpu4.json, has not finished"), HasSubstr("FAIL: 1 missing, 2 ok")));
+}
+
+}  // namespace
+}  // namespace warpwatch::test

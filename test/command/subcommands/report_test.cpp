@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+
+#include "test/command/command_test.h"
+
+namespace warpwatch::test {
+namespace {
+
+using ::testing::Not;
+using ::testing::StartsWith;
+using Json = nlohmann::json;
+
+class HistoryReport : public CommandTest {
+ protected:
+  // A time of zero is a failure.
+  void add(const std::map<std::string, double>& times, const Json& context = Json::object()) {
+    Json rows;
+    for (const auto& [name, time] : times)
+      rows.push_back({{"name", name},
+                      {"real_time", time},
+                      {"error_occurred", time == 0},
+                      {"error_message", "broken"}});
+    std::filesystem::create_directory("h");
+    replace_file(fmt::format("h/{:02}.json", runs_++),
+                 Json{{"context", context}, {"benchmarks", rows}}.dump());
+  }
+
+  static std::string findings() { return warpwatch({"report", "h"}).output; }
+
+ private:
+  int runs_ = 0;
+};
+
+TEST_F(HistoryReport, AShiftOnTheLastRunAloneIsSaidTo) {
+  for (const double time : {100, 101, 100, 120}) add({{"a", time}});
+  EXPECT_THAT(findings(), HasSubstr("at 03.json. That rests on the last run alone."));
+  add({{"a", 120}});
+  EXPECT_THAT(findings(), HasSubstr("at 03.json.\n"));
+}
+
+TEST_F(HistoryReport, OneProcessThatIsFasterIsNoShift) {
+  for (const double time : {93, 118, 119, 118, 92}) add({{"a", time}});
+  EXPECT_THAT(findings(), StartsWith("0 of 1"));
+}
+
+TEST_F(HistoryReport, ABenchmarkThatFailsOrHasGoneIsNotHealthy) {
+  add({{"a", 100}, {"b", 100}});
+  for (int run = 0; run < 6; ++run) add({{"a", 0}});
+  EXPECT_THAT(findings(), AllOf(HasSubstr("and 1 fails now"),
+                                HasSubstr("a has failed for 6 runs, since 01.json: broken"),
+                                HasSubstr("b has not run for 6 runs")));
+}
+
+TEST_F(HistoryReport, DatesAreComparedAsTimes) {
+  add({{"a", 150}}, {{"date", "01/15/26 10:00:00"}});
+  add({{"a", 150}}, {{"date", "2026-01-01T09:00:00-05:00"}});
+  add({{"a", 100}}, {{"date", "2026-01-01T12:00:00.5+02:00"}});
+  add({{"a", 100}}, {{"date", "2025-12-31 10:00:00"}});
+  EXPECT_THAT(findings(), HasSubstr("a shifted by +50.0% at 01.json."));
+}
+
+TEST_F(HistoryReport, ThePolicysRulesHoldAndTheLargestShiftComesFirst) {
+  for (const double step : {0, 0, 1, 1}) {
+    std::map<std::string, double> times{
+        {"loose", 100 + 20 * step}, {"tiny", 10 + 5 * step}, {"big", 1000 - 990 * step}};
+    for (int i = 0; i < 21; ++i) times[fmt::format("n{}", i)] = 1000 + 200 * step;
+    add(times);
+  }
+  replace_file("warpwatch.toml", "floor_ns = 10\n[[rule]]\nmatch = 'loose'\nthreshold = 25");
+  EXPECT_THAT(findings(), AllOf(StartsWith("22 of 24"), HasSubstr("runs.\nbig shifted by -99.0%"),
+                                HasSubstr("2 more left out")));
+}
+
+TEST_F(HistoryReport, EachCardAndEachProgramHasItsOwnSeries) {
+  for (const char* key : {"gpu_uuid", "executable"}) {
+    std::filesystem::remove_all("h");
+    for (const double time : {100, 100, 150, 150}) add({{"a", time}}, {{key, "one"}});
+    for (int run = 0; run < 3; ++run) add({{"a", 300}}, {{key, "two"}});
+    EXPECT_THAT(findings(), AllOf(StartsWith("1 of 2"), HasSubstr("a [one] shifted by +50.0%"),
+                                  Not(HasSubstr("[two]"))));
+  }
+}
+
+TEST_F(HistoryReport, AFolderOfProgramsIsOneRunAndOneOfVersionsIsAHistory) {
+  for (const char* name : {"a", "b", "c"}) add({{name, 100}}, {{"executable", name}});
+  EXPECT_THAT(findings(), StartsWith("3 benchmarks from 3 processes"));
+  std::filesystem::remove_all("h");
+  for (const int version : {1, 2, 3})
+    add({{"a", version == 3 ? 150 : 100}}, {{"executable", fmt::format("bench-{}", version)}});
+  EXPECT_THAT(findings(), HasSubstr("a shifted by +50.0%"));
+}
+
+}  // namespace
+}  // namespace warpwatch::test
