@@ -31,7 +31,7 @@ std::vector<double> without_lone_outliers(std::vector<double> values, const Alig
     const double apart = std::fmin(std::abs(from_previous), std::abs(from_next));
     const bool is_a_stair = from_previous * from_next < 0;
     if (!is_a_stair && apart > std::log1p(threshold) && apart < kLoneOutlier &&
-        !(is_last && from_previous > 0))
+        (!is_last || from_previous < 0))
       values[runs[i]] = NAN;
   }
   return values;
@@ -79,25 +79,29 @@ Series pooled(const Aligned& benchmark, RunRange runs) {
 }
 
 std::optional<Lapse> lapse_of(const Aligned& benchmark, const Track& track) {
-  Lapse lapse{};
+  std::optional<Lapse> lapse;
   for (size_t run = track.runs.size(); run-- > 0;) {
     if (track.runs[run].processes.empty()) continue;
     const Series& series = benchmark.runs[run];
-    if (series.is(Status::kMeasured)) return lapse.runs > 0 ? std::optional(lapse) : std::nullopt;
-    if (lapse.runs++ == 0) {
-      lapse.failed = series.is(Status::kFailed) || series.is(Status::kNoGpu);
-      lapse.reason = series.representative == nullptr ? "it is not in the results"
-                                                      : series.representative->message;
-    }
-    lapse.since = run;
+    const bool failed = series.is(Status::kFailed) || series.is(Status::kNoGpu);
+    if (series.is(Status::kMeasured) || (lapse && lapse->failed != failed)) break;
+    if (!lapse)
+      lapse = {run, 0, failed,
+               series.representative == nullptr ? "it is not in the results"
+                                                : series.representative->message};
+    lapse->since = run;
+    ++lapse->runs;
   }
-  // One that has never run is no news, unless it fails.
-  return lapse.failed ? std::optional(lapse) : std::nullopt;
+  // One that has never had a time is no news, unless it fails.
+  const bool ran_once = std::ranges::any_of(
+      benchmark.runs, [](const Series& each) { return each.is(Status::kMeasured); });
+  return lapse && (lapse->failed || ran_once) ? lapse : std::nullopt;
 }
 
 class Historian {
  public:
-  Historian(const Track& track, const JudgeOptions& options) : track_(track), options_(options) {
+  Historian(const Track& track, JudgeOptions options)
+      : track_(track), options_(std::move(options)) {
     int runs = 0;
     size_t processes = 0;
     for (const Run& run : track.runs) {
@@ -111,6 +115,7 @@ class Historian {
 
   std::vector<BenchmarkHistory> judge() {
     std::vector<const Run*> runs;
+    runs.reserve(track_.runs.size());
     for (const Run& run : track_.runs) runs.push_back(&run);
     const std::vector<Aligned> benchmarks = align(runs);
     benchmarks_ = benchmarks.size();
@@ -122,8 +127,7 @@ class Historian {
       histories.push_back(
           {benchmark.name + (track_.label.empty() ? "" : " [" + track_.label + "]")});
       histories.back().warn_only = limits.warn_only;
-      if (benchmark.name != kWholeProgram || benchmark.runs.back().representative != nullptr)
-        histories.back().lapse = lapse_of(benchmark, track_);
+      histories.back().lapse = lapse_of(benchmark, track_);
       propose(benchmark, limits, histories);
     }
     weighing_.decide();

@@ -10,8 +10,8 @@
 
 namespace warpwatch {
 
-constexpr std::array<const char*, 6> kAspectNames{"memory",    "arithmetic", "power",
-                                                  "host link", "host",       "overall"};
+constexpr std::array<const char*, 6> kAspectNames{
+    "memory", "arithmetic", "arithmetic at the power limit", "host link", "host", "overall"};
 
 // A group of benchmarks in which a card is worse.
 struct Oddity {

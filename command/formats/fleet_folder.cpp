@@ -1,6 +1,7 @@
 #include "command/formats/fleet_folder.h"
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <atomic>
@@ -88,7 +89,7 @@ FleetRecords read_fleet(const fs::path& folder, const Metric& metric, Catalogue&
     throw InputError(folder.string() + ": not a folder; give one with a recording of each card");
   const std::vector<fs::path> pending = pending_files(folder);
   const bool has_json = std::ranges::any_of(fs::directory_iterator(folder), [](const auto& entry) {
-    return entry.path().extension() == ".json";
+    return strcasecmp(entry.path().extension().c_str(), ".json") == 0;
   });
   const auto files = has_json || pending.empty() ? result_files(folder) : std::vector<fs::path>();
   FleetRecords fleet{folder};

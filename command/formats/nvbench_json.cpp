@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "command/formats/benchmark_json.h"
 #include "support/input_error.h"
@@ -148,30 +149,32 @@ bool recognises(std::string_view text) {
 
 std::vector<Process> parse(std::string text, const std::string& source,
                            const ReadOptions& options) {
-  const std::string taken = std::move(text);
-  return processes_in({dump(read_nvbench(taken, source).document)}, source, options);
+  std::vector<Process> processes;
+  for (const JsonDocument& document : find_json_documents(std::exchange(text, ""), source)) {
+    std::ranges::move(
+        processes_in({dump(read_nvbench(document, source).document)}, source, options),
+        std::back_inserter(processes));
+  }
+  return processes;
 }
 
 const Registered<InputFormat> kFormat({"nvbench's JSON", ".json", recognises, parse});
 
 }  // namespace
 
-NvbenchResults read_nvbench(const std::string& text, const std::string& source,
+NvbenchResults read_nvbench(const JsonDocument& document, const std::string& source,
                             bool names_devices) {
-  // With --json stdout, its log comes first.
-  const size_t start = trim(text).starts_with('{') ? 0 : text.find("\n{");
-  const auto within_limit = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > kMostNesting) throw InputError(source + ": the JSON is nested too deeply");
-    return true;
-  };
+  if (document.truncated)
+    throw InputError(source + ": truncated: the file ends inside nvbench's JSON");
   try {
-    Json file = Json::parse(text.substr(std::min(start, text.size())), within_limit);
+    const Json file = Json::parse(document.text);
     if (const int major = file.at("meta").at("version").at("json").at("major"); major != 1)
       throw InputError(
           fmt::format("{}: nvbench's format {} is not the 1 that warpwatch reads", source, major));
     return convert(file, names_devices);
   } catch (const Json::exception& error) {
-    throw InputError(fmt::format("{}: not whole results of nvbench: {}", source, error.what()));
+    throw InputError(
+        fmt::format("{}: not as nvbench writes its results: {}", source, error.what()));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "command/formats/json_text.h"
 #include "support/json.h"
 
 namespace warpwatch {
@@ -17,7 +18,7 @@ struct NvbenchResults {
 };
 
 // Names have the device if several ran, or with `names_devices`. Throws InputError.
-NvbenchResults read_nvbench(const std::string& text, const std::string& source,
+NvbenchResults read_nvbench(const JsonDocument& document, const std::string& source,
                             bool names_devices = false);
 
 }  // namespace warpwatch

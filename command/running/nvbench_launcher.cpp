@@ -73,7 +73,7 @@ class NvbenchLauncher final : public Launcher {
     }
     const std::string source = "the results of " + command_.arguments[0];
     const NvbenchResults results =
-        read_nvbench(read_text(output, kMostFileBytes), source, whole_.names_devices);
+        read_nvbench({read_text(output, kMostFileBytes)}, source, whole_.names_devices);
     if (flags.empty()) whole_ = results;
     launched.context = results.document[keys::kContext];
     launched.rows = results.document[keys::kRows];

@@ -139,7 +139,9 @@ describe("report page", { skip: !executablePath && "no Chromium on PATH; set CHR
       async (page) => {
         assert.match(await page.title(), /FAIL: 1 slow, 4 ok; and a regression/);
         assert.equal(await page.locator(".tiles .tile").count(), 5);
-        assert.match(await page.locator("details").first().innerText(), /FAIL: 1 slower, 2 same/);
+        await page.getByText("FAIL: 1 slower, 2 same").click();
+        await page.getByText("+20.0%").first().waitFor();
+        assert.match(await page.title(), /4 ok/);
         assert.ok(
           (await page.locator("tbody").last().locator("tr").first().innerText()).includes(HOSTILE),
         );

@@ -26,17 +26,13 @@ function cardTile({ host, gpu_uuid: uuid, verdict, note }) {
 
 /** @param {CommonChange} change */
 function commonChange({ gpu_name: model, comparison }) {
-  // Its own heading would replace the page's.
-  return folded(
-    `${model} ${comparison.summary}`.trim(),
-    !comparison.summary.startsWith("PASS"),
-    () => {
-      const title = document.title;
-      const parts = drawComparison(comparison).slice(1);
-      document.title = title;
-      return html("div", {}, parts);
-    },
-  );
+  return folded(`${comparison.summary}${model ? ` (${model})` : ""}`, false, () => {
+    // Its own heading would replace the page's.
+    const title = document.title;
+    const parts = drawComparison(comparison).slice(1);
+    document.title = title;
+    return html("div", {}, parts);
+  });
 }
 
 /** @param {FleetData} data */

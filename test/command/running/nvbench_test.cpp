@@ -22,8 +22,7 @@ TEST_F(Nvbench, ItsFilesAreComparedAndAnExceptionIsAFailure) {
   EXPECT_THAT(ran.output, AllOf(HasSubstr("100 us    200 us  copy/n:2"), HasSubstr("out of luck"),
                                 HasSubstr("1 failed, 1 slower")));
   replace_file("cut.json", read("a.json").substr(0, 300));
-  EXPECT_THAT(warpwatch({"report", "cut.json"}).errors,
-              HasSubstr("cut.json: not whole results of nvbench"));
+  EXPECT_THAT(warpwatch({"report", "cut.json"}).errors, HasSubstr("cut.json: truncated"));
 }
 
 TEST_F(Nvbench, AGateRerunsOnlyTheSuspectAndWritesSeveralFormats) {

@@ -48,6 +48,9 @@ TEST_F(HistoryReport, ABenchmarkThatFailsOrHasGoneIsNotHealthy) {
   EXPECT_THAT(findings(), AllOf(HasSubstr("and 1 fails now"),
                                 HasSubstr("a has failed for 6 runs, since 01.json: broken"),
                                 HasSubstr("b has not run for 6 runs")));
+  add({{"a", 100}, {"c", 0}});
+  EXPECT_THAT(findings(),
+              AllOf(HasSubstr("c has failed for 1 run,"), Not(HasSubstr("a has failed"))));
 }
 
 TEST_F(HistoryReport, DatesAreComparedAsTimes) {
