@@ -12,6 +12,7 @@ namespace {
 constexpr double kAlpha = 0.002;
 // Fewer cards than this do not show how cards differ.
 constexpr size_t kCardsToShowNoise = 6;
+constexpr double kMostNoiseOnCard = 0.12;
 constexpr size_t kLeastInFamily = 5;
 // The gaps around a shorter call differ between healthy cards by a tenth of its time.
 constexpr double kShortNanoseconds = 10e3;
@@ -187,7 +188,10 @@ class Table {
       counts.push_back(excesses.size());
       levels.push_back(reached_by_half(std::move(excesses)));
     }
-    const double noise = reach_of_noise(known(levels), aspect, deviations);
+    double noise = reach_of_noise(known(levels), aspect, deviations);
+    // Where half the cards are slow, their distance from the rest would pass for noise.
+    if (family.empty() && is_on_card(aspect) && aspect != Aspect::kAnything)
+      noise = std::min(noise, kMostNoiseOnCard);
     const double least = std::log1p(least_change(aspect, !family.empty(), is_paired()));
     for (size_t card = 0; card < peers_.size(); ++card) {
       const bool is_sure = levels[card] > std::max({threshold, least, noise}) && counts[card] > 1;

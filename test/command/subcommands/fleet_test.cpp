@@ -103,6 +103,13 @@ TEST_F(FleetCommand, OneOfTwoOrThreeCardsIsNamedToo) {
   }
 }
 
+TEST_F(FleetCommand, HalfAFleetThatIsSlowIsNotTakenForNoise) {
+  write_all("f", 20);
+  write_all("f", 10, {{"Read", 1.3}});
+  EXPECT_EQ(verdicts({"f"}, 1).size(), 10);
+  EXPECT_EQ(json_["summary"], "FAIL: 10 slow, 10 ok");
+}
+
 TEST_F(FleetCommand, AnUpgradeIsToldApartFromTheCardsThatDifferFromIt) {
   const Json upgraded{{"driver_version", "580"}};
   write_all("before", 12);
