@@ -28,9 +28,12 @@ if(TARGET warpwatch_bench)
   warpwatch_target(faulty_bench)
   target_link_libraries(faulty_bench PRIVATE warpwatch_harness)
 
-  add_executable(timed_bench harness/timed_bench.cpp)
-  set_target_properties(timed_bench PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
-  target_link_libraries(timed_bench PRIVATE warpwatch::timed)
+  foreach(program timed_bench own_reporter_bench)
+    add_executable(${program} harness/timed_bench.cpp)
+    set_target_properties(${program} PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+    target_link_libraries(${program} PRIVATE warpwatch::timed)
+  endforeach()
+  target_compile_definitions(own_reporter_bench PRIVATE WITH_OWN_REPORTER)
 
   add_executable(mixed_bench harness/timed_bench.cpp)
   warpwatch_target(mixed_bench)
@@ -59,7 +62,8 @@ if(TARGET warpwatch_bench)
     fixtures/gemm_test.cpp fixtures/layer_cases_test.cpp fixtures/layers_test.cpp
     fixtures/offload_test.cpp bench/bench_test.cpp)
   target_link_libraries(test_cuda PRIVATE warpwatch_suite)
-  add_dependencies(test_cuda warpwatch_bench faulty_bench timed_bench mixed_bench old_driver)
+  add_dependencies(test_cuda warpwatch_bench faulty_bench timed_bench own_reporter_bench
+                   mixed_bench old_driver)
 endif()
 
 if(TARGET warpwatch_command)

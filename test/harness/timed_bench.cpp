@@ -1,5 +1,5 @@
-// Ordinary benchmarks, most of them with timed(). It is built with BENCHMARK_MAIN as C++17, and
-// with warpwatch::run beside a fixture.
+// Ordinary benchmarks, most of them with timed(). It is built with BENCHMARK_MAIN as C++17,
+// with a reporter of its own, and with warpwatch::run beside a fixture.
 #include "warpwatch/timed.h"
 
 #include <chrono>
@@ -102,6 +102,14 @@ int main(int argc, char** argv) {
       suite.add<Idle>("Idle").sweep_tuples({"m", "kind"}, {{0, "a"}, {8, "b"}}).sweep("n", {1, 2});
   idle.variants[0] = {.clock = warpwatch::Clock::kHost, .needs_gpu = false};
   return warpwatch::run(argc, argv, suite);
+}
+
+#elif defined(WITH_OWN_REPORTER)
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  benchmark::ConsoleReporter own;
+  benchmark::RunSpecifiedBenchmarks(&own);
 }
 
 #else

@@ -91,6 +91,22 @@ TEST_F(TimedOnGpu, ALoopGetsTheClockOnAnyStreamAndSurvivesWhatBenchmarksDo) {
   }
 }
 
+TEST_F(TimedOnGpu, AReporterOfTheProgramsOwnGetsTheTimeAndAWarning) {
+  const BenchRun ran(
+      {{"test/own_reporter_bench", "--benchmark_filter=default", "--benchmark_time_unit=us"}});
+  EXPECT_NEAR(ran.row("default_stream")["real_time"], 10, 1);
+  EXPECT_THAT(ran.errors, HasSubstr("lack the kernel list"));
+}
+
+TEST_F(TimedOnGpu, UnderRunALoopTakesTheFlagsOfBench) {
+  const auto row_with = [](const char* flag) {
+    return BenchRun({{kPrograms[1], "--benchmark_filter=default", flag}}).row("default_stream");
+  };
+  EXPECT_EQ(row_with("--profile")["clock"], "profile");
+  EXPECT_EQ(row_with("--load=sustained")["load"], "sustained");
+  EXPECT_FALSE(row_with("--no_cupti").contains("kernel_ns"));
+}
+
 template <class T>
 void expect_uniform_within_one() {
   const auto values = DeviceBuffer<T>::random(100'000, 1).to_host();
