@@ -1,7 +1,8 @@
 find_package(tomlplusplus 3 REQUIRED)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 
-set(page_scripts dom.js format.js table.js chart.js families.js run.js comparison.js history.js
+set(page_scripts dom.js format.js address.js search.js tooltip.js details.js table.js chart.js
+                 families.js roofline.js run_charts.js run.js signoff.js comparison.js history.js
                  fleet.js main.js)
 set(page_files page.html page.css ${page_scripts})
 list(TRANSFORM page_files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/rendering/page/)
@@ -17,7 +18,7 @@ add_library(warpwatch_command_parts OBJECT
   analysis/comparison.cpp analysis/evidence.cpp analysis/explain.cpp analysis/findings.cpp
   analysis/history.cpp analysis/judge.cpp analysis/noise_prior.cpp analysis/policy.cpp
   analysis/common_change.cpp analysis/fleet.cpp analysis/outliers.cpp
-  analysis/shifts.cpp analysis/tracks.cpp
+  analysis/run_summary.cpp analysis/shifts.cpp analysis/tracks.cpp
   analysis/statistics.cpp analysis/variants.cpp analysis/weighing.cpp
   formats/benchmark_json.cpp formats/benchmark_csv.cpp formats/nvbench_json.cpp
   formats/fleet_folder.cpp

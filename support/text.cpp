@@ -152,6 +152,11 @@ std::string shell_word(std::string_view text) {
   return plain ? std::string(text) : quote(text, '\'', R"('\'')");
 }
 
+std::string counted(size_t count, std::string_view noun) {
+  const char* plural = noun.ends_with('s') ? "es" : "s";
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
+}
+
 std::string format_gpu_uuid(std::span<const char, 16> bytes) {
   std::string text = "GPU";
   for (size_t i = 0; i < bytes.size(); ++i) {

@@ -29,6 +29,8 @@ std::string csv_text(std::string_view text);
 // One word of a POSIX shell command.
 std::string shell_word(std::string_view text);
 
+// As "1 run" or "2 runs".
+std::string counted(size_t count, std::string_view noun);
 // As nvidia-smi -L prints it.
 std::string format_gpu_uuid(std::span<const char, 16> bytes);
 // 13000 as "13.0".

@@ -90,7 +90,8 @@ if(TARGET warpwatch_command)
     command/analysis/findings_test.cpp command/analysis/history_test.cpp
     command/analysis/account_test.cpp command/analysis/judge_test.cpp
     command/analysis/instrument_test.cpp command/analysis/machines_test.cpp
-    command/analysis/policy_test.cpp command/analysis/simulation_test.cpp
+    command/analysis/policy_test.cpp command/analysis/run_summary_test.cpp
+    command/analysis/simulation_test.cpp
     command/analysis/cause_test.cpp command/analysis/statistics_test.cpp
     command/formats/csv_test.cpp command/formats/reader_test.cpp command/model/series_test.cpp
     command/running/gate_test.cpp command/running/record_test.cpp

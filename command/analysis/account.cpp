@@ -14,11 +14,6 @@ constexpr size_t kMostLines = 8;
 constexpr double kLeastShare = 0.001;
 constexpr size_t kMostNameBytes = 150;
 
-struct Entry {
-  double nanoseconds;
-  std::string text;
-};
-
 std::string short_name(const Judged& row) {
   std::string name = row.name.substr(std::string_view(kTracePrefix).size());
   if (name.size() <= kMostNameBytes) return name;
@@ -32,16 +27,17 @@ std::string in_milliseconds(double nanoseconds) {
 }
 
 // What replaces a kernel is called as often, and so the longest of each such count are paired.
-std::vector<Entry> entries_of(std::vector<const Judged*> rows) {
+std::vector<AccountEntry> entries_of(std::vector<const Judged*> rows) {
   std::ranges::stable_sort(rows, std::greater(),
                            [](const Judged* row) { return std::abs(time_added(*row)); });
-  std::vector<Entry> entries;
+  std::vector<AccountEntry> entries;
   for (auto next = rows.begin(); next != rows.end(); ++next) {
     if (*next == nullptr) continue;
     const Judged& row = **next;
     if (row.has_both_sides()) {
-      entries.push_back(
-          {time_added(row), fmt::format("{} ({})", short_name(row), format_change(row.ratio))});
+      entries.push_back({time_added(row),
+                         fmt::format("{} ({})", short_name(row), format_change(row.ratio)),
+                         row.name});
       continue;
     }
     const auto partner = std::find_if(next + 1, rows.end(), [&](const Judged* other) {
@@ -50,7 +46,7 @@ std::vector<Entry> entries_of(std::vector<const Judged*> rows) {
     });
     const bool went = row.changed_values.empty();
     if (partner == rows.end()) {
-      entries.push_back({time_added(row), short_name(row) + (went ? " went" : " came")});
+      entries.push_back({time_added(row), short_name(row) + (went ? " went" : " came"), row.name});
       continue;
     }
     const Judged& other = *std::exchange(*partner, nullptr);
@@ -59,10 +55,11 @@ std::vector<Entry> entries_of(std::vector<const Judged*> rows) {
     entries.push_back(
         {time_added(row) + time_added(other),
          fmt::format("{} ({}) came in place of {} ({})", short_name(come),
-                     in_milliseconds(come.changed), short_name(gone), in_milliseconds(gone.base))});
+                     in_milliseconds(come.changed), short_name(gone), in_milliseconds(gone.base)),
+         come.name, gone.name});
   }
   std::ranges::stable_sort(entries, std::greater(),
-                           [](const Entry& each) { return std::abs(each.nanoseconds); });
+                           [](const AccountEntry& each) { return std::abs(each.nanoseconds); });
   return entries;
 }
 
@@ -72,15 +69,15 @@ double time_added(const Judged& row) {
   return (row.changed_values.empty() ? 0 : row.changed) - (row.base_values.empty() ? 0 : row.base);
 }
 
-std::vector<std::string> account_for_total(const Comparison& comparison) {
+void account_for_total(Comparison& comparison) {
   const auto total = std::ranges::find(comparison.benchmarks, kTraceTotal, &Judged::name);
   if (total == comparison.benchmarks.end() || !total->has_both_sides() ||
       comparison.metric.key != keys::kRealTime)
-    return {};
-  std::vector<std::string> lines{
-      fmt::format("Total: {}, from {} to {} ({}). That is time on the device, not wall time.",
-                  name_of(total->verdict), in_milliseconds(total->base),
-                  in_milliseconds(total->changed), format_change(total->ratio))};
+    return;
+  std::vector<std::string>& lines = comparison.account;
+  lines = {fmt::format("Total: {}, from {} to {} ({}). That is time on the device, not wall time.",
+                       name_of(total->verdict), in_milliseconds(total->base),
+                       in_milliseconds(total->changed), format_change(total->ratio))};
   if (total->base_calls != total->changed_calls) {
     lines.push_back(fmt::format("The sides made different numbers of calls: {:.0f} and {:.0f}.",
                                 total->base_calls, total->changed_calls));
@@ -90,15 +87,19 @@ std::vector<std::string> account_for_total(const Comparison& comparison) {
     if (is_part_of_trace(each.name)) rows.push_back(&each);
   }
   double rest = time_added(*total);
-  size_t listed = 0;
-  for (const auto& [nanoseconds, text] : entries_of(rows)) {
-    if (listed == kMostLines || std::abs(nanoseconds) < kLeastShare * total->base) break;
-    lines.push_back(fmt::format("{:+.3f} ms: {}", nanoseconds * 1e-6, text));
-    rest -= nanoseconds;
-    ++listed;
+  std::vector<AccountEntry>& listed = comparison.account_entries;
+  for (const AccountEntry& entry : entries_of(rows)) {
+    if (listed.size() == kMostLines || std::abs(entry.nanoseconds) < kLeastShare * total->base)
+      break;
+    listed.push_back(entry);
+    rest -= entry.nanoseconds;
   }
-  if (listed > 0) lines.push_back(fmt::format("{:+.3f} ms: all the other rows", rest * 1e-6));
-  return lines;
+  if (!listed.empty()) listed.push_back({rest, "all the other rows"});
+  for (const AccountEntry& entry : listed) {
+    const double milliseconds = entry.nanoseconds * 1e-6;
+    lines.push_back(fmt::format("{:+.3f} ms: {}",
+                                std::abs(milliseconds) < 0.0005 ? 0 : milliseconds, entry.text));
+  }
 }
 
 }  // namespace warpwatch

@@ -7,7 +7,7 @@ namespace warpwatch {
 // In nanoseconds. A row that one side lacks took no time there.
 double time_added(const Judged& row);
 
-// For a comparison of traces' times, the total and the rows that moved it most. Otherwise empty.
-std::vector<std::string> account_for_total(const Comparison& comparison);
+// Fills in the account, if it is a comparison of traces' times.
+void account_for_total(Comparison& comparison);
 
 }  // namespace warpwatch

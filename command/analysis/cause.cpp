@@ -228,14 +228,10 @@ class Explainer {
 // Processes can choose different kernels, so it is the one with the median time. Null if no process
 // has a list, which is no change of kernel.
 const Measurement* typical_of(const Series& series) {
-  std::vector<const Measurement*> listed;
-  std::ranges::copy_if(
-      series.measurements, std::back_inserter(listed), [](const Measurement* each) {
-        return std::isfinite(each->value) && !(each->kernels.empty() && each->transfers.empty());
-      });
-  if (listed.empty()) return nullptr;
-  std::ranges::sort(listed, {}, &Measurement::value);
-  return listed[listed.size() / 2];
+  return series
+      .where(
+          [](const Measurement& each) { return !each.kernels.empty() || !each.transfers.empty(); })
+      .middle();
 }
 
 // Older results do not list them.
@@ -270,6 +266,8 @@ void explain_cause(const Series& base, const Series& changed, const Disassembly&
                    const Disassembly& of_changed, Judged& judged) {
   const Measurement* before = typical_of(base);
   const Measurement* after = typical_of(changed);
+  if (const Measurement* shown = after != nullptr ? after : before)
+    judged.launches = shown->launches();
   if (before == nullptr || after == nullptr) return;
   const Explainer explainer(of_base, of_changed, judged);
   std::multimap<double, std::string, std::greater<>> by_time;

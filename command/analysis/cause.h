@@ -17,7 +17,8 @@ struct AccessWidths {
 // Of the kernel of a run whose code has that hash; empty if its code is not at hand.
 using Disassembly = std::function<std::optional<AccessWidths>(const std::string& code_hash)>;
 
-// Fills in the cause, and the kernels that went and came. Call it once the verdict is known.
+// Fills in the cause, the launches, and the kernels that went and came. Call it once the verdict is
+// known.
 void explain_cause(const Series& base, const Series& changed, const Disassembly& of_base,
                    const Disassembly& of_changed, Judged& judged);
 

@@ -9,9 +9,6 @@
 namespace warpwatch {
 namespace {
 
-// The chance that an interval misses. It is also the chance that an unchanged suite has any
-// benchmark called slower or faster, unless its noise had to be assumed.
-constexpr double kAlpha = 0.01;
 // A lone run on a CPU has to differ by this much noise to raise an alarm.
 constexpr double kLoneCpuDeviation = 0.025;
 // Times that jump between levels can fall apart into the two sides by luck more often than normal
@@ -27,7 +24,7 @@ void answer(ChangeTest& test, const Uncertainty& uncertainty, double shared_alph
   test.worsening =
       options.metric.worsening(difference.estimate - std::clamp(difference.estimate, least, most));
   // "Same" is no alarm, and is claimed of each benchmark alone.
-  test.half_width = uncertainty.half_width(kAlpha / options.looks);
+  test.half_width = uncertainty.half_width(kErrorRate / options.looks);
   double cautious = test.half_width;
   if (difference.assumed() && test.lone_cpu_time) {
     cautious *=
@@ -85,7 +82,8 @@ void run_tests(const std::vector<ChangeTest*>& tests, const NoiseShape& shape,
       chances.push_back(uncertainty_of(test).chance_beyond(test->limit));
   }
   const double caution = shape.is_irregular() ? kCautionForIrregularNoise : 1;
-  const double shared_alpha = level_for_each(std::move(chances), kAlpha / options.looks / caution);
+  const double shared_alpha =
+      level_for_each(std::move(chances), kErrorRate / options.looks / caution);
   for (ChangeTest* test : tests) answer(*test, uncertainty_of(test), shared_alpha, options);
 }
 

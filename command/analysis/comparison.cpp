@@ -44,8 +44,9 @@ std::string could_have_missed(const Comparison& comparison, const Judged& blinde
 
 std::string format_change(double ratio) {
   if (std::isnan(ratio)) return "";
-  return ratio >= 10 || ratio < 0.01 ? fmt::format("{:.3g}x", ratio)
-                                     : fmt::format("{:+.1f}%", (ratio - 1) * 100);
+  if (ratio >= 10 || ratio < 0.01) return fmt::format("{:.3g}x", ratio);
+  const double percent = (ratio - 1) * 100;
+  return fmt::format("{:+.1f}%", std::abs(percent) < 0.05 ? 0 : percent);
 }
 
 bool Comparison::fails() const { return std::ranges::any_of(benchmarks, &Judged::fails); }

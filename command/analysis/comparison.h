@@ -2,12 +2,17 @@
 
 #include <array>
 #include <cmath>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "command/model/results.h"
 
 namespace warpwatch {
+
+// The chance that an interval misses. It is also the chance that an unchanged suite has any
+// benchmark called slower or faster, unless its noise had to be assumed.
+constexpr double kErrorRate = 0.01;
 
 // In the order in which they are shown.
 enum class Verdict { kFailed, kSlower, kUnsure, kRemoved, kSkipped, kAdded, kFaster, kSame };
@@ -49,7 +54,8 @@ struct Judged {
   std::string listed_in_base, listed_in_changed;    // As each side's program knows it.
   std::vector<double> base_values, changed_values;  // One for each process.
   std::string note;
-  std::vector<std::string> labels;  // Of either side.
+  std::vector<std::string> labels;     // Of either side.
+  std::vector<KernelLaunch> launches;  // Kernels and transfers, of the new side if it has any.
   std::vector<std::string> kernels_gone, kernels_new;
   bool other_kernel = false;  // One of those is not just launched or compiled differently.
   std::string cause;          // A sentence with quotes in it.
@@ -76,6 +82,14 @@ struct FamilyMean {
   size_t benchmarks;
 };
 
+// Of a trace: what moved its total most, and then all the rest.
+struct AccountEntry {
+  double nanoseconds;
+  std::string text;
+  std::string benchmark;  // The row that it is about, if it is about one.
+  std::string replaced;   // The row in whose place that came, if any.
+};
+
 // Each is its exit status.
 enum class Conclusion { kPass, kFail, kInconclusive };
 
@@ -87,13 +101,16 @@ inline const char* name_of(Conclusion conclusion) {
 struct Comparison {
   std::string base_label, changed_label;
   Metric metric;
-  std::string load;     // Empty if the results do not say.
-  std::string setting;  // The card, the driver and the threshold, as a sentence with quotes in it.
+  std::string load;      // Empty if the results do not say.
+  double threshold = 0;  // Where no rule sets another.
+  // The date, the card and the versions, as far as the results say.
+  std::map<std::string, std::string> base_setting, changed_setting;
   std::vector<EnvironmentChange> environment;
   std::vector<std::string> warnings;
   std::vector<Judged> benchmarks;  // Worst first.
   std::vector<FamilyMean> families;
   std::vector<std::string> account;  // Of a trace: its total, and where that changed.
+  std::vector<AccountEntry> account_entries;
   std::vector<std::string> machine;  // How its own speed differs between the sides.
   std::vector<std::string> doubts;   // Why there is no PASS, apart from open benchmarks.
   // Only from the gate.

@@ -7,7 +7,6 @@
 #include <set>
 #include <sstream>
 
-#include "command/analysis/sentence.h"
 #include "schema/keys.h"
 
 namespace warpwatch {
@@ -106,6 +105,16 @@ bool is_threaded(const Judged& judged) {
   });
 }
 
+std::map<std::string, std::string> setting_of(const Run& run) {
+  auto setting = environment_of(run);
+  std::erase_if(setting, [](const auto& entry) {
+    return entry.first != keys::kDate &&
+           std::ranges::none_of(keys::kHeadlines,
+                                [&](const auto& each) { return entry.first == each.first; });
+  });
+  return setting;
+}
+
 }  // namespace
 
 std::map<std::string, std::string> environment_of(const Run& run) {
@@ -160,6 +169,8 @@ std::vector<std::string> warnings_of(const Run& run) {
 }
 
 void explain_environment(const Run& base, const Run& changed, Comparison& comparison) {
+  comparison.base_setting = setting_of(base);
+  comparison.changed_setting = setting_of(changed);
   comparison.environment = environment_changes(base, changed);
   for (const EnvironmentChange& change : comparison.environment) {
     if (!kGraveKeys.contains(change.key)) continue;
@@ -181,20 +192,6 @@ void explain_environment(const Run& base, const Run& changed, Comparison& compar
   }
   for (const Run* run : {&base, &changed})
     std::ranges::move(warnings_of(*run), std::back_inserter(comparison.warnings));
-}
-
-std::string describe_setting(const Run& base, const Run& changed, double threshold) {
-  auto before = environment_of(base);
-  auto after = environment_of(changed);
-  std::string text;
-  for (const auto& [key, title] :
-       {std::pair{keys::kGpuName, "Card"}, {keys::kDriverVersion, "Driver"}}) {
-    if (after[key].empty()) continue;
-    const bool differs = !before[key].empty() && before[key] != after[key];
-    text += fmt::format("{}: {}{}. ", title, differs ? quote(before[key]) + " to " : "",
-                        quote(after[key]));
-  }
-  return text + fmt::format("Threshold: {:g}%.", threshold * 100);
 }
 
 void explain_benchmark(const Series& base, const Series& changed, Judged& judged) {

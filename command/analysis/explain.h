@@ -16,7 +16,6 @@ std::vector<EnvironmentChange> environment_changes(const Run& base, const Run& c
 std::vector<std::string> warnings_of(const Run& run);
 
 void explain_environment(const Run& base, const Run& changed, Comparison& comparison);
-std::string describe_setting(const Run& base, const Run& changed, double threshold);
 // Adds how the outputs changed, and the labels of either side.
 void explain_benchmark(const Series& base, const Series& changed, Judged& judged);
 void add_note(Judged& judged, const std::string& note);

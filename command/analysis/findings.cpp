@@ -59,20 +59,33 @@ class Finder {
     }
   }
 
-  std::vector<std::string> find_all() {
+  std::vector<RunFinding> find_all() {
     replayed_trace();
+    family_ = "ColdStart";
     start_up();
     first_call("cuBLAS product", {"cublas_first_call"}, "cublas_second_call");
     first_call("cuDNN convolution, with its workspace query,", {"cudnn_query", "cudnn_first_call"},
                "cudnn_second_call");
     first_call("cuFFT transform, with its plan,", {"cufft_create", "cufft_first_call"},
                "cufft_second_call");
-    for (const char* family : {"Sgemm", "Dgemm"}) naive_overtakes(family);
-    for (const char* family : {"Sgemm", "Dgemm"}) tuned_against(family, "cublas", "cuBLAS");
-    tuned_against("Conv", "cudnn_autotuned", "cuDNN's fastest plan");
-    for (const char* family : {"Conv", "ConvLayer", "Attention"}) autotuning(family, "cudnn");
-    autotuning("Matmul", "cublaslt");
-    for (const char* family : {"Pipeline", "VectorAdd"}) gpu_pays(family);
+    for (const char* family : {"Sgemm", "Dgemm"}) {
+      family_ = family;
+      naive_overtakes();
+      tuned_against("cublas", "cuBLAS");
+    }
+    family_ = "Conv";
+    tuned_against("cudnn_autotuned", "cuDNN's fastest plan");
+    for (const char* family : {"Conv", "ConvLayer", "Attention"}) {
+      family_ = family;
+      autotuning("cudnn");
+    }
+    family_ = "Matmul";
+    autotuning("cublaslt");
+    for (const char* family : {"Pipeline", "VectorAdd"}) {
+      family_ = family;
+      gpu_pays();
+    }
+    family_ = "Bfgs";
     bfgs_ladder();
     return std::move(found_);
   }
@@ -89,7 +102,8 @@ class Finder {
  private:
   template <class... Arguments>
   void say(fmt::format_string<Arguments...> text, Arguments&&... arguments) {
-    found_.push_back(fmt::format(text, std::forward<Arguments>(arguments)...));
+    found_.push_back(
+        {.text = fmt::format(text, std::forward<Arguments>(arguments)...), .family = family_});
   }
 
   // NaN if it is missing, which then spreads through any arithmetic.
@@ -155,9 +169,9 @@ class Finder {
         times(first / second), format_seconds(second));
   }
 
-  void naive_overtakes(const std::string& family) {
+  void naive_overtakes() {
     std::map<Axes, std::vector<Timed>> by_shape;
-    for (const Timed& each : gains(family + "/naive", family + "/cublas")) {
+    for (const Timed& each : gains(family_ + "/naive", family_ + "/cublas")) {
       Axes shape = each.axes;
       std::erase_if(shape, [](const auto& axis) { return axis.first == "batch"; });
       by_shape[shape].push_back(each);
@@ -167,50 +181,49 @@ class Finder {
       const std::string where = shape.empty() ? "" : " at " + Timed{shape, 0}.shape();
       if (const auto from = wins_from(ratios, "batch")) {
         say("{}{}: the naive kernel overtakes cuBLAS from batch {}, where it is {} as fast.",
-            family, where, from->axis("batch"), times(from->seconds));
+            family_, where, from->axis("batch"), times(from->seconds));
       } else {
-        say("{}{}: cuBLAS is ahead of the naive kernel at the largest batch.", family, where);
+        say("{}{}: cuBLAS is ahead of the naive kernel at the largest batch.", family_, where);
       }
     }
   }
 
-  void tuned_against(const std::string& family, const std::string& variant, const char* library) {
-    const auto ratios = gains(family + "/tuned", family + "/" + variant);
+  void tuned_against(const std::string& variant, const char* library) {
+    const auto ratios = gains(family_ + "/tuned", family_ + "/" + variant);
     if (ratios.empty()) return;
     const Timed best = std::ranges::max(ratios, {}, &Timed::seconds);
-    say("{}: the tuned kernel beats {} on {} of {} shapes; at its best it is {} as fast ({}).",
-        family, library,
-        std::ranges::count_if(ratios, [](const Timed& each) { return each.seconds > 1; }),
-        ratios.size(), times(best.seconds), best.shape());
+    say("{}: the tuned kernel beats {} on {} of {}; at its best it is {} as fast ({}).", family_,
+        library, std::ranges::count_if(ratios, [](const Timed& each) { return each.seconds > 1; }),
+        counted(ratios.size(), "shape"), times(best.seconds), best.shape());
   }
 
-  void autotuning(const std::string& family, const std::string& variant) {
-    const std::string first_choice = family + "/" + variant;
+  void autotuning(const std::string& variant) {
+    const std::string first_choice = family_ + "/" + variant;
     const auto ratios = gains(first_choice + "_autotuned", first_choice);
     if (ratios.empty()) return;
     const Timed best = std::ranges::max(ratios, {}, &Timed::seconds);
     say("{}: autotuning is at most {:.2f} times as fast as the library's first choice ({}).",
-        family, best.seconds, best.shape());
+        family_, best.seconds, best.shape());
   }
 
-  void gpu_pays(const std::string& family) {
+  void gpu_pays() {
     for (const auto& [variant, how] :
          {std::pair{"resident", "with the data already on the card"},
           {"transfers", "with transfers"},
           {"setup_each_call", "allocating and planning in every call"}}) {
-      const auto ratios = gains(family + "/" + variant, family + "/host");
+      const auto ratios = gains(family_ + "/" + variant, family_ + "/host");
       if (const auto from = wins_from(ratios, "n")) {
-        say("{}: {}, the GPU beats one host core from n = {}.", family, how, from->axis("n"));
+        say("{}: {}, the GPU beats one host core from n = {}.", family_, how, from->axis("n"));
       } else if (!ratios.empty()) {
-        say("{}: {}, the GPU loses to one host core at the largest size.", family, how);
+        say("{}: {}, the GPU loses to one host core at the largest size.", family_, how);
       }
     }
-    for (const Timed& once : by_variant_[family + "/one_shot"]) {
-      const double host = seconds(family + "/host", once.axes);
-      const double saving = host - seconds(family + "/transfers", once.axes);
+    for (const Timed& once : by_variant_[family_ + "/one_shot"]) {
+      const double host = seconds(family_ + "/host", once.axes);
+      const double saving = host - seconds(family_ + "/transfers", once.axes);
       if (std::isnan(saving)) continue;
       const std::string start =
-          fmt::format("{} at n = {}: a fresh process takes {} against the host's {}", family,
+          fmt::format("{} at n = {}: a fresh process takes {} against the host's {}", family_,
                       once.axis("n"), format_seconds(once.seconds), format_seconds(host));
       if (once.seconds <= host) {
         say("{}, so the GPU pays from the first call.", start);
@@ -245,7 +258,8 @@ class Finder {
   }
 
   std::map<std::string, std::vector<Timed>> by_variant_;
-  std::vector<std::string> found_;
+  std::string family_;  // That is being looked at.
+  std::vector<RunFinding> found_;
 };
 
 }  // namespace
@@ -258,7 +272,7 @@ std::string autotuned_name(const std::string& name) {
   return "";
 }
 
-std::vector<std::string> findings_of(const Run& run) { return Finder(run).find_all(); }
+std::vector<RunFinding> findings_of(const Run& run) { return Finder(run).find_all(); }
 
 std::vector<std::string> variants_missed_by_findings(const Run& run) {
   Finder finder(run);

@@ -9,6 +9,7 @@
 #include "command/analysis/common_change.h"
 #include "command/analysis/machines.h"
 #include "support/input_error.h"
+#include "support/text.h"
 
 namespace warpwatch {
 namespace {
@@ -290,11 +291,10 @@ std::string JudgedCard::account() const {
   std::vector<std::string> parts;
   parts.reserve(odd.size() + notes.size());
   for (const Oddity& each : odd) {
-    parts.push_back(
-        fmt::format("{}{} {} ({} {}{})", kAspectNames.at(static_cast<size_t>(each.aspect)),
-                    each.family.empty() ? "" : " in " + each.family, format_change(each.ratio),
-                    each.benchmarks, each.benchmarks == 1 ? "benchmark" : "benchmarks",
-                    each.is_sure ? "" : ", as a healthy card may be"));
+    parts.push_back(fmt::format("{}{} {} ({}{})", kAspectNames.at(static_cast<size_t>(each.aspect)),
+                                each.family.empty() ? "" : " in " + each.family,
+                                format_change(each.ratio), counted(each.benchmarks, "benchmark"),
+                                each.is_sure ? "" : ", as a healthy card may be"));
   }
   parts.insert(parts.end(), notes.begin(), notes.end());
   return fmt::to_string(fmt::join(parts, "; "));

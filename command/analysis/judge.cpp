@@ -268,7 +268,7 @@ void warn_of_idle_rules(const Policy& policy, const std::vector<Aligned>& benchm
     const auto matches = [&](const Aligned& each) {
       return rule.pattern.matches(any_measurement(each).name);
     };
-    if (std::ranges::any_of(benchmarks, matches)) continue;
+    if (rule.optional || std::ranges::any_of(benchmarks, matches)) continue;
     comparison.warnings.push_back(
         fmt::format("the policy's rule '{}' matches no benchmark", rule.pattern.expression()));
   }
@@ -307,15 +307,15 @@ Comparison judge(const Run& base, const Run& changed, const JudgeOptions& option
   Comparison comparison{.base_label = base.label,
                         .changed_label = changed.label,
                         .metric = options.metric,
+                        .threshold = options.policy.limits.threshold,
                         .benchmarks = Judge(base, changed, options, machine).judge(benchmarks)};
   require_something_compared(comparison);
-  comparison.account = account_for_total(comparison);
+  account_for_total(comparison);
   comparison.machine = machine.statements();
   for (const char* load : {kBurst, kSustained}) {
     if (changed.settings(keys::kLoad).contains(load)) comparison.load = load;
   }
   comparison.families = family_means(comparison.benchmarks);
-  comparison.setting = describe_setting(base, changed, options.policy.limits.threshold);
   explain_autotuning(changed, comparison);
   explain_environment(base, changed, comparison);
   warn_of_idle_rules(options.policy, benchmarks, comparison);

@@ -97,11 +97,13 @@ Policy parse_policy(const std::string& text, const std::string& source) {
   if (rules == nullptr) return policy;
   if (!rules->is_array_of_tables()) top.refuse(*rules, "start each rule with [[rule]]");
   for (const toml::node& node : *rules->as_array()) {
-    const TableReader rule(*node.as_table(), source,
-                           {"match", "threshold", "floor_ns", "warn_only", "inconclusive_from"});
+    const TableReader rule(
+        *node.as_table(), source,
+        {"match", "threshold", "floor_ns", "warn_only", "inconclusive_from", "optional"});
     policy.rules.push_back({rule.pattern("match"), rule.amount("threshold", 0.01),
                             rule.amount("floor_ns", 1), rule.flag("warn_only"),
-                            rule.amount("inconclusive_from", 0.01)});
+                            rule.amount("inconclusive_from", 0.01),
+                            rule.flag("optional").value_or(false)});
   }
   return policy;
 }

@@ -22,6 +22,7 @@ struct PolicyRule {
   std::optional<double> floor_ns;
   std::optional<bool> warn_only;
   std::optional<double> inconclusive_from;
+  bool optional = false;  // It is no mistake if it matches nothing.
 };
 
 // What counts as a change, and which verdicts fail.

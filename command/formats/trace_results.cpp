@@ -72,8 +72,8 @@ void merge_contexts(const std::vector<const Json*>& processes, Json& context) {
   }
   if (lost > 0) {
     values[keys::kWarnings].insert(
-        fmt::format("{} kernels or copies have no time, as they were still running at the end or "
-                    "CUPTI dropped them",
+        fmt::format("no time is known for {} of the kernels and copies: CUPTI dropped them, or "
+                    "they were still running at the end",
                     lost));
   }
   for (const auto& [key, all] : values) context[key] = fmt::to_string(fmt::join(all, ", "));

@@ -6,6 +6,17 @@
 
 namespace warpwatch {
 
+std::vector<KernelLaunch> Measurement::launches() const {
+  std::vector<KernelLaunch> all = kernels;
+  all.insert(all.end(), transfers.begin(), transfers.end());
+  return all;
+}
+
+double Measurement::counter(std::string_view key) const {
+  const auto found = std::ranges::find(counters, key, &decltype(counters)::value_type::first);
+  return found == counters.end() ? NAN : found->second;
+}
+
 std::string Process::setting(const std::string& key) const {
   const auto found = context.find(key);
   return found == context.end() ? "" : found->second;

@@ -51,6 +51,10 @@ struct Measurement {
   std::vector<KernelLaunch> kernels, transfers;
   std::vector<std::pair<std::string, double>> counters;
 
+  // The kernels, then the transfers.
+  [[nodiscard]] std::vector<KernelLaunch> launches() const;
+  // NaN if it lacks the counter.
+  [[nodiscard]] double counter(std::string_view key) const;
   // As its program knows it.
   [[nodiscard]] std::string listed_name() const {
     return is_namesake ? name.substr(0, name.rfind(" #")) : name;

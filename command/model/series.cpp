@@ -146,6 +146,14 @@ void Series::add(const Measurement& measurement) {
     representative = &measurement;
 }
 
+const Measurement* Series::middle() const {
+  std::vector<const Measurement*> finite;
+  std::ranges::copy_if(measurements, std::back_inserter(finite),
+                       [](const Measurement* each) { return std::isfinite(each->value); });
+  std::ranges::sort(finite, {}, &Measurement::value);
+  return finite.empty() ? nullptr : finite[finite.size() / 2];
+}
+
 std::vector<double> Series::values() const {
   std::vector<double> found;
   for (const Measurement* each : measurements) {

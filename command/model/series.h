@@ -18,6 +18,8 @@ struct Series {
   }
   // Of the processes in which it has a finite value, whatever happened in the others.
   [[nodiscard]] std::vector<double> values() const;
+  // Of those, the one with the median value, or the next above it. Null if there is none.
+  [[nodiscard]] const Measurement* middle() const;
 
   template <class Predicate>
   [[nodiscard]] Series where(const Predicate& wanted) const {

@@ -33,11 +33,13 @@ Json to_json(const Judged& judged, const Metric& metric) {
   row["base_samples"] = judged.base_values;
   row["new_samples"] = judged.changed_values;
   if (!std::isnan(judged.kernel_ratio)) row["kernel_ratio"] = judged.kernel_ratio;
+  if (judged.newly_skipped) row["newly_skipped"] = true;
   if (judged.output_changed) row["output_changed"] = true;
   if (judged.less_accurate) row["less_accurate"] = true;
   if (!judged.labels.empty()) row["labels"] = judged.labels;
   if (!judged.note.empty()) row["note"] = judged.note;
   if (!judged.cause.empty()) row["cause"] = without_quotes(judged.cause);
+  if (!judged.launches.empty()) row["launches"] = nlohmann::json(judged.launches);
   if (!judged.kernels_gone.empty()) row["kernels_gone"] = judged.kernels_gone;
   if (!judged.kernels_new.empty()) row["kernels_new"] = judged.kernels_new;
   return row;
@@ -62,6 +64,10 @@ std::string render_json(const Comparison& comparison) {
       {"base", comparison.base_label},
       {"new", comparison.changed_label},
       {"metric", comparison.metric.key},
+      {"threshold_percent", comparison.threshold * 100},
+      {"confidence_percent", 100 * (1 - kErrorRate)},
+      {"base_setting", comparison.base_setting},
+      {"new_setting", comparison.changed_setting},
       {"warnings", comparison.warnings},
       {"environment", Json::array()},
       {"families", Json::array()}};
@@ -72,6 +78,10 @@ std::string render_json(const Comparison& comparison) {
     head["families"].push_back({{"name", family}, {"ratio", ratio}, {"count", count}});
   }
   if (!comparison.account.empty()) head["account"] = comparison.account;
+  for (const AccountEntry& each : comparison.account_entries) {
+    head["account_entries"].push_back(
+        {{"ns", each.nanoseconds}, {"benchmark", each.benchmark}, {"replaced", each.replaced}});
+  }
   if (!comparison.results_folder.empty()) head["results"] = comparison.results_folder;
   if (!comparison.reproduce.empty()) head["reproduce"] = comparison.reproduce;
   std::string rows;

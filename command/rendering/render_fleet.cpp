@@ -29,8 +29,7 @@ std::string card_name(const JudgedCard& card) {
 }
 
 std::string common_title(const CommonChange& change) {
-  return fmt::format("What changed everywhere, from {} {}", change.cards,
-                     change.cards == 1 ? "card" : "cards");
+  return "What changed everywhere, from " + counted(change.cards, "card");
 }
 
 int colour_of(CardVerdict verdict) {

@@ -79,6 +79,20 @@ std::string markdown_details(const Judged& judged) {
          marked_kernels("+ ", judged.kernels_new, judged.kernels_gone);
 }
 
+std::string markdown_setting(const Comparison& comparison) {
+  auto before = comparison.base_setting;
+  auto after = comparison.changed_setting;
+  std::string text;
+  for (const auto& [key, title] :
+       {std::pair{keys::kGpuName, "Card"}, {keys::kDriverVersion, "Driver"}}) {
+    if (after[key].empty()) continue;
+    const bool differs = !before[key].empty() && before[key] != after[key];
+    text += fmt::format("{}: {}{}. ", title, differs ? code(before[key], false) + " to " : "",
+                        code(after[key], false));
+  }
+  return text + fmt::format("Threshold: {:g}%.", comparison.threshold * 100);
+}
+
 std::string markdown_causes(const Comparison& comparison) {
   constexpr int kMostShown = 10;
   std::string text;
@@ -185,7 +199,7 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
 std::string render_markdown(const Comparison& comparison, const RenderOptions& options) {
   std::string out =
       fmt::format("### {}\n\n{}\n\n{}{} of {} against {}. {}\n\n", comparison.summary(),
-                  markdown_of(comparison.setting, false), markdown_causes(comparison),
+                  markdown_setting(comparison), markdown_causes(comparison),
                   code(comparison.metric.key, false), code(comparison.changed_label, false),
                   code(comparison.base_label, false), comparison.evidence());
   for (const auto& lines : {comparison.account, comparison.caveats()}) {

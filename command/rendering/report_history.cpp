@@ -9,6 +9,7 @@
 #include "command/rendering/report.h"
 #include "support/input_error.h"
 #include "support/json.h"
+#include "support/text.h"
 
 namespace warpwatch {
 namespace {
@@ -53,7 +54,8 @@ class HistoryReport {
   Report finish(double threshold) {
     if (!has_times_) throw InputError(label(0) + ": no benchmark has a real_time");
     std::vector<std::string> findings{fmt::format(
-        "{} of {} benchmarks moved by more than {} over {} runs{}.", shifted_, benchmarks_,
+        "{} of {} moved by more than {} over {} runs{}.", shifted_,
+        counted(benchmarks_, "benchmark"),
         std::isnan(threshold) ? "their threshold" : fmt::format("{:g}%", threshold * 100),
         runs_.size(),
         failing_ > 0 ? fmt::format(", and {} {} now", failing_, failing_ == 1 ? "fails" : "fail")
@@ -109,9 +111,9 @@ class HistoryReport {
                       alone ? " That rests on the last run alone." : "", by_policy));
     }
     if (const auto& lapse = history.lapse) {
-      const std::string text = fmt::format(
-          "has {} for {} {}, since {}: {}", lapse->failed ? "failed" : "not run", lapse->runs,
-          lapse->runs == 1 ? "run" : "runs", label(lapse->since), lapse->reason);
+      const std::string text =
+          fmt::format("has {} for {}, since {}: {}", lapse->failed ? "failed" : "not run",
+                      counted(lapse->runs, "run"), label(lapse->since), lapse->reason);
       row["lapse"] = text;
       lapses_.emplace(lapse->failed ? 1 : 0,
                       fmt::format("{} {}.{}", history.name, text, by_policy));

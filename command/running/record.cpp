@@ -34,7 +34,8 @@ size_t report_trouble(const Recording& recording, const std::string& label) {
     ++failures;
   }
   if (without_gpu > 0)
-    fmt::print(stderr, "warning: {} benchmarks found no GPU, and did not run\n", without_gpu);
+    fmt::print(stderr, "warning: {} found no GPU, and did not run\n",
+               counted(without_gpu, "benchmark"));
   return failures;
 }
 
@@ -48,8 +49,8 @@ int record(const RecordOptions& options) {
   Patience patience{options.patience};
   Program program(options.command.arguments.at(0),
                   make_launcher(options.command, patience, {}, options.tracing));
-  fmt::print(stderr, "Recording {} rounds of {}\n", options.rounds,
-             options.tracing.on ? "a trace" : fmt::format("{} benchmarks", program.names().size()));
+  fmt::print(stderr, "Recording {} of {}\n", counted(options.rounds, "round"),
+             options.tracing.on ? "a trace" : counted(program.names().size(), "benchmark"));
 
   const Recording& recording = program.recording();
   const auto start = std::chrono::steady_clock::now();

@@ -9,6 +9,7 @@
 #include "command/analysis/machines.h"
 #include "support/files.h"
 #include "support/input_error.h"
+#include "support/text.h"
 
 namespace warpwatch {
 namespace {
@@ -177,8 +178,8 @@ class Rounds {
                std::ranges::any_of(comparison.benchmarks, [&](const Judged& each) {
                  return each.open && is_undecided(each);
                })) {
-      comparison.ending =
-          fmt::format("The {} rounds did not decide all (--rounds).", schedule_.most_rounds);
+      comparison.ending = fmt::format("The {} did not decide all (--rounds).",
+                                      counted(schedule_.most_rounds, "round"));
     }
     if (const Names lines = head_.unreported(); !lines.empty()) {
       comparison.warnings.push_back(

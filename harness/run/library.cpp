@@ -88,7 +88,7 @@ LibraryRun run_registered(const Suite& suite, Session& session, bool needs_gpu) 
   }
   if (file.write_failed()) throw InputError("cannot write all of " + options.out);
   const size_t failures = display.count(Outcome::kFailed);
-  if (failures > 0) fmt::print(stderr, "{} of {} benchmarks failed\n", failures, count);
+  if (failures > 0) fmt::print(stderr, "{} of {} failed\n", failures, counted(count, "benchmark"));
   return {count, failures > 0 || (no_gpu && options.require_gpu) ? kFailed : 0};
 }
 

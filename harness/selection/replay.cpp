@@ -5,6 +5,7 @@
 #include "harness/selection/sweep.h"
 #include "schema/keys.h"
 #include "schema/trace.h"
+#include "support/text.h"
 
 namespace warpwatch {
 namespace {
@@ -70,9 +71,9 @@ Replay replay_of(const Suite& suite, const std::string& json, const std::string&
         fmt::format("{}: the trace has no library call that a benchmark can run", source));
   for (auto& [shape, calls] : replay.calls) calls /= shares.processes;
   replay.summary = fmt::format(
-      "Replaying {} shapes, which were {:.1f}% of the trace's library time. {:.1f}% of all its "
+      "Replaying {}, which took {:.1f}% of the trace's library time. {:.1f}% of all its "
       "device time cannot be replayed.",
-      replay.calls.size(), 100 * shares.replayed / shares.of_libraries,
+      counted(replay.calls.size(), "shape"), 100 * shares.replayed / shares.of_libraries,
       100 * (1 - shares.replayed / shares.total));
   return replay;
 }

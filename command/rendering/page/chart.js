@@ -1,7 +1,10 @@
+import { addressOf } from "./address.js";
 import { html, svg } from "./dom.js";
 
 /**
- * @typedef {{x: number, y: number, noise: number, tip: string}} Point
+ * A point's `row` is what a click opens, and a stem joins it to its `limit`.
+ * @typedef {{x: number, y: number, noise: number, tip: string, row: string, limit?: number}} Point
+ * @typedef {{from: [number, number], to: [number, number], label?: string}} Guide
  * @typedef {{label: string, style: number, points: Point[]}} Line
  * @typedef {{title: string, format: (value: number) => string, ticks?: number[]}} ChartAxis
  */
@@ -94,20 +97,21 @@ function spaced(ticks, at, gap) {
  * Log against log, with a bar for each point's noise.
  * @param {string} caption
  * @param {Line[]} lines
- * @param {{x: ChartAxis, y: ChartAxis, scatter?: boolean, guide?: [number, number][]}} options
+ * @param {{x: ChartAxis, y: ChartAxis, scatter?: boolean, guides?: Guide[]}} options
  */
-export function logChart(caption, lines, { x, y, scatter = false, guide = [] }) {
+export function logChart(caption, lines, { x, y, scatter = false, guides = [] }) {
   const { width, height, left, right, top, bottom } = CHART;
   const points = lines.flatMap((line) => line.points);
+  const corners = guides.flatMap(({ from, to }) => [from, to]);
   const across = logScale(
-    [...points.map((point) => point.x), ...guide.map(([at]) => at)],
+    [...points.map((point) => point.x), ...corners.map(([at]) => at)],
     left,
     width - right,
   );
   const up = logScale(
     [
       ...points.flatMap((point) => [point.y * (1 + point.noise), point.y / (1 + point.noise)]),
-      ...guide.map(([, at]) => at),
+      ...corners.map(([, at]) => at),
     ],
     height - bottom,
     top,
@@ -135,11 +139,13 @@ export function logChart(caption, lines, { x, y, scatter = false, guide = [] }) 
     svg("text", { x: (left + width - right) / 2, y: height - 4, "text-anchor": "middle" }, [
       x.title,
     ]),
-    svg("polyline", {
-      class: "guide",
-      points: guide.map(([a, b]) => `${across.at(a)},${up.at(b)}`).join(" "),
-    }),
   );
+  for (const { from, to, label } of guides) {
+    const [start, end] = [from, to].map(([a, b]) => `${across.at(a)} ${up.at(b)}`);
+    plot.append(svg("path", { class: "guide", d: `M${start}L${end}` }));
+    const place = { x: across.at(from[0]) - 6, y: up.at(from[1]) + 3, "text-anchor": "end" };
+    if (label) plot.append(svg("text", { class: "guide-label", ...place }, [label]));
+  }
   for (const { style, points: own } of lines) {
     const stroke = colourOf(style);
     const path = own.map((point) => `${across.at(point.x)},${up.at(point.y)}`).join(" ");
@@ -148,12 +154,15 @@ export function logChart(caption, lines, { x, y, scatter = false, guide = [] }) 
     for (const point of own) {
       const [cx, cy] = [across.at(point.x), up.at(point.y)];
       const bar = `M${cx} ${up.at(point.y * (1 + point.noise))}V${up.at(point.y / (1 + point.noise))}`;
+      if (point.limit)
+        plot.append(
+          svg("path", { class: "stem", d: `M${cx} ${cy}V${up.at(point.limit)}`, stroke }),
+        );
+      const link = addressOf({ row: point.row });
       plot.append(
-        svg("g", { "data-tip": point.tip }, [
-          svg("path", { d: bar, stroke, "stroke-width": 5, opacity: 0.45 }),
-          marker(style, cx, cy),
-          svg("circle", { cx, cy, r: 8, fill: "transparent" }),
-        ]),
+        svg("path", { d: bar, stroke, "stroke-width": 5, opacity: 0.45 }),
+        marker(style, cx, cy),
+        svg("circle", { class: "point", cx, cy, r: 5, "data-tip": point.tip, "data-link": link }),
       );
     }
   }
@@ -173,15 +182,15 @@ export function logChart(caption, lines, { x, y, scatter = false, guide = [] }) 
 }
 
 /**
- * One labelled bar to a row; `from` and `to` are shares of the width.
+ * One labelled bar to a row; `from` and `to` are shares of the width, and `kind` is its class.
  * @param {string} caption
- * @param {{label: string, from: number, to: number, text: string, tip: string}[]} bars
+ * @param {{label: Node | string, from: number, to: number, text: string, kind?: string}[]} bars
  */
 export function barChart(caption, bars) {
-  const cells = bars.flatMap(({ label, from, to, text, tip }) => [
-    html("div", {}, [label]),
-    html("div", { class: "track", "data-tip": tip }, [
-      html("div", { style: `left: ${from * 100}%; width: ${(to - from) * 100}%` }),
+  const cells = bars.flatMap(({ label, from, to, text, kind = "" }) => [
+    html("div", { class: "label" }, [label]),
+    html("div", { class: "track" }, [
+      html("div", { class: kind, style: `left: ${from * 100}%; width: ${(to - from) * 100}%` }),
     ]),
     html("div", { class: "number" }, [text]),
   ]);

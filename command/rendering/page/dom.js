@@ -34,52 +34,72 @@ export function svg(tag, attributes = {}, children = []) {
 }
 
 /**
- * A heading with its content, or nothing if there is none.
+ * A heading with its content, or nothing if there is none. A link finds it by its title.
  * @param {string} title
  * @param {Node[]} content
  */
 export function section(title, content) {
-  return content.length ? [html("h2", {}, [title]), ...content] : [];
+  if (!content.length) return [];
+  return [html("section", { id: title, tabindex: -1 }, [html("h2", {}, [title]), ...content])];
 }
 
 /**
- * Drawn when first opened, which keeps a large page quick.
+ * Opened when the page is printed.
  * @param {string} title
  * @param {boolean} open
- * @param {() => Node} draw
+ * @param {Node[]} content
  */
-export function folded(title, open, draw) {
-  const details = html("details", {}, [html("summary", {}, [title])]);
-  const reveal = () => {
-    if (details.open && details.children.length === 1) details.append(draw());
-  };
+export function folded(title, open, content) {
+  const details = html("details", { class: "fold", "data-print": "" }, [
+    html("summary", {}, [title]),
+    ...content,
+  ]);
   details.open = open;
-  details.addEventListener("toggle", reveal);
-  reveal();
   return details;
 }
 
-/**
- * @param {string} title
- * @param {string} subtitle
- * @param {string[]} warnings
- */
-export function heading(title, subtitle, warnings = []) {
-  document.title = `warpwatch: ${title}`;
-  return [
-    html("h1", {}, [title]),
-    html("p", { class: "faint" }, [subtitle]),
-    ...warnings.map((text) => html("p", { class: "warning" }, [`Warning: ${text}`])),
-  ];
+/** Opens the folds and rows that are marked data-print, for as long as the page is printed. */
+export function openForPrinting() {
+  addEventListener("beforeprint", () => {
+    const closed = document.querySelectorAll("details[data-print]:not([open])");
+    for (const details of closed) details.setAttribute("open", "");
+    const restore = () => closed.forEach((details) => details.removeAttribute("open"));
+    addEventListener("afterprint", restore, { once: true });
+  });
 }
 
-/** @param {string[]} sentences */
-export function bullets(sentences) {
+/**
+ * @param {string} title
+ * @param {string[]} lines
+ * @param {"" | "pass" | "fail" | "doubt"} tone of a verdict
+ */
+export function heading(title, lines, tone = "") {
+  return html("header", { class: tone && `verdict ${tone}` }, [
+    html("h1", {}, [title]),
+    ...lines.map((line) => html("p", {}, [line])),
+  ]);
+}
+
+/** @param {string[]} warnings */
+export function warningLines(warnings) {
+  return warnings.map((text) => html("p", { class: "warning" }, [`Warning: ${text}`]));
+}
+
+/** @param {(string | (Node | string)[])[]} items */
+export function bullets(items) {
   return html(
     "ul",
     {},
-    sentences.map((text) => html("li", {}, [text])),
+    items.map((item) => html("li", {}, [item].flat())),
   );
+}
+
+/**
+ * A name that breaks after its slashes, and not within a value.
+ * @param {string} name
+ */
+export function breakable(name) {
+  return name.split(/(?<=\/)/).flatMap((part, index) => (index ? [html("wbr"), part] : [part]));
 }
 
 /**
@@ -95,24 +115,4 @@ export function groupBy(items, keyOf) {
     if (!groups.get(key)?.push(item)) groups.set(key, [item]);
   }
   return groups;
-}
-
-/**
- * Shows an element's data-tip beside the pointer, on hover or on a tap.
- * @param {HTMLElement} tooltip
- */
-export function enableTooltips(tooltip) {
-  /** @param {PointerEvent} event */
-  const follow = (event) => {
-    const source = event.target instanceof Element ? event.target.closest("[data-tip]") : null;
-    tooltip.hidden = !source;
-    tooltip.textContent = source?.getAttribute("data-tip") ?? "";
-    tooltip.style.left = "0";
-    const { width, height } = tooltip.getBoundingClientRect();
-    const below = event.clientY + 16 + height < innerHeight;
-    tooltip.style.left = `${Math.max(4, Math.min(event.clientX + 12, innerWidth - width - 20))}px`;
-    tooltip.style.top = `${below ? event.clientY + 16 : event.clientY - height - 8}px`;
-  };
-  document.addEventListener("pointermove", follow);
-  document.addEventListener("pointerdown", follow);
 }

@@ -1,6 +1,7 @@
 import { barChart, logChart, logScale } from "./chart.js";
-import { groupBy, html } from "./dom.js";
-import { formatAxisValue, formatPercent, formatTime } from "./format.js";
+import { groupBy } from "./dom.js";
+import { formatAxisValue, formatPercent, formatRatio, formatTime } from "./format.js";
+import { rowLink } from "./table.js";
 
 /**
  * @typedef {object} Benchmark
@@ -13,35 +14,58 @@ import { formatAxisValue, formatPercent, formatTime } from "./format.js";
  * @property {number | null} ns
  * @property {number | null} noise
  * @property {Record<string, number>} counters
- * @property {string[]} kernels
+ * @property {import("./details.js").Launch[]} launches
+ * @property {Timed[]} [variants] all that ran its shape, fastest first, if there are several
  *
  * @typedef {Benchmark & {ns: number}} Timed
+ * @typedef {{caption: string, members: Timed[], draw: (caption: string) => HTMLElement}} Chart
  */
 
-const CHARTS_AT_ONCE = 12;
 const BARS_IN_A_CHART = 50;
+// More variants than this without any axis are a list of different calls, and no rivals.
+const MOST_RIVALS_WITHOUT_AXES = 4;
 
-/** @param {Benchmark} benchmark */
-function withNoise({ ns, noise }) {
-  return `${formatTime(ns)}${noise ? ` ± ${formatPercent(noise)}` : ""}`;
+const COLD_START_PHASES = [
+  "process_start",
+  "driver_start",
+  "context",
+  "first_malloc",
+  "first_launch",
+  "cublas_create",
+  "cublas_first_call",
+  "cufft_create",
+  "cufft_first_call",
+  "cudnn_create",
+  "cudnn_query",
+  "cudnn_first_call",
+];
+
+/** @param {Timed[]} timed */
+export function linkVariants(timed) {
+  for (const rivals of groupBy(timed, ({ family, axes }) => `${family}/${axes}`).values()) {
+    const variants = new Set(rivals.map(({ variant }) => variant)).size;
+    if (variants < 2 || (!rivals[0].axes.length && variants > MOST_RIVALS_WITHOUT_AXES)) continue;
+    rivals.sort((one, other) => one.ns - other.ns);
+    for (const each of rivals) each.variants = rivals;
+  }
 }
 
-/** @param {Benchmark} benchmark */
+/** @param {Timed} benchmark */
+function timeAndRatio({ ns, noise, variant, variants }) {
+  const fastest = variants?.[0];
+  const isSlower = fastest && fastest.variant !== variant;
+  const ratio = isSlower ? `, ${formatRatio(ns / fastest.ns)} ${fastest.variant}` : "";
+  return `${formatTime(ns)}${noise && noise >= 0.0005 ? ` ± ${formatPercent(noise)}` : ""}${ratio}`;
+}
+
+/** @param {Timed} benchmark */
 export function tipOf(benchmark) {
-  const { name, counters, kernels } = benchmark;
-  const facts = Object.entries(counters).map(
-    ([key, value]) => `${key} ${Number(value.toPrecision(4))}`,
-  );
-  return [name, withNoise(benchmark), facts.join(", "), ...kernels.slice(0, 4)]
-    .filter(Boolean)
-    .join("\n");
+  return `${benchmark.name}\n${timeAndRatio(benchmark)}`;
 }
 
 /** @param {[string, string][]} axes */
 function describeAxes(axes) {
-  return axes
-    .map(([axis, value]) => `${axis} ${Number(value) ? formatAxisValue(Number(value)) : value}`)
-    .join(", ");
+  return axes.map(([axis, value]) => `${axis} ${formatAxisValue(value)}`).join(", ");
 }
 
 /**
@@ -86,49 +110,125 @@ function sweepsOf(benchmarks) {
 }
 
 /**
- * @param {ReturnType<typeof sweepsOf>[number]} sweep
- * @param {string[]} styles the family's series, so that each looks the same in every chart
+ * A line's time over that of the variant that is most often the fastest of its shapes.
+ * @param {Timed[]} line
+ * @param {Map<string, Timed[]>} wins the chart's benchmarks, by their fastest variant
  */
-function sweepChart(sweep, styles) {
-  sweep.sort((one, other) => one.x - other.x);
-  const lines = [...groupBy(sweep, ({ benchmark }) => seriesOf(benchmark))].map(
-    ([label, members]) => ({
-      label,
-      style: styles.indexOf(label),
-      points: members.map(({ benchmark, x }) => ({
-        x,
-        y: benchmark.ns,
-        noise: benchmark.noise ?? 0,
-        tip: tipOf(benchmark),
-      })),
-    }),
+function ratioToBest(line, wins) {
+  const winsOf = (/** @type {string} */ variant) => wins.get(variant)?.length ?? 0;
+  const [best] = [
+    ...new Set(line.flatMap(({ variants = [] }) => variants.map((each) => each.variant))),
+  ].sort((one, other) => winsOf(other) - winsOf(one) || one.localeCompare(other));
+  if (best === undefined || best === line[0].variant) return "";
+  const ratios = line
+    .flatMap(({ ns, variants }) => {
+      const rival = variants?.find(({ variant }) => variant === best);
+      return rival ? [ns / rival.ns] : [];
+    })
+    .sort((a, b) => a - b);
+  const ends = new Set(
+    [ratios[0], ratios[ratios.length - 1]].map((ratio) => formatRatio(ratio, 2)),
   );
-  const { axis, fixed, benchmark } = sweep[0];
-  return logChart([benchmark.family, fixed].filter(Boolean).join(": "), lines, {
-    x: { title: axis, format: formatAxisValue, ticks: sweep.map(({ x }) => x) },
-    y: { title: "time", format: formatTime },
-  });
+  return `: ${[...ends].join(" to ")} ${best}`;
 }
 
-/** @param {Timed[]} benchmarks */
-function singlesChart(benchmarks) {
+/**
+ * @param {ReturnType<typeof sweepsOf>[number]} sweep
+ * @param {string[]} styles the family's series, so that each looks the same in every chart
+ * @returns {Chart}
+ */
+function sweepChart(sweep, styles) {
+  const { axis, fixed, benchmark: first } = sweep.sort((one, other) => one.x - other.x)[0];
+  const members = sweep.map(({ benchmark }) => benchmark);
+  /** @param {string} caption */
+  const draw = (caption) => {
+    const wins = groupBy(members, ({ variants }) => variants?.[0].variant ?? "");
+    const lines = [...groupBy(sweep, ({ benchmark }) => seriesOf(benchmark))].map(
+      ([label, own]) => ({
+        label:
+          label +
+          ratioToBest(
+            own.map(({ benchmark }) => benchmark),
+            wins,
+          ),
+        style: styles.indexOf(label),
+        points: own.map(({ benchmark, x }) => ({
+          x,
+          y: benchmark.ns,
+          noise: benchmark.noise ?? 0,
+          tip: tipOf(benchmark),
+          row: benchmark.name,
+        })),
+      }),
+    );
+    return logChart(caption, lines, {
+      x: {
+        title: axis === "us" ? "µs" : axis,
+        format: formatAxisValue,
+        ticks: sweep.map(({ x }) => x),
+      },
+      y: { title: "time", format: formatTime },
+    });
+  };
+  return { caption: [first.family, fixed].filter(Boolean).join(": "), members, draw };
+}
+
+/**
+ * @param {Timed[]} members
+ * @returns {Chart}
+ */
+function singlesChart(members) {
   const scale = logScale(
-    benchmarks.flatMap(({ ns }) => [ns, ns / 2]),
+    members.flatMap(({ ns }) => [ns, ns / 2]),
     0,
     1,
   );
-  return barChart(
-    "Time, on a log scale",
-    benchmarks.map((benchmark) => ({
-      label:
-        [benchmark.variant, describeAxes(benchmark.axes)].filter(Boolean).join(": ") ||
-        benchmark.family,
+  const oneFamily = members.every(({ family }) => family === members[0].family);
+  /** @param {Timed} benchmark */
+  const barOf = (benchmark) => {
+    const { name, family, variant, axes, ns } = benchmark;
+    const label = [!oneFamily && family, variant, describeAxes(axes)].filter(Boolean).join(": ");
+    return {
+      label: rowLink(name, label || name),
       from: 0,
-      to: scale.at(benchmark.ns),
-      text: withNoise(benchmark),
-      tip: tipOf(benchmark),
-    })),
+      to: scale.at(ns),
+      text: timeAndRatio(benchmark),
+    };
+  };
+  return {
+    caption: "Time, on a log scale",
+    members,
+    draw: (caption) => barChart(caption, members.map(barOf)),
+  };
+}
+
+/**
+ * @param {Timed[]} benchmarks
+ * @returns {Chart[]}
+ */
+function coldStartTimeline(benchmarks) {
+  const members = COLD_START_PHASES.flatMap((phase) =>
+    benchmarks.filter(({ family, variant }) => family === "ColdStart" && variant === phase),
   );
+  if (!members.length) return [];
+  const total = members.reduce((sum, { ns }) => sum + ns, 0);
+  let elapsed = 0;
+  const bars = members.map(({ name, variant, ns }) => {
+    elapsed += ns;
+    return {
+      label: rowLink(name, variant),
+      from: (elapsed - ns) / total,
+      to: elapsed / total,
+      text: formatTime(ns),
+    };
+  });
+  return [
+    {
+      caption: `A fresh process, phase after phase: ${formatTime(total)}`,
+      members,
+      draw: (caption) => barChart(caption, bars),
+    },
+  ];
 }
 
 /**
@@ -139,18 +239,12 @@ export function familyCharts(benchmarks) {
   const sweeps = sweepsOf(benchmarks);
   const swept = new Set(sweeps.flat().map(({ benchmark }) => benchmark));
   const styles = [...new Set([...swept].map(seriesOf))];
-  const waiting = sweeps.map((sweep) => () => sweepChart(sweep, styles));
+  const charts = [
+    ...coldStartTimeline(benchmarks),
+    ...sweeps.map((sweep) => sweepChart(sweep, styles)),
+  ];
   const singles = benchmarks.filter((benchmark) => !swept.has(benchmark));
-  for (let first = 0; first < singles.length; first += BARS_IN_A_CHART) {
-    waiting.push(() => singlesChart(singles.slice(first, first + BARS_IN_A_CHART)));
-  }
-  const charts = html("div", { class: "charts" });
-  const more = html("button", {}, ["More charts"]);
-  const drawSome = () => {
-    charts.append(...waiting.splice(0, CHARTS_AT_ONCE).map((draw) => draw()));
-    more.hidden = waiting.length === 0;
-  };
-  more.addEventListener("click", drawSome);
-  drawSome();
-  return html("div", {}, [charts, more]);
+  for (let first = 0; first < singles.length; first += BARS_IN_A_CHART)
+    charts.push(singlesChart(singles.slice(first, first + BARS_IN_A_CHART)));
+  return charts;
 }

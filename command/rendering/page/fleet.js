@@ -1,12 +1,17 @@
+import { addressOf } from "./address.js";
 import { drawComparison } from "./comparison.js";
-import { folded, heading, html, section } from "./dom.js";
-import { searchableTable, withNotes } from "./table.js";
+import { factList } from "./details.js";
+import { folded, heading, html, section, warningLines } from "./dom.js";
+import { typeset } from "./format.js";
+import { rowFinder, searchBox } from "./search.js";
+import { openingCell, searchableTable } from "./table.js";
 
 /**
- * @typedef {{host: string, gpu_uuid: string, gpu_name: string, verdict: string, note: string}} Card
+ * @typedef {{host: string, gpu_uuid: string, gpu_name: string, file: string, verdict: string, note: string}} Card
  * @typedef {{gpu_name: string, cards: number, comparison: import("./comparison.js").ComparisonData}} CommonChange
  * @typedef {object} FleetData
  * @property {string} summary
+ * @property {boolean} pass
  * @property {string} folder
  * @property {string} [before]
  * @property {string[]} warnings
@@ -17,59 +22,78 @@ import { searchableTable, withNotes } from "./table.js";
 const CARD_VERDICTS = ["failed", "missing", "slow", "unsure", "ok"];
 
 /** @param {Card} card */
-function cardTile({ host, gpu_uuid: uuid, verdict, note }) {
-  const tip = [`${host}: ${verdict}`, uuid, note].filter(Boolean).join("\n");
-  return html("span", { class: `tile ${verdict}`, "data-tip": tip }, [
+function cardKey({ gpu_uuid: uuid, file }) {
+  return uuid || file;
+}
+
+/** @param {Card} card */
+function cardTile(card) {
+  const { host, gpu_uuid: uuid, verdict, note } = card;
+  const tip = [`${host}: ${verdict}`, uuid, typeset(note)].filter(Boolean).join("\n");
+  // The table has the same for a keyboard.
+  const link = { href: addressOf({ row: cardKey(card) }), tabindex: -1, "aria-hidden": "true" };
+  return html("a", { class: `tile ${verdict}`, "data-tip": tip, ...link }, [
     verdict === "ok" ? "" : verdict[0],
   ]);
 }
 
 /** @param {CommonChange} change */
 function commonChange({ gpu_name: model, comparison }) {
-  return folded(`${comparison.summary}${model ? ` (${model})` : ""}`, false, () => {
-    // Its own heading would replace the page's.
-    const title = document.title;
-    const parts = drawComparison(comparison).slice(1);
-    document.title = title;
-    return html("div", {}, parts);
-  });
+  const title = `${comparison.summary}${model ? ` (${model})` : ""}`;
+  return folded(title, false, drawComparison(comparison, `${model}/`));
 }
 
 /** @param {FleetData} data */
-export function drawFleet({ summary, folder, before, warnings, everywhere, cards }) {
+export function drawFleet({ summary, pass, folder, before, warnings, everywhere, cards }) {
+  const named = cards.map((card) => ({ ...card, name: card.host || card.file }));
+  const find = rowFinder(named, (card) => [
+    card.gpu_uuid,
+    card.gpu_name,
+    card.file,
+    card.verdict,
+    card.note,
+  ]);
   const table = searchableTable(
-    cards.map((card) => ({
-      ...card,
-      name: `${card.host} ${card.gpu_uuid} ${card.verdict} ${card.note}`,
-    })),
+    find,
     [
       {
         title: "Verdict",
+        kind: "lead",
         sortBy: (card) => CARD_VERDICTS.indexOf(card.verdict),
         show: (card) => [cardTile(card), ` ${card.verdict}`],
       },
-      { title: "Host", sortBy: (card) => card.host, show: (card) => card.host },
-      { title: "What is odd", kind: "name", show: (card) => card.note },
       {
-        title: "Card",
-        kind: "name",
-        sortBy: (card) => card.gpu_name,
-        show: (card) => withNotes(card.gpu_name, [card.gpu_uuid]),
+        title: "Host",
+        kind: "subject",
+        sortBy: (card) => card.name,
+        show: (card) =>
+          openingCell({
+            name: card.name,
+            key: cardKey(card),
+            notes: [card.gpu_uuid, typeset(card.note)],
+            details: [factList([["File", card.file]])],
+          }),
       },
+      { title: "Card", sortBy: (card) => card.gpu_name, show: (card) => card.gpu_name },
     ],
+    cardKey,
   );
   const byHost = [...cards].sort((one, other) =>
     one.host.localeCompare(other.host, "en", { numeric: true }),
   );
   return [
-    ...heading(
+    heading(
       summary,
-      before
-        ? `Each card's change from ${before} to ${folder}, against that of the others.`
-        : `Each card of ${folder} against the others of its model.`,
-      warnings,
+      [
+        before
+          ? `Each card's change from ${before} to ${folder}, against that of the others.`
+          : `Each card of ${folder} against the others of its model.`,
+      ],
+      pass ? "pass" : summary.startsWith("FAIL") ? "fail" : "doubt",
     ),
-    html("p", { class: "tiles", "aria-hidden": "true" }, byHost.map(cardTile)),
+    ...warningLines(warnings),
+    html("p", { class: "tiles" }, byHost.map(cardTile)),
+    searchBox("hosts, cards, verdicts and benchmarks"),
     ...section("What changed everywhere", everywhere.map(commonChange)),
     ...section("Cards, worst first", [table]),
   ];

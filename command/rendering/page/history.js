@@ -1,7 +1,9 @@
 import { logScale } from "./chart.js";
+import { titledList } from "./details.js";
 import { bullets, folded, heading, section, svg } from "./dom.js";
-import { formatChange, formatTime } from "./format.js";
-import { plainTable, searchableTable, withNotes } from "./table.js";
+import { formatChange, formatSetting, formatTime, typeset } from "./format.js";
+import { rowFinder, searchBox } from "./search.js";
+import { openingCell, plainTable, searchableTable } from "./table.js";
 
 /**
  * @typedef {{run: number, ratio: number, gradual: boolean, last_run_alone: boolean}} Shift
@@ -28,14 +30,18 @@ function trendLine({ values, shifts, failed_runs: failed }, runs) {
     0,
   );
   const across = (/** @type {number} */ run) => (run / (runs.length - 1)) * TREND.width;
-  const plot = svg("svg", TREND, [
-    svg("polyline", {
-      points: known.map(({ run, value }) => `${across(run)},${up.at(value)}`).join(" "),
-      fill: "none",
-      stroke: "var(--series-0)",
-      "stroke-width": 1.5,
-    }),
-  ]);
+  const plot = svg(
+    "svg",
+    { viewBox: `0 0 ${TREND.width} ${TREND.height}`, width: TREND.width, "aria-hidden": "true" },
+    [
+      svg("polyline", {
+        points: known.map(({ run, value }) => `${across(run)},${up.at(value)}`).join(" "),
+        fill: "none",
+        stroke: "var(--series-0)",
+        "stroke-width": 1.5,
+      }),
+    ],
+  );
   for (const { run, value } of known) {
     const shifted = shifts.some((shift) => shift.run === run);
     if (!shifted && runs.length > MOST_DOTS) continue;
@@ -47,8 +53,7 @@ function trendLine({ values, shifts, failed_runs: failed }, runs) {
         cy: up.at(value),
         r: shifted ? 5 : 2.5,
         fill: shifted ? "var(--series-1)" : "var(--series-0)",
-        stroke: "transparent",
-        "stroke-width": 8,
+        class: "point",
         "data-tip": [runs[run].label, formatTime(value), runs[run].changes]
           .filter(Boolean)
           .join("\n"),
@@ -60,7 +65,8 @@ function trendLine({ values, shifts, failed_runs: failed }, runs) {
     plot.append(
       svg("path", {
         d: cross,
-        stroke: "#d03b3b",
+        class: "point",
+        stroke: "var(--fail)",
         "stroke-width": 2,
         "data-tip": `${runs[run].label}\nfailed`,
       }),
@@ -85,14 +91,28 @@ export function drawHistory({ runs, findings, benchmarks }) {
     row.lapse ? Number.MAX_VALUE : Math.max(0, ...row.shifts.map(({ ratio }) => ratio));
   const describe = (/** @type {Shift} */ { run, ratio, gradual, last_run_alone: alone }) =>
     `${gradual ? "crept" : "shifted"} ${formatChange(ratio)} at ${runs[run].label}${runs[run].changes ? ` (${runs[run].changes})` : ""}${alone ? ", in the last run alone" : ""}`;
+  const notesOf = (/** @type {Tracked} */ row) => [row.lapse, ...row.shifts.map(describe)];
+  const timesOf = (/** @type {Tracked} */ { values, failed_runs: failed }) =>
+    runs.flatMap(({ label }, run) => {
+      const result = failed.includes(run) ? "failed" : formatTime(values[run]);
+      return result ? [`${label}: ${result}`] : [];
+    });
   const table = searchableTable(
-    [...benchmarks].sort((one, other) => worstShift(other) - worstShift(one)),
+    rowFinder(
+      [...benchmarks].sort((one, other) => worstShift(other) - worstShift(one)),
+      notesOf,
+    ),
     [
       {
         title: "Benchmark",
-        kind: "name",
+        kind: "subject",
         sortBy: (row) => row.name,
-        show: (row) => withNotes(row.name, [row.lapse, ...row.shifts.map(describe)]),
+        show: (row) =>
+          openingCell({
+            name: row.name,
+            notes: notesOf(row),
+            details: titledList("Times", [[timesOf(row).join("\n")]]),
+          }),
       },
       {
         title: "First to last",
@@ -106,21 +126,20 @@ export function drawHistory({ runs, findings, benchmarks }) {
         sortBy: (row) => endsOf(row).last,
         show: (row) => formatTime(endsOf(row).last),
       },
-      { title: "Over the runs", show: (row) => trendLine(row, runs) },
+      { title: "Over the runs", kind: "picture", show: (row) => trendLine(row, runs) },
     ],
   );
   return [
-    ...heading(
-      `History of ${runs.length} runs`,
+    heading(`History of ${runs.length} runs`, [
       `${runs[0].label} to ${runs[runs.length - 1].label}`,
-    ),
-    folded("Runs", runs.length <= 8, () =>
+    ]),
+    ...section("Findings", [bullets(findings.map(typeset))]),
+    folded("Runs", runs.length <= 8, [
       plainTable(
         ["Run", "Date", "What changed"],
-        runs.map(({ label, date, changes }) => [label, date, changes]),
+        runs.map(({ label, date, changes }) => [label, formatSetting("date", date), changes]),
       ),
-    ),
-    ...section("Findings", [bullets(findings)]),
-    ...section("Benchmarks, failing and shifted first", [table]),
+    ]),
+    ...section("Benchmarks, failing and shifted first", [searchBox("names and shifts"), table]),
   ];
 }

@@ -1,8 +1,10 @@
+import { followAddress } from "./address.js";
 import { drawComparison } from "./comparison.js";
-import { enableTooltips } from "./dom.js";
+import { openForPrinting } from "./dom.js";
 import { drawFleet } from "./fleet.js";
 import { drawHistory } from "./history.js";
 import { drawRun } from "./run.js";
+import { enableTooltips } from "./tooltip.js";
 
 /**
  * @type {{kind: "run", data: import("./run.js").RunData}
@@ -20,3 +22,6 @@ function drawReport() {
 
 for (const part of drawReport()) document.querySelector("main")?.append(part);
 enableTooltips(/** @type {HTMLElement} */ (document.getElementById("tooltip")));
+document.title = `warpwatch: ${document.querySelector("h1")?.textContent}`;
+openForPrinting();
+followAddress();

@@ -1,157 +1,146 @@
-import { barChart, logChart } from "./chart.js";
-import { bullets, folded, groupBy, heading, html, section } from "./dom.js";
-import { familyCharts, tipOf } from "./families.js";
-import { formatMetric, formatPercent, formatTime } from "./format.js";
-import { plainTable, searchableTable, withNotes } from "./table.js";
+import { addressOf } from "./address.js";
+import { factList, launchList, titledList } from "./details.js";
+import { bullets, folded, groupBy, heading, html, section, warningLines } from "./dom.js";
+import { familyCharts, linkVariants } from "./families.js";
+import {
+  formatCounter,
+  formatPercent,
+  formatRatio,
+  formatSetting,
+  formatTime,
+  typeset,
+  withGroupedDigits,
+} from "./format.js";
+import { rooflineCharts } from "./roofline.js";
+import { chartFold } from "./run_charts.js";
+import { onSearch, rowFinder, searchBox } from "./search.js";
+import { openingCell, plainTable, rowLink, searchableTable } from "./table.js";
 
 /**
+ * @typedef {import("./families.js").Benchmark} Result
+ * @typedef {{text: string, benchmark: string, family: string}} Finding
+ * @typedef {[string, HTMLElement]} Part of the page, with its title in the contents
  * @typedef {object} RunData
  * @property {string} label
  * @property {Record<string, string>} environment
  * @property {string[]} warnings
- * @property {string[]} findings
- * @property {import("./families.js").Benchmark[]} benchmarks
+ * @property {Finding[]} findings
+ * @property {Result[]} benchmarks
  */
 
 // Past these, charts are drawn on request, so that the page opens at once.
 const MOST_OPEN_FAMILIES = 20;
 const MOST_CHARTED_AT_ONCE = 1500;
+const MOST_LINKED_FAMILIES = 40;
+const MOST_LISTED_VARIANTS = 20;
+const STATUS_BY_SEVERITY = ["failed", "skipped", "measured"];
 
-const COLD_START_PHASES = [
-  "process_start",
-  "driver_start",
-  "context",
-  "first_malloc",
-  "first_launch",
-  "cublas_create",
-  "cublas_first_call",
-  "cufft_create",
-  "cufft_first_call",
-  "cudnn_create",
-  "cudnn_query",
-  "cudnn_first_call",
-];
-
-/** @param {import("./families.js").Timed[]} timed */
-function coldStartTimeline(timed) {
-  const phases = COLD_START_PHASES.flatMap((phase) =>
-    timed.filter(({ family, variant }) => family === "ColdStart" && variant === phase),
-  );
-  const total = phases.reduce((sum, { ns }) => sum + ns, 0);
-  let elapsed = 0;
-  const bars = phases.map((phase) => {
-    elapsed += phase.ns;
-    return {
-      label: phase.variant,
-      from: (elapsed - phase.ns) / total,
-      to: elapsed / total,
-      text: formatTime(phase.ns),
-      tip: tipOf(phase),
-    };
+/** @param {Result} row */
+function resultDetails({ name, ns, counters, launches, variants = [] }) {
+  const others = variants.filter((other) => other.name !== name).slice(0, MOST_LISTED_VARIANTS);
+  const ratios = others.map((other) => {
+    const ratio = other.ns / Number(ns);
+    const compared =
+      ratio < 1 ? `${formatRatio(1 / ratio)} as fast` : `${formatRatio(ratio)} as long`;
+    return [`${other.variant}: ${formatTime(other.ns)}, ${compared}`];
   });
-  return bars.length
-    ? [barChart(`A fresh process, phase after phase: ${formatTime(total)}`, bars)]
-    : [];
+  return [
+    factList(Object.entries(counters).map(([key, value]) => [key, formatCounter(key, value)])),
+    ...titledList("Other variants", ratios),
+    ...launchList(launches),
+  ];
 }
 
-/**
- * @param {import("./families.js").Timed[]} timed
- * @param {Record<string, string>} environment
- */
-function rooflines(timed, environment) {
-  const bandwidth = Number(environment.read_bandwidth_bytes_per_second);
-  const rated = timed.filter(
-    ({ counters: c }) => c.flops_per_second > 0 && c.bytes_per_second > 0 && c.roofline_share > 0,
-  );
-  if (!(bandwidth > 0)) return [];
-  return [...groupBy(rated, ({ family }) => family)]
-    .slice(0, MOST_OPEN_FAMILIES)
-    .map(([family, members]) => {
-      const lines = [...groupBy(members, ({ variant }) => variant)].map(([label, own], style) => ({
-        label,
-        style,
-        points: own.map((each) => ({
-          x: each.counters.flops_per_second / each.counters.bytes_per_second,
-          y: each.counters.flops_per_second,
-          noise: 0,
-          tip: tipOf(each),
-        })),
-      }));
-      // The roof over a result is its rate divided by its share of the roofline.
-      const peak = members.reduce(
-        (most, { counters: c }) => Math.max(most, c.flops_per_second / c.roofline_share),
-        0,
-      );
-      const intensities = lines.flatMap(({ points }) => points.map(({ x }) => x));
-      const guide = [...intensities, peak / bandwidth]
-        .sort((a, b) => a - b)
-        .map((x) => /** @type {[number, number]} */ ([x, Math.min(peak, x * bandwidth)]));
-      return logChart(`${family}: FLOP/s, under the card's limit (dashed)`, lines, {
-        x: { title: "FLOP per byte", format: formatMetric },
-        y: { title: "FLOP/s", format: formatMetric },
-        scatter: true,
-        guide,
-      });
-    });
-}
-
-/** @param {import("./families.js").Benchmark[]} benchmarks */
-function runTable(benchmarks) {
-  /** @type {import("./table.js").Column<import("./families.js").Benchmark>[]} */
+/** @param {(query: string) => Result[]} find */
+function runTable(find) {
+  const benchmarks = find("");
+  /** @type {import("./table.js").Column<Result>[]} */
   const columns = [
     {
       title: "Benchmark",
-      kind: "name",
+      kind: "subject",
       sortBy: ({ name }) => name,
-      show: (row) => withNotes(row.name, [row.message]),
+      show: (row) =>
+        openingCell({ name: row.name, notes: [row.message], details: resultDetails(row) }),
     },
-    {
-      title: "Time",
-      kind: "number",
-      sortBy: ({ ns }) => ns,
-      show: (row) => [
-        html("span", { class: row.status === "failed" ? "bad" : "", "data-tip": tipOf(row) }, [
-          row.status === "measured" ? formatTime(row.ns) : row.status,
-        ]),
-      ],
-    },
+    { title: "Time", kind: "number", sortBy: ({ ns }) => ns, show: ({ ns }) => formatTime(ns) },
     {
       title: "Noise",
       kind: "number",
-      sortBy: ({ noise }) => noise,
-      show: ({ noise }) => formatPercent(noise),
+      sortBy: ({ noise }) => noise || null,
+      show: ({ noise }) => formatPercent(noise || null),
     },
   ];
+  if (benchmarks.some(({ status }) => status !== "measured")) {
+    columns.unshift({
+      title: "Status",
+      kind: "lead",
+      sortBy: ({ status }) => STATUS_BY_SEVERITY.indexOf(status),
+      show: ({ status }) =>
+        status === "measured"
+          ? []
+          : [html("span", { class: status === "failed" ? "bad" : "wary" }, [status])],
+    });
+  }
   const titles = {
-    flops_per_second: "FLOP/s",
-    bytes_per_second: "Bytes/s",
-    items_per_second: "Items/s",
-    roofline_share: "Roofline",
+    flops_per_second: "Arithmetic",
+    bytes_per_second: "Traffic",
+    items_per_second: "Items",
+    roofline_share: "Of its limit",
   };
   for (const [key, title] of Object.entries(titles)) {
     if (!benchmarks.some(({ counters }) => key in counters)) continue;
-    const format = key === "roofline_share" ? formatPercent : formatMetric;
     columns.push({
       title,
       kind: "number",
       sortBy: ({ counters }) => counters[key],
-      show: ({ counters }) => format(counters[key]),
+      show: ({ counters }) => formatCounter(key, counters[key]),
     });
   }
-  return searchableTable(benchmarks, columns);
+  return searchableTable(find, columns);
 }
 
 /** @param {RunData} data */
-export function drawRun({ label, environment, warnings, findings, benchmarks }) {
+function chartFolds({ environment, findings, benchmarks }) {
   const timed = /** @type {import("./families.js").Timed[]} */ (
     benchmarks.filter(({ ns }) => ns !== null && ns > 0)
   );
+  linkVariants(timed);
   const sizes = groupBy(timed, ({ family }) => family);
   // A family of one has nothing to chart by itself.
   const families = groupBy(timed, ({ family }) =>
     sizes.get(family)?.length === 1 ? "Single benchmarks" : family,
   );
   const open = families.size <= MOST_OPEN_FAMILIES && timed.length <= MOST_CHARTED_AT_ONCE;
+  const folds = [...families].map(([title, members], index) => {
+    const said = findings
+      .filter(({ family }) => family && family === title)
+      .map(({ text }) => withGroupedDigits(typeset(text)));
+    return { title, ...chartFold(title, open || index === 0, familyCharts(members), said) };
+  });
+  const rooflines = rooflineCharts(timed, Number(environment.read_bandwidth_bytes_per_second));
+  if (rooflines.length)
+    folds.push({ title: "Rooflines", ...chartFold("Rooflines", open, rooflines) });
+  for (const { title, fold } of folds) fold.id = `Charts/${title}`;
+  return folds;
+}
+
+/**
+ * Links that keep the search, and go when it hides their part.
+ * @param {Part[]} parts
+ */
+function contentsOf(parts) {
+  const links = parts.map(([title, { id }]) => html("a", { href: addressOf({ at: id }) }, [title]));
+  onSearch((q) => {
+    parts.forEach(([, { id, hidden }], index) =>
+      Object.assign(links[index], { hidden, href: addressOf({ q, at: id }) }),
+    );
+  });
+  return html("nav", { "aria-label": "Contents" }, links);
+}
+
+/** @param {RunData} data */
+function runHeading({ label, environment }) {
   const versions = {
     driver_version: "driver",
     cuda_runtime_version: "CUDA",
@@ -161,25 +150,62 @@ export function drawRun({ label, environment, warnings, findings, benchmarks }) 
   const about = Object.entries(versions).flatMap(([key, name]) =>
     environment[key] ? [`${name} ${environment[key]}`] : [],
   );
-  const roofs = rooflines(timed, environment);
+  const date = formatSetting("date", environment.date ?? "");
+  return heading(environment.gpu_name ?? label, [
+    [label, date, ...about].filter(Boolean).join(" · "),
+  ]);
+}
+
+/** @param {RunData} data */
+export function drawRun(data) {
+  const find = rowFinder(data.benchmarks, ({ status, message, launches }) => [
+    status,
+    message,
+    ...launches.map(({ name }) => name),
+  ]);
+  const folds = chartFolds(data);
+  const leading = data.findings
+    .filter(({ family }) => !family)
+    .map(({ benchmark, text }) =>
+      benchmark ? [rowLink(benchmark), ` ${typeset(text)}`] : typeset(text),
+    );
+  const settings = Object.entries(data.environment).map(([key, text]) => [
+    key,
+    formatSetting(key, text),
+  ]);
+  const [findings] = section("Findings", [bullets(leading)]);
+  const charts = section(
+    "Charts",
+    folds.map(({ fold }) => fold),
+  );
+  const [table] = section("Benchmarks", [runTable(find)]);
+  const environment = folded("Environment", false, [plainTable(["Setting", "Value"], settings)]);
+  environment.id = "Environment";
+
+  onSearch((query) => {
+    const found = query ? new Set(find(query)) : undefined;
+    for (const { narrow } of folds) narrow(query, found);
+    findings.hidden = Boolean(query);
+    // The rows that were found come straight under the search.
+    if (query) table.after(...charts);
+    else table.before(...charts);
+  });
+  const contents = contentsOf([
+    ["Findings", findings],
+    ["All benchmarks", table],
+    ["Environment", environment],
+    ...(folds.length > MOST_LINKED_FAMILIES
+      ? [/** @type {Part} */ (["Charts", charts[0]])]
+      : folds.map(({ title, fold }) => /** @type {Part} */ ([title, fold]))),
+  ]);
   return [
-    ...heading(
-      environment.gpu_name ?? label,
-      [label, environment.date, ...about].filter(Boolean).join(" · "),
-      warnings,
-    ),
-    folded("Environment", false, () =>
-      plainTable(["Setting", "Value"], Object.entries(environment)),
-    ),
-    ...section("Findings", [bullets(findings)]),
-    ...section("Cold start", coldStartTimeline(timed)),
-    ...section(
-      "Families",
-      [...families].map(([family, members], index) =>
-        folded(`${family} (${members.length})`, open || index === 0, () => familyCharts(members)),
-      ),
-    ),
-    ...section("Roofline", roofs.length ? [html("div", { class: "charts" }, roofs)] : []),
-    ...section("Benchmarks", [runTable(benchmarks)]),
+    runHeading(data),
+    ...warningLines(data.warnings),
+    html("div", { class: "toolbar" }, [searchBox("names, kernels, statuses and captions")]),
+    contents,
+    findings,
+    ...charts,
+    table,
+    environment,
   ];
 }

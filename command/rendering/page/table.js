@@ -1,6 +1,9 @@
-import { html } from "./dom.js";
+import { addressOf, onNavigation, reveal } from "./address.js";
+import { breakable, html } from "./dom.js";
+import { onSearch } from "./search.js";
 
-const ROWS_AT_ONCE = 200;
+// The whole suite fits, so the browser's own search finds any of its rows.
+const ROWS_AT_ONCE = 1000;
 
 /**
  * @template Row
@@ -25,19 +28,39 @@ export function plainTable(titles, rows) {
     html(
       "tr",
       {},
-      cells.map((cell) => html("td", { style: "white-space: normal" }, [cell])),
+      cells.map((cell) => html("td", {}, [cell])),
     ),
   );
-  return html("table", {}, [html("thead", {}, [head]), html("tbody", {}, body)]);
+  return html("table", { class: "plain" }, [html("thead", {}, [head]), html("tbody", {}, body)]);
+}
+
+/** @param {string} name of a row */
+export function rowLink(name, text = name) {
+  return html("a", { class: "name", href: addressOf({ row: name }) }, breakable(text));
 }
 
 /**
- * A name with lines of smaller text under it.
- * @param {string} name
- * @param {(string | undefined)[]} notes
+ * A cell whose name opens to show the details.
+ * @param {object} parts
+ * @param {string} parts.name
+ * @param {string} [parts.key] of its link, if that is not its name
+ * @param {(string | false | undefined)[]} parts.notes shown under the name, open or not
+ * @param {Node[]} parts.details
+ * @param {boolean} [parts.printed] whether it is opened for printing
  */
-export function withNotes(name, notes) {
-  return [name, ...notes.flatMap((note) => (note ? [html("div", { class: "note" }, [note])] : []))];
+export function openingCell({ name, key = name, notes, details, printed = false }) {
+  const lines = notes.flatMap((note) =>
+    note ? [html("span", { class: "note" }, breakable(note))] : [],
+  );
+  const link = html("a", { class: "row-link", href: addressOf({ row: key }) }, [
+    "Link to this row",
+  ]);
+  return [
+    html("details", printed ? { "data-print": "" } : {}, [
+      html("summary", {}, [html("span", { class: "name" }, breakable(name)), ...lines]),
+      html("div", { class: "details" }, [...details, link]),
+    ]),
+  ];
 }
 
 /**
@@ -57,63 +80,83 @@ function sorted(rows, keyOf, direction) {
 }
 
 /**
- * A table with a search box, whose headings sort it.
- * @template {{name: string}} Row
- * @param {Row[]} rows
+ * @template Row
  * @param {Column<Row>[]} columns
+ * @param {(sort: (rows: Row[]) => Row[]) => void} onSort
  */
-export function searchableTable(rows, columns) {
-  const search = html("input", {
-    type: "search",
-    placeholder: "Search names",
-    "aria-label": "Search names",
-  });
-  const count = html("span", { class: "faint", role: "status" });
-  const body = html("tbody");
-  const more = html("button", {}, ["Show more"]);
-  let order = rows;
-  let limit = ROWS_AT_ONCE;
-
-  const draw = () => {
-    const words = search.value.toLowerCase().split(/\s+/);
-    const matching = order.filter((row) =>
-      words.every((word) => row.name.toLowerCase().includes(word)),
-    );
-    const cellsOf = (/** @type {Row} */ row) =>
-      columns.map((column) => html("td", { class: column.kind ?? "" }, [column.show(row)].flat()));
-    body.replaceChildren(...matching.slice(0, limit).map((row) => html("tr", {}, cellsOf(row))));
-    count.textContent = `${matching.length} of ${rows.length}`;
-    more.hidden = matching.length <= limit;
-  };
-
-  const headings = columns.map(({ title, sortBy, kind }) => {
-    const cell = html("th", { class: kind === "number" ? kind : "" }, [
-      sortBy ? html("button", {}, [title]) : title,
-    ]);
+function sortingHead(columns, onSort) {
+  const cells = columns.map(({ title, sortBy, kind = "" }) => {
+    if (!sortBy) return html("th", { class: `${kind} unsorted` }, [title]);
+    const cell = html("th", { class: kind }, [html("button", {}, [title])]);
     cell.addEventListener("click", () => {
-      if (!sortBy) return;
       const ascending = cell.getAttribute("aria-sort") !== "ascending";
-      for (const other of headings) other.removeAttribute("aria-sort");
+      for (const other of cells) other.removeAttribute("aria-sort");
       cell.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-      order = sorted(rows, sortBy, ascending ? 1 : -1);
-      draw();
+      onSort((rows) => sorted(rows, sortBy, ascending ? 1 : -1));
     });
     return cell;
   });
-  search.addEventListener("input", () => {
-    limit = ROWS_AT_ONCE;
+  return html("thead", {}, [html("tr", {}, cells)]);
+}
+
+/**
+ * A table that follows the page's search and its links to rows, and whose headings sort it.
+ * @template {{name: string}} Row
+ * @param {(query: string) => Row[]} find
+ * @param {Column<Row>[]} columns
+ * @param {(row: Row) => string} keyOf of its link
+ */
+export function searchableTable(find, columns, keyOf = (row) => row.name) {
+  const rows = find("");
+  const count = html("p", { class: "faint", role: "status" });
+  const body = html("tbody");
+  const more = html("button", {}, ["Show more"]);
+  let matching = rows;
+  let sort = (/** @type {Row[]} */ unsorted) => unsorted;
+  let limit = ROWS_AT_ONCE;
+
+  // Kept, so that a row stays open through a search or a sort.
+  /** @type {Map<Row, HTMLElement>} */
+  const drawn = new Map();
+  /** @param {Row} row */
+  const lineOf = (row) => {
+    const cellOf = (/** @type {Column<Row>} */ { title, show, kind = "" }) =>
+      html("td", { class: kind, "data-title": title }, [show(row)].flat().filter(Boolean));
+    const line = drawn.get(row) ?? html("tr", {}, columns.map(cellOf));
+    drawn.set(row, line);
+    return line;
+  };
+  const draw = () => {
+    const shown = sort(matching).slice(0, limit);
+    body.replaceChildren();
+    for (const row of shown) body.append(lineOf(row));
+    more.hidden = shown.length === matching.length;
+    const [found, all, first] = [matching, rows, shown].map(({ length }) =>
+      length.toLocaleString("en"),
+    );
+    count.textContent = `${found} of ${all}${more.hidden ? "" : `; the first ${first} are shown`}`;
+  };
+
+  onSearch((query) => {
+    [matching, limit] = [find(query), ROWS_AT_ONCE];
     draw();
+  });
+  onNavigation((place) => {
+    const row = place.row ? rows.find((each) => keyOf(each) === place.row) : undefined;
+    if (!row) return;
+    const line = lineOf(row);
+    if (!line.isConnected) body.prepend(line);
+    line.querySelector("details")?.setAttribute("open", "");
+    reveal(line);
   });
   more.addEventListener("click", () => {
     limit *= 2;
     draw();
   });
+  const head = sortingHead(columns, (chosen) => {
+    sort = chosen;
+    draw();
+  });
   draw();
-  const table = html("table", {}, [html("thead", {}, [html("tr", {}, headings)]), body]);
-  return html("div", { id: "benchmarks" }, [
-    search,
-    count,
-    html("div", { class: "scroller" }, [table]),
-    more,
-  ]);
+  return html("div", { class: "rows" }, [count, html("table", {}, [head, body]), more]);
 }

@@ -47,7 +47,7 @@ TEST(Account, AReplaySaysWhatTheBestPlansWouldSave) {
                         {"Matmul/cublaslt_autotuned/m:1", {0.75e6}},
                         {"Fft/c2c/length:8", {1e6}}});
   for (Measurement& each : replay.processes[0].measurements) each.calls = 4;
-  EXPECT_THAT(findings_of(replay).at(0),
+  EXPECT_THAT(findings_of(replay).at(0).text,
               AllOf(HasSubstr("take 8.00 ms"), HasSubstr("save 1.00 ms of that, or 12.5%")));
 }
 

@@ -7,19 +7,25 @@ namespace {
 
 using ::testing::IsEmpty;
 
+std::vector<std::string> sentences_of(const warpwatch::Run& run) {
+  std::vector<std::string> sentences;
+  for (const RunFinding& each : findings_of(run)) sentences.push_back(each.sentence());
+  return sentences;
+}
+
 TEST(Findings, AreLeftOutWhenTheirBenchmarksAreMissing) {
-  EXPECT_THAT(findings_of(run_of({{"ColdStart/cublas_first_call", {5e7}},
-                                  {"Sgemm/naive/batch:1", {1}},
-                                  {"Pipeline/one_shot/n:8", {1}}})),
+  EXPECT_THAT(sentences_of(run_of({{"ColdStart/cublas_first_call", {5e7}},
+                                   {"Sgemm/naive/batch:1", {1}},
+                                   {"Pipeline/one_shot/n:8", {1}}})),
               IsEmpty());
 }
 
 TEST(Findings, SayWhatTheFirstCallCostsAndWhatARemedyGains) {
   EXPECT_THAT(
-      findings_of(run_of({{"ColdStart/cublas_first_call", {5e7}},
-                          {"ColdStart/cublas_second_call", {5e4}},
-                          {"Bfgs/graph/dim:8/problems:1", {900}},
-                          {"Bfgs/fused/dim:8/problems:1", {300}}})),
+      sentences_of(run_of({{"ColdStart/cublas_first_call", {5e7}},
+                           {"ColdStart/cublas_second_call", {5e4}},
+                           {"Bfgs/graph/dim:8/problems:1", {900}},
+                           {"Bfgs/fused/dim:8/problems:1", {300}}})),
       ElementsAre("The first cuBLAS product takes 50.0 ms, 1000 times the second (50.0 us).",
                   AllOf(HasSubstr("fusing"), HasSubstr("3.00 times"))));
 }
@@ -31,17 +37,17 @@ TEST(Findings, ACrossoverMustLast) {
     times["Sgemm/naive/m:3/batch:" + std::to_string(batch)] = {naive};
     times["Sgemm/cublas/m:3/batch:" + std::to_string(batch)] = {100};
   }
-  EXPECT_THAT(findings_of(run_of(times)),
+  EXPECT_THAT(sentences_of(run_of(times)),
               ElementsAre(HasSubstr("at m 3: the naive kernel overtakes cuBLAS from batch 100,")));
 }
 
 TEST(Findings, SayFromWhatSizeAndAfterHowManyCallsTheGpuPays) {
   // 11 calls: 200 + 10 x 1 on the GPU is the first total under the host's 11 x 20.
-  const auto found = findings_of(run_of({{"Pipeline/host/n:8", {1}},
-                                         {"Pipeline/transfers/n:8", {2}},
-                                         {"Pipeline/host/n:64", {20}},
-                                         {"Pipeline/transfers/n:64", {1}},
-                                         {"Pipeline/one_shot/n:64", {200}}}));
+  const auto found = sentences_of(run_of({{"Pipeline/host/n:8", {1}},
+                                          {"Pipeline/transfers/n:8", {2}},
+                                          {"Pipeline/host/n:64", {20}},
+                                          {"Pipeline/transfers/n:64", {1}},
+                                          {"Pipeline/one_shot/n:64", {200}}}));
   EXPECT_THAT(found, ElementsAre(HasSubstr("from n = 64"), HasSubstr("after 11 calls")));
 }
 

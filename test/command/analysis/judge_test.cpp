@@ -143,11 +143,18 @@ TEST(Judge, APassSaysWhatItCouldHaveMissed) {
                           "Compared 3 of 5; 1 vanished and 1 newly skipped."));
 }
 
-TEST(Judge, ARuleThatMatchesNothingWarns) {
+TEST(Judge, AChangeThatRoundsToNothingHasNoMinus) {
+  EXPECT_EQ(format_change(0.9999), "+0.0%");
+  EXPECT_EQ(format_change(0.999), "-0.1%");
+}
+
+TEST(Judge, ARuleThatMatchesNothingWarnsUnlessItIsOptional) {
   const auto base = run_of({{"g-fp16", {1}}, {"g-fp32", {1}}});
-  const Comparison comparison = judge(
-      base, run_of({{"g-fp16", {1}}, {"g-fp32", {3}}}),
-      {parse_policy("[[rule]]\nmatch = '-fp16'\nwarn_only = true\n[[rule]]\nmatch = 'all'", "p")});
+  const Comparison comparison =
+      judge(base, run_of({{"g-fp16", {1}}, {"g-fp32", {3}}}),
+            {parse_policy("[[rule]]\nmatch = '-fp16'\nwarn_only = true\n[[rule]]\nmatch = "
+                          "'all'\n[[rule]]\nmatch = 'rare'\noptional = true",
+                          "p")});
   EXPECT_TRUE(comparison.fails());
   EXPECT_THAT(comparison.warnings, ElementsAre("the policy's rule 'all' matches no benchmark"));
 }

@@ -1,0 +1,257 @@
+// The first screen of a comparison: what someone needs to put their name to it.
+
+import { barChart } from "./chart.js";
+import { factList } from "./details.js";
+import { breakable, bullets, heading, html, section, warningLines } from "./dom.js";
+import {
+  counted,
+  formatChange,
+  formatSetPercent,
+  formatSetting,
+  formatTime,
+  typeset,
+} from "./format.js";
+import { rowLink } from "./table.js";
+
+/**
+ * @typedef {import("./comparison.js").ComparisonData} Comparison
+ * @typedef {import("./comparison.js").Judged} Row
+ */
+
+const TRACE_TOTAL = "Trace/total";
+const MOST_CAUSES = 3;
+const LIBRARY_TITLES = {
+  cuda_runtime_version: "CUDA",
+  cublas_version: "cuBLAS",
+  cudnn_version: "cuDNN",
+  cufft_version: "cuFFT",
+};
+
+/** @param {Row} row */
+function stoppedRunning({ verdict, newly_skipped: skipped }) {
+  return verdict === "removed" || Boolean(skipped);
+}
+
+/**
+ * What a PASS does not vouch for, gravest first.
+ * @param {Row[]} rows
+ */
+function reservationsOf(rows) {
+  /** @type {[(row: Row) => boolean, string, string, number][]} */
+  const kinds = [
+    [stoppedRunning, "stopped running", "stopped running", 1],
+    [
+      (row) => row.verdict === "slower" && !row.fails,
+      "is slower, and only warns",
+      "are slower, and only warn",
+      1,
+    ],
+    [(row) => row.verdict === "failed" && !row.fails, "has an error", "have errors", 1],
+    [(row) => row.verdict === "unsure", "is undecided", "are undecided", rows.length / 2],
+  ];
+  return kinds.flatMap(([isOne, one, many, least]) => {
+    const { length } = rows.filter(isOne);
+    return length >= least && length > 0
+      ? [`${length} of ${counted(rows.length, "benchmark")} ${length === 1 ? one : many}`]
+      : [];
+  });
+}
+
+/** @param {Comparison} data */
+function conclusionInWords({ benchmarks, pass, inconclusive, metric, account }) {
+  const noun = account ? "row" : "benchmark";
+  const worse = metric.endsWith("_time") ? "slower" : `worse in ${metric}`;
+  if (pass && benchmarks.some(({ verdict }) => verdict === "slower"))
+    return `The policy lets what is ${worse} pass.`;
+  if (pass) return `No ${noun} was found ${worse} by more than its threshold.`;
+  if (inconclusive) return "No regression was proved, but one cannot be ruled out.";
+  const failing = benchmarks.filter(
+    ({ fails, name }) => fails && !(account && name === TRACE_TOTAL),
+  );
+  /** @type {[string[], string, string][]} */
+  const kinds = [
+    [["slower"], `is ${worse}`, `are ${worse}`],
+    [["failed"], "has an error", "have errors"],
+    [["removed", "skipped"], "stopped running", "stopped running"],
+    [["unsure"], "is undecided, which the policy fails", "are undecided, which the policy fails"],
+  ];
+  const parts = kinds.flatMap(([verdicts, one, many]) => {
+    const { length } = failing.filter(({ verdict }) => verdicts.includes(verdict));
+    return length ? [`${counted(length, noun)} ${length === 1 ? one : many}`] : [];
+  });
+  return parts.length ? `${new Intl.ListFormat("en").format(parts)}.` : "";
+}
+
+/** @param {Comparison} data */
+function verdictBanner(data) {
+  const { summary, pass, inconclusive, benchmarks, account = [] } = data;
+  // A trace's rows come and go with its kernels, and its total counts them all.
+  const counting = benchmarks.filter(({ name }) => !account.length || name === TRACE_TOTAL);
+  const reservations = reservationsOf(counting);
+  const total = account.slice(0, account.length - (data.account_entries?.length ?? 0));
+  const lines = total.length ? [typeset(total.join(" "))] : [];
+  if (pass && reservations.length) {
+    const title = `PASS, but ${reservations.shift()}`;
+    const words = [
+      `${summary}.`,
+      ...reservations.map((text) => `Also, ${text}.`),
+      conclusionInWords(data),
+    ];
+    return heading(title, [words.join(" "), ...lines], "doubt");
+  }
+  return heading(
+    summary,
+    [conclusionInWords(data), ...lines],
+    pass ? "pass" : inconclusive ? "doubt" : "fail",
+  );
+}
+
+/** @param {Comparison} data */
+function settingFacts(data) {
+  const sides = [data.base_setting, data.new_setting];
+  const valuesOf = (/** @type {string} */ key) => [
+    ...new Set(sides.map((side) => side[key] ?? "not recorded")),
+  ];
+  const dated = (/** @type {string} */ label, /** @type {Record<string, string>} */ { date }) =>
+    `${label}\n${date ? formatSetting("date", date) : "date not recorded"}`;
+  const threshold = formatSetPercent(data.threshold_percent);
+  const hasRules = data.benchmarks.some(
+    (row) => formatSetPercent(row.threshold_percent) !== threshold,
+  );
+  /** @type {[string, string][]} */
+  const libraries = Object.entries(LIBRARY_TITLES)
+    .filter(([key]) => valuesOf(key).length > 1)
+    .map(([key, title]) => [title, valuesOf(key).join(" → ")]);
+  return factList(
+    [
+      ["Card", valuesOf("gpu_name").join(" → ")],
+      ["Driver", valuesOf("driver_version").join(" → ")],
+      ...libraries,
+      ["Base", dated(data.base, data.base_setting)],
+      ["New", dated(data.new, data.new_setting)],
+      ["Metric", data.metric === "real_time" ? "" : data.metric],
+      ["Threshold", threshold + (hasRules ? "\nor as the policy says" : "")],
+      ["Confidence", formatSetPercent(data.confidence_percent)],
+    ],
+    "setting",
+  );
+}
+
+/**
+ * A trace's row without its prefix, and a kernel without its arguments.
+ * @param {string} name
+ */
+function briefName(name) {
+  if (!name.startsWith("Trace/kernel/")) return name.replace(/^Trace\//, "");
+  return name
+    .replace(/^Trace\/kernel\/(void )?|\(anonymous namespace\)::/g, "")
+    .replace(/[<(].*/, "");
+}
+
+/** @param {number} ns */
+function signedTime(ns) {
+  return `${ns > 0 ? "+" : ""}${formatTime(ns)}`;
+}
+
+/**
+ * @param {Comparison} data
+ * @param {string} scope
+ */
+function causeList({ benchmarks, account_entries: entries = [] }, scope) {
+  const rows = benchmarks.filter(({ name }) => name !== TRACE_TOTAL);
+  const totalMoved = benchmarks.some(
+    ({ name, verdict }) => name === TRACE_TOTAL && verdict !== "same",
+  );
+  const accounted = totalMoved
+    ? entries.flatMap(({ benchmark }) => rows.find(({ name }) => name === benchmark) ?? [])
+    : [];
+  const moved = [
+    ...new Set([
+      ...rows.filter(({ fails, open }) => fails || open),
+      ...accounted,
+      ...rows.filter(({ verdict }) => ["slower", "faster", "failed"].includes(verdict)),
+    ]),
+  ];
+  /** @param {Row} row */
+  const itemOf = ({ name, verdict, fails, ratio, cause, note }) => {
+    const entry = entries.find(({ benchmark }) => benchmark === name);
+    const replaces = entry?.replaced && `it came in place of ${briefName(entry.replaced)}`;
+    const alone = { added: "only the new side has it", removed: "the new side lacks it" }[verdict];
+    const why = [replaces || alone, cause, note].filter(Boolean).join("; ");
+    const tone = fails ? "bad" : verdict === "faster" || (entry && entry.ns < 0) ? "good" : "wary";
+    return [
+      html("span", { class: tone }, [
+        entry ? signedTime(entry.ns) : `${verdict} ${formatChange(ratio)}`,
+      ]),
+      " ",
+      rowLink(scope + name, briefName(name)),
+      html("div", {}, breakable(typeset(why) || "the results do not say why")),
+    ];
+  };
+  const more = moved.length - MOST_CAUSES;
+  return [
+    ...(moved.length ? [bullets(moved.slice(0, MOST_CAUSES).map(itemOf))] : []),
+    ...(more > 0 ? [html("p", { class: "faint" }, [`The table below has ${more} more.`])] : []),
+  ];
+}
+
+/**
+ * From a trace's old total to its new one, by the rows that moved it.
+ * @param {Comparison} data
+ * @param {string} scope
+ */
+function waterfall({ benchmarks, account, account_entries: entries = [] }, scope) {
+  const total = benchmarks.find(({ name }) => name === TRACE_TOTAL);
+  if (!account || !total?.base_ns || !total.new_ns) return [];
+  const levels = [total.base_ns];
+  for (const { ns } of entries) levels.push(levels[levels.length - 1] + ns);
+  const [least, most] = [Math.min, Math.max].map((pick) => pick(...levels, Number(total.new_ns)));
+  const origin = Math.max(0, least - Math.max((most - least) / 3, most / 100));
+  const at = (/** @type {number} */ ns) => (ns - origin) / (most - origin);
+  const totalBar = (/** @type {string} */ label, /** @type {number} */ ns) => ({
+    label,
+    from: 0,
+    to: at(ns),
+    text: formatTime(ns),
+    kind: "total",
+  });
+  const steps = entries.map(({ ns, benchmark, replaced }, index) => ({
+    label: benchmark
+      ? rowLink(
+          scope + benchmark,
+          briefName(benchmark) + (replaced && ` in place of ${briefName(replaced)}`),
+        )
+      : "All the other rows",
+    from: at(Math.min(levels[index], levels[index + 1])),
+    to: at(Math.max(levels[index], levels[index + 1])),
+    text: signedTime(ns),
+    kind: ns > 0 ? "loss" : "gain",
+  }));
+  const bars = [
+    totalBar("Base total", total.base_ns),
+    ...steps,
+    totalBar("New total", total.new_ns),
+  ];
+  return [
+    barChart(`Time on the device; the bars of the totals start at ${formatTime(origin)}`, bars),
+  ];
+}
+
+/**
+ * @param {Comparison} data
+ * @param {string} scope what its rows' links start with
+ */
+export function signOff(data, scope) {
+  return [
+    verdictBanner(data),
+    settingFacts(data),
+    ...warningLines(data.warnings),
+    html("div", { class: "columns" }, [
+      ...section("What changed, and why", causeList(data, scope)),
+      ...section("What it could have missed", [
+        bullets([...data.caveats, data.evidence].map((text) => breakable(typeset(text)))),
+      ]),
+    ]),
+    ...section("From the old total to the new", waterfall(data, scope)),
+  ];
+}
