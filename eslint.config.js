@@ -4,5 +4,9 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { files: ["command/rendering/page/**"], languageOptions: { globals: globals.browser } },
-  { files: ["test/page/**"], languageOptions: { globals: globals.node } },
+  // A test also has functions that it sends to the browser.
+  {
+    files: ["test/page/**"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
 ];
