@@ -11,7 +11,8 @@ if(TARGET warpwatch_harness)
           DESTINATION ${config_dir})
 endif()
 install(FILES LICENSE README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+# The guides' commands read the examples.
+install(DIRECTORY docs examples TYPE DOC PATTERN recordings EXCLUDE)
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
