@@ -14,8 +14,10 @@ constexpr size_t kMostLines = 8;
 constexpr double kLeastShare = 0.001;
 constexpr size_t kMostNameBytes = 150;
 
-std::string short_name(const Judged& row) {
-  std::string name = row.name.substr(std::string_view(kTracePrefix).size());
+std::string before_templates(const Judged& row) { return row.name.substr(0, row.name.find('<')); }
+
+std::string shortened(std::string name) {
+  name.erase(0, std::string_view(kTracePrefix).size());
   if (name.size() <= kMostNameBytes) return name;
   size_t end = kMostNameBytes;
   while ((name[end] & 0xC0) == 0x80) --end;  // Not within a character.
@@ -30,6 +32,13 @@ std::string in_milliseconds(double nanoseconds) {
 std::vector<AccountEntry> entries_of(std::vector<const Judged*> rows) {
   std::ranges::stable_sort(rows, std::greater(),
                            [](const Judged* row) { return std::abs(time_added(*row)); });
+  std::map<std::string, int> namesakes;
+  for (const Judged* row : rows) ++namesakes[before_templates(*row)];
+  // A kernel's template arguments are given only if they tell it from another.
+  const auto short_name = [&](const Judged& row) {
+    const std::string stem = before_templates(row);
+    return shortened(stem == row.name || namesakes[stem] > 1 ? row.name : stem + "<...>");
+  };
   std::vector<AccountEntry> entries;
   for (auto next = rows.begin(); next != rows.end(); ++next) {
     if (*next == nullptr) continue;

@@ -31,6 +31,17 @@ TEST(Account, LeadsWithTheTotalAndPairsWhatWentWithWhatCame) {
           HasSubstr("0.000 ms: all the other rows")));
 }
 
+TEST(Account, GivesTemplateArgumentsOnlyWhereTheyTellKernelsApart) {
+  const auto with = [](double time) {
+    return traced({{"kernel/scan<float>(int)", {2 * time, 1}},
+                   {"kernel/map<Add>", {time, 1}},
+                   {"kernel/map<Exp>", {1, 1}}});
+  };
+  EXPECT_THAT(judge(with(1), with(2), {}).account,
+              ElementsAre(HasSubstr("Total"), "+2.000 ms: kernel/scan<...> (+100.0%)",
+                          "+1.000 ms: kernel/map<Add> (+100.0%)", HasSubstr("other rows")));
+}
+
 TEST(Account, ARowFailsOnlyIfItMattersToTheTotalOrThePolicySaysSo) {
   const auto with = [](double small) {
     return traced({{"kernel/small", {small, 1}}, {"kernel/large", {100, 1}}});
