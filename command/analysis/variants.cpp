@@ -23,6 +23,9 @@ Run select_variant(const Run& run, const Pattern& pattern, const std::string& la
       Measurement& renamed = part.measurements.emplace_back(each);
       renamed.name = *name;
       renamed.parts = parse_name(*name);
+      // A slash within the label does not end the family's name.
+      if (const size_t start = name->find(label); start < name->find('/'))
+        renamed.parts.family = name->substr(0, name->find('/', start + label.size()));
       any = true;
     }
   }

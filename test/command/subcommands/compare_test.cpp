@@ -75,6 +75,11 @@ TEST_F(Compare, TwoVariantsOfOneRun) {
   EXPECT_THAT(
       warpwatch({"compare", "run.json", "--base-variant=Scalar", "--new-variant=Avx"}).errors,
       HasSubstr("'Avx' matches no benchmark"));
+  const auto verdict =
+      nlohmann::json::parse(warpwatch({"compare", "run.json", "--base-variant=Scalar/8",
+                                       "--new-variant=Simd/8", "--format=json"})
+                                .output);
+  EXPECT_EQ(verdict.at("families").at(0).at("name"), "[Scalar/8 vs. Simd/8]");
 }
 
 TEST_F(Compare, ALoneRunOnTheCpuNeedsMoreToFail) {
