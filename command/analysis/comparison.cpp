@@ -82,7 +82,7 @@ std::string Comparison::evidence() const {
                         metric.direction_is_guess ? ", which is a guess; --better sets it" : "");
   if (std::ranges::any_of(benchmarks, &Judged::weak)) {
     text +=
-        " Weak evidence: so few do not show how processes differ, so that was assumed. Record five "
+        " Weak evidence: with so few, the noise between processes had to be assumed. Record five "
         "a side with warpwatch record.";
   }
   return text;
