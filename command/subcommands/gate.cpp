@@ -2,9 +2,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "command/running/gate.h"
 #include "command/subcommands/flags.h"
 #include "support/input_error.h"
+#include "support/text.h"
 
 namespace warpwatch {
 namespace {
@@ -19,6 +22,33 @@ std::map<std::string, std::string> parse_environment(const std::vector<std::stri
     environment[setting.substr(0, equals)] = setting.substr(equals + 1);
   }
   return environment;
+}
+
+// The loader passes over a path that does not exist, so both sides would run the same library.
+void check_library_paths(const GateSide& side) {
+  for (const auto& [name, value] : side.environment) {
+    const bool preloads = name == "LD_PRELOAD";
+    if (!preloads && name != "LD_LIBRARY_PATH") continue;
+    std::string list = value;
+    std::ranges::replace(list, preloads ? ' ' : ';', ':');
+    const char* ours = std::getenv(name.c_str());
+    const std::vector<std::string> inherited = split(ours == nullptr ? "" : ours, ':');
+    std::vector<std::string> missing;
+    bool any_found = false;
+    for (const std::string& path : split(list, ':')) {
+      if (path.empty() || std::ranges::count(inherited, path) > 0) continue;
+      const bool left_to_loader =
+          path.find('$') != std::string::npos || (preloads && path.find('/') == std::string::npos);
+      std::error_code ignored;
+      if (left_to_loader || exists(std::filesystem::path(side.folder) / path, ignored))
+        any_found = true;
+      else
+        missing.push_back(path);
+    }
+    // A search path may list alternatives, such as lib and lib64.
+    if (!missing.empty() && (preloads || !any_found))
+      throw InputError(fmt::format("{} names '{}', which does not exist", name, missing.front()));
+  }
 }
 
 struct GateFlags {
@@ -60,6 +90,8 @@ struct GateFlags {
     }
     options.base.environment = parse_environment(base_environment);
     options.head.environment = parse_environment(head_environment);
+    check_library_paths(options.base);
+    check_library_paths(options.head);
     options.flags = rest;
     options.judging = judge_options(judging);
     check_outputs(judging, {options.base.program, options.head.program, judging.policy});

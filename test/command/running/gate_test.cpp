@@ -132,6 +132,22 @@ TEST_F(Gate, ASideTakesArgumentsAndWrappersThatDecorateLinesWork) {
   }
 }
 
+TEST_F(Gate, AMistypedLibraryPathDoesNotCompareALibraryWithItself) {
+  std::filesystem::create_directories("new/lib");
+  for (const std::string flag :
+       {"--head-env=LD_LIBRARY_PATH=typo/lib",
+        "--base-env=LD_LIBRARY_PATH=typo/lib:", "--head-env=LD_PRELOAD=libm.so.6 typo/lib"}) {
+    const Gated gated = gate("a=100", "a=100", {flag});
+    EXPECT_EQ(gated.status, 2) << flag;
+    EXPECT_THAT(gated.errors, HasSubstr("'typo/lib', which does not exist"));
+  }
+  for (const std::string setting :
+       {"LD_LIBRARY_PATH=new/lib64:new/lib", "LD_LIBRARY_PATH=$ORIGIN/lib",
+        "LD_LIBRARY_PATH=", "LD_PRELOAD=libm.so.6"})
+    EXPECT_EQ(gate("a=100", "a=100", {"--head-env=" + setting}).status, 0) << setting;
+  EXPECT_EQ(gate("a=100", "a=100", {"--head-dir=new", "--head-env=LD_LIBRARY_PATH=lib"}).status, 0);
+}
+
 TEST_F(Gate, ARerunThatRanNothingIsAnErrorInTheProgramsWords) {
   // As ssh does, this joins its arguments for another shell.
   const std::string side = R"(sh -c 'sh -c "$0 $*"' )" + shell_word(subject_);
