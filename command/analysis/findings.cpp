@@ -45,7 +45,10 @@ struct Timed {
   }
 };
 
-std::string times(double ratio) { return fmt::format("{:.{}f} times", ratio, ratio < 20 ? 1 : 0); }
+std::string times(double ratio) {
+  if (ratio < 1.1) return fmt::format("{:.2f} times", ratio);
+  return fmt::format("{:.{}f} times", ratio, ratio < 20 ? 1 : 0);
+}
 
 class Finder {
  public:
@@ -247,8 +250,8 @@ class Finder {
       const auto ratios = gains(fmt::format("Bfgs/{}", fast), fmt::format("Bfgs/{}", slow));
       if (ratios.empty()) continue;
       const Timed largest = std::ranges::max(ratios, {}, size);
-      say("Bfgs at {}: {} is {:.2f} times as fast as the step before.", largest.shape(), remedy,
-          largest.seconds);
+      say("Bfgs at {}: {} is {} as fast as the step before.", largest.shape(), remedy,
+          times(largest.seconds));
     }
     if (const auto ratios = gains("Bfgs/fused", "Bfgs/host"); !ratios.empty()) {
       const Timed best = std::ranges::max(ratios, {}, &Timed::seconds);

@@ -83,8 +83,8 @@ LibraryRun run_registered(const Suite& suite, Session& session, bool needs_gpu) 
 
   const bool no_gpu = !session.no_gpu_reason().empty();
   if (no_gpu && (options.require_gpu || display.count(Outcome::kNoGpu) > 0)) {
-    fmt::print(stderr, "{} GPU benchmarks did not run: {}\n", display.count(Outcome::kNoGpu),
-               session.no_gpu_reason());
+    fmt::print(stderr, "{} did not run: {}\n",
+               counted(display.count(Outcome::kNoGpu), "GPU benchmark"), session.no_gpu_reason());
   }
   if (file.write_failed()) throw InputError("cannot write all of " + options.out);
   const size_t failures = display.count(Outcome::kFailed);

@@ -56,7 +56,7 @@ TEST(Timed, WithoutAGpuALoopIsMarkedSo) {
   const BenchRun ran(
       {{kPrograms[0], "--benchmark_filter=default"}, {{"CUDA_VISIBLE_DEVICES", ""}}});
   EXPECT_EQ(ran.row("default_stream")["no_gpu"], true);
-  EXPECT_THAT(ran.errors, HasSubstr("1 GPU benchmarks did not run"));
+  EXPECT_THAT(ran.errors, HasSubstr("1 GPU benchmark did not run"));
 }
 
 using TimedOnGpu = GpuTest;

@@ -27,7 +27,7 @@ TEST(Findings, SayWhatTheFirstCallCostsAndWhatARemedyGains) {
                            {"Bfgs/graph/dim:8/problems:1", {900}},
                            {"Bfgs/fused/dim:8/problems:1", {300}}})),
       ElementsAre("The first cuBLAS product takes 50.0 ms, 1000 times the second (50.0 us).",
-                  AllOf(HasSubstr("fusing"), HasSubstr("3.00 times"))));
+                  AllOf(HasSubstr("fusing"), HasSubstr("3.0 times"))));
 }
 
 TEST(Findings, ACrossoverMustLast) {
