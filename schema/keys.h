@@ -113,6 +113,7 @@ constexpr const char* kFlopsPerSecond = "flops_per_second";
 constexpr const char* kRooflineShare = "roofline_share";
 constexpr const char* kKernelNs = "kernel_ns";
 constexpr const char* kCopyNs = "copy_ns";
+constexpr const char* kSpanNs = "span_ns";
 constexpr const char* kOverheadNs = "overhead_ns";
 constexpr const char* kCopies = "copies";
 constexpr const char* kVerified = "verified";

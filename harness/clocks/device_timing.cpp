@@ -85,6 +85,7 @@ void add_kernels(const Job& job, Gpu& gpu, const DeviceClock& clock,
   add_kernel_times(*times, result.kernels);
   result.transfers = times->transfers;
   result.counters[keys::kKernelNs] = times->seconds * 1e9;
+  result.counters[keys::kSpanNs] = times->span_seconds * 1e9;
   if (times->copy_seconds > 0) result.counters[keys::kCopyNs] = times->copy_seconds * 1e9;
 }
 

@@ -47,6 +47,14 @@ const Activity* escapee_of(Call call) {
   return found == call.end() ? nullptr : &*found;
 }
 
+double span_of(Call call) {
+  const Call work = call.subspan(1, call.size() - 2);
+  if (work.empty()) return 0;
+  const uint64_t first = std::ranges::min_element(work, {}, &Activity::start_ns)->start_ns;
+  const uint64_t last = std::ranges::max_element(work, {}, &Activity::end_ns)->end_ns;
+  return static_cast<double>(last - first) * 1e-9;
+}
+
 double typical(const std::vector<Sample>& samples) { return summarise(samples, kStep, 0).median; }
 
 }  // namespace
@@ -67,7 +75,9 @@ std::optional<KernelTimes> kernel_times(std::vector<Activity> log, size_t watche
   std::vector<std::vector<Sample>> of_each;
   std::vector<Sample> sums(calls.size());
   std::vector<Sample> copies(calls.size());
+  std::vector<Sample> spans(calls.size());
   for (size_t i = 0; i < calls.size(); ++i) {
+    spans[i].seconds = span_of(calls[i]);
     for (const Activity& each : calls[i].subspan(1, calls[i].size() - 2)) {
       const double seconds = static_cast<double>(each.end_ns - each.start_ns) * 1e-9;
       const size_t index =
@@ -84,7 +94,7 @@ std::optional<KernelTimes> kernel_times(std::vector<Activity> log, size_t watche
       (each.kernel.is_transfer() ? copies : sums)[i].seconds += seconds;
     }
   }
-  KernelTimes times{typical(sums), typical(copies)};
+  KernelTimes times{typical(sums), typical(copies), typical(spans)};
   for (size_t index = 0; KernelLaunch & work : works) {
     work.name = demangle(work.name);
     work.ns = typical(of_each[index++]) * 1e9;

@@ -11,6 +11,7 @@ namespace warpwatch {
 struct KernelTimes {
   double seconds = 0;       // The sum of the kernels of one call.
   double copy_seconds = 0;  // And of its copies and memsets.
+  double span_seconds = 0;  // From the first start of any of them to the last end.
   std::vector<KernelLaunch> kernels, transfers;
 };
 

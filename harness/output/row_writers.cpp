@@ -152,8 +152,8 @@ class ConsoleWriter final : public RowWriter {
                                                   keys::kFlopsPerSecond, keys::kBytesPerSecond,
                                                   keys::kRooflineShare};
     static const std::set<std::string> routine{
-        keys::kPrecision,  keys::kThrottledSamples, keys::kHeld,         keys::kCallsPerSample,
-        keys::kOverheadNs, keys::kCopies,           keys::kRelativeError};
+        keys::kPrecision,  keys::kThrottledSamples, keys::kHeld,          keys::kCallsPerSample,
+        keys::kOverheadNs, keys::kCopies,           keys::kRelativeError, keys::kSpanNs};
     std::string text;
     if (all_counters_ || (row.stock && row.result.clock.empty()))
       text = fmt::format(" {}={:.4g}", keys::kCpuTime, row.in_its_unit(row.result.host_seconds));

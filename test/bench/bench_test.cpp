@@ -169,6 +169,7 @@ TEST_F(BenchOnGpu, CuptiTimesEachKernelAndAllElseWorksWithoutIt) {
   const BenchRun without({{"bench", filter, "--no_cupti"}});
   EXPECT_EQ(without.status, 0);
   EXPECT_FALSE(without.row("Sgemm").contains("kernel_ns"));
+  EXPECT_GE(run.row("Sgemm")["span_ns"], sum * 0.9);
 }
 
 TEST_F(BenchOnGpu, SustainedLoadRotatesAndRecordsTheCardsState) {

@@ -33,6 +33,7 @@ TEST(KernelTimes, SumsTheKernelsBetweenTheMarksAndCopiesApart) {
       kernel_times(log_with({{"[memset]"}, 64'000, 68'000, 2}), 3).value_or(KernelTimes());
   EXPECT_NEAR(times.seconds, 5000e-9, 10e-9);
   EXPECT_NEAR(times.copy_seconds, 4000e-9, 1e-12);
+  EXPECT_NEAR(times.span_seconds, 16'000e-9, 1e-12);
   ASSERT_EQ(times.transfers.size(), 1);
   EXPECT_NEAR(times.transfers[0].ns, 4000, 1e-3);
   ASSERT_EQ(times.kernels.size(), 2);
