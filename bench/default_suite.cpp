@@ -44,7 +44,8 @@ void take_every_variant(Family& family) {
 }
 
 Sweep products(int64_t m, const Values& n, int64_t k, const Values& batch,
-               const Names& variants = {"cublas", "naive", "tuned"}) {
+               Names variants = {"cublas", "naive", "tuned"}) {
+  if (variants.front() == "cublas") variants.emplace_back("cublas_autotuned");
   return {.values = {{"m", {m}}, {"n", n}, {"k", {k}}, {"batch", batch}}, .variants = variants};
 }
 

@@ -29,7 +29,13 @@ extern "C" int cudaConfigureCall(dim3, dim3, size_t = 0, void* = nullptr);
 
 __device__ void __syncwarp();
 __device__ size_t __cvta_generic_to_shared(const void*);
+__device__ void* __cvta_shared_to_generic(size_t);
+__device__ unsigned __isGlobal(const void*) __attribute__((const));
+__device__ int __syncthreads_or(int);
+__device__ int __any_sync(unsigned, int);
+__device__ int __all_sync(unsigned, int);
 __device__ int min(int, int);
+__device__ unsigned min(unsigned, unsigned);
 __device__ double fabs(double);
 __device__ double exp(double);
 __device__ double log(double);

@@ -58,6 +58,7 @@ if(TARGET warpwatch_bench)
     harness/kernel_times_test.cpp harness/placements_test.cpp harness/sustained_test.cpp
     harness/machine_code_test.cpp spilling.cubin harness/timed_test.cpp
     harness/sampling_test.cpp harness/selection_test.cpp kernels/elements_test.cpp
+    kernels/plans_test.cpp kernels/tuned_test.cpp
     fixtures/bfgs_test.cpp fixtures/conv_test.cpp harness/process_clock_test.cpp
     fixtures/gemm_test.cpp fixtures/layer_cases_test.cpp fixtures/layers_test.cpp
     fixtures/offload_test.cpp bench/bench_test.cpp)

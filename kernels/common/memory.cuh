@@ -2,13 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "kernels/common/portable.h"
 
 namespace warpwatch {
-
-constexpr int kWarpSize = 32;
-constexpr int kWidestAccess = 16;
 
 // Values that move in one access, or in several of the widest.
 template <class T, int Count>
@@ -21,9 +19,28 @@ __device__ Pack<T, Count>& pack_at(T* address) {
   return *reinterpret_cast<Pack<T, Count>*>(address);
 }
 
+// Keeps a value in a register. The compiler would rather work it out again in every turn of a loop.
+template <class T>
+__device__ T kept(T value) {
+  if constexpr (std::is_pointer_v<T>) {
+    asm("" : "+l"(value));
+  } else {
+    asm("" : "+r"(value));
+  }
+  return value;
+}
+
+// For a pointer that was kept, which hides where it points.
+template <class T>
+__device__ T& in_global(T* address) {
+  __builtin_assume(__isGlobal(address) != 0);
+  return *address;
+}
+
 // For data that is read once, front to back: a miss brings 256 bytes into L2.
 template <int Count, class T>
 __device__ Pack<T, Count> load_streaming(const T* global) {
+  static_assert(Count <= 2);
 #if __CUDA_ARCH__ >= 800
   Pack<T, Count> values;
   T* v = values.at;
@@ -35,19 +52,31 @@ __device__ Pack<T, Count> load_streaming(const T* global) {
                  : "l"(global));
   } else if constexpr (Count == 1) {
     asm volatile("ld.global.nc.L2::256B.f32 %0, [%1];" : "=f"(v[0]) : "l"(global));
-  } else if constexpr (Count == 2) {
+  } else {
     asm volatile("ld.global.nc.L2::256B.v2.f32 {%0, %1}, [%2];"
                  : "=f"(v[0]), "=f"(v[1])
-                 : "l"(global));
-  } else {
-    asm volatile("ld.global.nc.L2::256B.v4.f32 {%0, %1, %2, %3}, [%4];"
-                 : "=f"(v[0]), "=f"(v[1]), "=f"(v[2]), "=f"(v[3])
                  : "l"(global));
   }
   return values;
 #else
   return *reinterpret_cast<const Pack<T, Count>*>(global);
 #endif
+}
+
+// Has no branch, so that many can be in flight. A miss brings the whole line into L2.
+template <class T>
+__device__ T load_or_zero(const T* global, bool wanted) {
+  T value = 0;
+  if constexpr (std::is_same_v<T, double>) {
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %2, 0; @p ld.global.nc.L2::128B.f64 %0, [%1]; }"
+                 : "+d"(value)
+                 : "l"(global), "r"(wanted ? 1 : 0));
+  } else {
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %2, 0; @p ld.global.nc.L2::128B.f32 %0, [%1]; }"
+                 : "+f"(value)
+                 : "l"(global), "r"(wanted ? 1 : 0));
+  }
+  return value;
 }
 
 WARPWATCH_PORTABLE bool is_aligned(const void* address, size_t bytes) {
@@ -60,12 +89,24 @@ __device__ T* dynamic_shared() {
   return reinterpret_cast<T*>(shared_storage);
 }
 
+// In bytes. It takes one register, and a pointer two.
+using SharedAddress = uint32_t;
+
+__device__ inline SharedAddress shared_address(const void* shared) {
+  return static_cast<SharedAddress>(__cvta_generic_to_shared(shared));
+}
+
+template <class T>
+__device__ T* at_shared(SharedAddress address) {
+  return static_cast<T*>(__cvta_shared_to_generic(address));
+}
+
 // Starts to copy Count values from global to shared memory, or to write zeros if not `wanted`.
 template <int Count, class T>
 __device__ void copy_async(T* shared, const T* global, bool wanted = true) {
 #if __CUDA_ARCH__ >= 800
   constexpr int kBytes = Count * sizeof(T);
-  const auto target = static_cast<uint32_t>(__cvta_generic_to_shared(shared));
+  const SharedAddress target = shared_address(shared);
   const int flag = wanted ? 1 : 0;
   // Only the widest copies can bypass L1.
   if constexpr (kBytes == kWidestAccess) {
@@ -86,6 +127,16 @@ __device__ void copy_async(T* shared, const T* global, bool wanted = true) {
 #endif
 }
 
+// Starts to copy an aligned piece of 16 bytes. A miss brings the whole line into L2.
+__device__ inline void copy_piece(SharedAddress shared, const char* global) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(shared), "l"(global)
+               : "memory");
+#else
+  *at_shared<int4>(shared) = *reinterpret_cast<const int4*>(global);
+#endif
+}
+
 // Closes a group of this thread's copies.
 __device__ inline void commit_copies() {
 #if __CUDA_ARCH__ >= 800
@@ -100,6 +151,10 @@ __device__ void await_copies() {
   asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 #endif
   __syncthreads();
+}
+
+__device__ inline int thread_in_block() {
+  return static_cast<int>((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
 }
 
 }  // namespace warpwatch

@@ -2,14 +2,12 @@
 
 #include <cstdint>
 
-// For code that kernels run and that the host runs too, in a variant or in a test.
-#ifdef __CUDACC__
-#define WARPWATCH_PORTABLE __host__ __device__ __forceinline__
-#else
-#define WARPWATCH_PORTABLE inline
-#endif
+#include "kernels/include/warpwatch/internals/portable.h"
 
 namespace warpwatch {
+
+constexpr int kWarpSize = 32;
+constexpr int kWidestAccess = 16;
 
 template <class Integer>
 WARPWATCH_PORTABLE constexpr Integer ceil_div(Integer value, int64_t divisor) {

@@ -1,35 +1,9 @@
 #pragma once
 
-#include <cuda_runtime_api.h>
-
-#include <cstdint>
-
 #include "kernels/common/portable.h"
+#include "kernels/include/warpwatch/kernels.h"
 
 namespace warpwatch {
-
-// A true convolution (the filter is flipped) of fp32 NCHW images with square filters.
-struct ConvShape {
-  int batch, channels, height, width, filters, filter_size;
-  int padding = 0;
-  int stride = 1;
-
-  [[nodiscard]] WARPWATCH_PORTABLE int out_height() const {
-    return (height + 2 * padding - filter_size) / stride + 1;
-  }
-  [[nodiscard]] WARPWATCH_PORTABLE int out_width() const {
-    return (width + 2 * padding - filter_size) / stride + 1;
-  }
-  [[nodiscard]] WARPWATCH_PORTABLE int64_t output_size() const {
-    return int64_t{batch} * filters * out_height() * out_width();
-  }
-};
-
-struct ConvView : ConvShape {
-  const float* input;
-  const float* weights;
-  float* output;
-};
 
 // What one thread of the naive kernel does.
 WARPWATCH_PORTABLE void naive_conv_element(const ConvView& conv, int64_t index) {
@@ -57,15 +31,6 @@ WARPWATCH_PORTABLE void naive_conv_element(const ConvView& conv, int64_t index) 
 }
 
 cudaError_t launch_naive_conv(const ConvView& conv, cudaStream_t stream);
-
-constexpr const char* kTunedConvRange = "3x3, 5x5 and 7x7 filters at stride 1 or 2";
-
-constexpr bool tuned_conv_supports(const ConvShape& shape) {
-  return (shape.filter_size == 3 || shape.filter_size == 5 || shape.filter_size == 7) &&
-         shape.stride <= 2;
-}
-
-cudaError_t launch_tuned_conv(const ConvView& conv, int multiprocessors, cudaStream_t stream);
 
 // The steps of a convolution by FFT, between the transforms. Planes are `rows` x `columns`.
 struct SpectralPlanes {

@@ -3,15 +3,10 @@
 // Limit: m, n and k up to 32. Wide needs m and k in fours, and operands aligned to 16 bytes.
 #pragma once
 
-#include <algorithm>
-
 #include "kernels/common/memory.cuh"
-#include "kernels/gemm/gemm.h"
+#include "kernels/gemm/layout.h"
 
 namespace warpwatch {
-
-constexpr int kSmallLimit = 32;
-constexpr int kSmallTile = 4;
 
 template <int Width, class T>
 __device__ void copy_flat(T* shared, const T* global, int count) {
@@ -84,21 +79,6 @@ __global__ void small_gemm(GemmView<T> gemm, int problems_per_block) {
       }
     }
   }
-}
-
-template <class T>
-void launch_small(const GemmView<T>& gemm, cudaStream_t stream) {
-  constexpr int kThreads = 64;
-  constexpr int kSharedBytes = 40 << 10;
-  const int bytes = static_cast<int>(sizeof(T) * (gemm.a_size() + gemm.b_size()));
-  const int tiles = ceil_div(gemm.m, kSmallTile) * ceil_div(gemm.n, kSmallTile);
-  const int problems = std::min(kThreads / tiles, kSharedBytes / bytes);
-  const bool wide = gemm.m % kSmallTile == 0 && gemm.k % kSmallTile == 0 &&
-                    is_aligned(gemm.a, kWidestAccess) && is_aligned(gemm.b, kWidestAccess) &&
-                    is_aligned(gemm.c, kWidestAccess);
-  const auto kernel = wide ? small_gemm<T, true> : small_gemm<T, false>;
-  const int shared_bytes = problems * bytes;
-  kernel<<<ceil_div(gemm.batch, problems), kThreads, shared_bytes, stream>>>(gemm, problems);
 }
 
 }  // namespace warpwatch

@@ -1,30 +1,21 @@
-// For a few columns the product is one pass over A, so A goes straight from memory to registers.
-// A thread keeps Width rows and takes every blockDim.y-th column of A, which makes the block's
-// reads contiguous. The slices of k are summed through shared memory at the end.
-// Limit: n <= 8, and all of B in shared memory.
+// With one or two columns the product is one pass over A, so B waits in shared memory and A goes
+// straight to registers. A thread keeps Width rows and takes every blockDim.y-th column of A, which
+// makes the block's reads contiguous.
+// Limit: all of B in shared memory, and so no split between blocks.
 #pragma once
 
-#include <algorithm>
-
 #include "kernels/common/memory.cuh"
-#include "kernels/gemm/gemm.h"
+#include "kernels/gemm/layout.h"
 
 namespace warpwatch {
 
-constexpr int kStreamingThreads = 320;
-constexpr int kStreamingColumns = 8;
-constexpr size_t kStreamingSharedBytes = 32 << 10;
-
-// What counts is the bytes in flight. Eight columns of floats have the registers for 16 loads only
-// if the compiler is held to three blocks a multiprocessor.
 template <class T, int Columns, int Width>
-constexpr bool kStreamsDeeply =
-    sizeof(T) == sizeof(float) && (Width == 1 || (Width == 2 && Columns == kStreamingColumns));
-
-template <class T, int Columns, int Width>
-__global__ void __launch_bounds__(kStreamingThreads, (kStreamsDeeply<T, Columns, Width> ? 3 : 0))
-    streaming_gemm(GemmView<T> gemm, unsigned row_tiles, int slice_depth) {
-  constexpr int kLoads = kStreamsDeeply<T, Columns, Width> ? 16 : 8;
+__global__ void __launch_bounds__(kStreamingThreads, sizeof(T) * Width == sizeof(float) ? 3 : 0)
+    streaming_gemm(GemmView<T> gemm, StreamingLayout layout) {
+  constexpr int kLoads =
+      GemmForm{GemmKernel::kStreaming, Width, Columns}.loads_in_flight(sizeof(T));
+  const unsigned row_tiles = layout.row_tiles;
+  const int slice_depth = layout.slice_depth;
   T* shared = dynamic_shared<T>();
   const int lane = static_cast<int>(threadIdx.x);
   const int slice = static_cast<int>(threadIdx.y);
@@ -54,7 +45,7 @@ __global__ void __launch_bounds__(kStreamingThreads, (kStreamsDeeply<T, Columns,
   for (unsigned i = thread; i < gemm.k; i += threads) {
     Pack<T, Columns> b_row;
 #pragma unroll
-    for (int j = 0; j < Columns; ++j) b_row.at[j] = j < gemm.n ? b[j * gemm.k + i] : T{0};
+    for (int j = 0; j < Columns; ++j) b_row.at[j] = b[j * gemm.k + i];
     pack_at<Columns>(shared + (i % blockDim.y * slice_depth + i / blockDim.y) * Columns) = b_row;
   }
   __syncthreads();
@@ -102,31 +93,6 @@ __global__ void __launch_bounds__(kStreamingThreads, (kStreamsDeeply<T, Columns,
     for (int s = 0; s < slices; ++s) sum += shared[s * Columns * tile_rows + output];
     if (first_row + r < gemm.m) c[j * gemm.m + r] = sum;
   }
-}
-
-// With many problems a block takes whole columns. With few, the rows are spread over the card and
-// k over the block, so that each thread waits for memory only once or twice.
-inline dim3 streaming_block(int row_packs, const GemmShape& shape, int multiprocessors) {
-  constexpr int kNarrowestTile = 8;
-  const int tiles_to_fill_card = ceil_div(2 * multiprocessors, shape.batch);
-  const int tiles = std::max(ceil_div(row_packs, kStreamingThreads),
-                             std::min(tiles_to_fill_card, ceil_div(row_packs, kNarrowestTile)));
-  const int lanes = ceil_div(row_packs, tiles);
-  // Once the card is full, more slices only add to the final sum.
-  const bool card_is_full = int64_t{shape.batch} * row_packs >= int64_t{4096} * multiprocessors;
-  const int shortest_slice = card_is_full ? std::max(64, 32 * std::min(shape.n, 4)) : 8;
-  const int slices = std::clamp(shape.k / shortest_slice, 1, kStreamingThreads / lanes);
-  return {static_cast<unsigned>(lanes), static_cast<unsigned>(slices)};
-}
-
-template <class T, int Columns, int Width>
-void launch_streaming(const GemmView<T>& gemm, dim3 block, cudaStream_t stream) {
-  const unsigned row_tiles = ceil_div(gemm.m / Width, block.x);
-  const int slice_depth = ceil_div(gemm.k, block.y);
-  const size_t bytes =
-      sizeof(T) * Columns * block.y * std::max<size_t>(slice_depth, block.x * Width);
-  streaming_gemm<T, Columns, Width>
-      <<<row_tiles * gemm.batch, block, bytes, stream>>>(gemm, row_tiles, slice_depth);
 }
 
 }  // namespace warpwatch

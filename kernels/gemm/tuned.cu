@@ -1,56 +1,83 @@
+#include <tuple>
+
 #include "kernels/common/dispatch.h"
-#include "kernels/gemm/gemm.h"
+#include "kernels/gemm/direct.cuh"
 #include "kernels/gemm/small.cuh"
-#include "kernels/gemm/staged.cuh"
 #include "kernels/gemm/streaming.cuh"
+#include "kernels/gemm/tiled.cuh"
 
 namespace warpwatch {
 namespace {
 
-template <class T>
-void run_streaming(const GemmView<T>& gemm, int multiprocessors, cudaStream_t stream) {
-  constexpr int kWidest = kWidestAccess / sizeof(T);
-  int width = kWidest;
-  while (width > 1 && (gemm.m % width != 0 || !is_aligned(gemm.a, width * sizeof(T)))) width /= 2;
-  const dim3 block = streaming_block(gemm.m / width, gemm, multiprocessors);
-  with_at_least<1, 2, 4, kStreamingColumns>(gemm.n, [&](auto columns) {
-    with_at_least<1, 2, kWidest>(width, [&](auto pack) {
-      launch_streaming<T, decltype(columns)::value, decltype(pack)::value>(gemm, block, stream);
-    });
-  });
-}
-
-template <class T>
-void run_staged(const GemmView<T>& gemm, cudaStream_t stream) {
-  constexpr int kMostRows = 5;
-  constexpr int kMostColumns = 64 / sizeof(T);  // What the registers hold.
-  const int tiles = ceil_div(gemm.m, kMostRows * kWarpSize);
-  with_at_least<1, 2, 3, 4, kMostRows>(ceil_div(gemm.m, tiles * kWarpSize), [&](auto rows) {
-    with_at_least<8, std::min(12, kMostColumns), kMostColumns>(
-        ceil_div(gemm.n, kStagedWarps), [&](auto columns) {
-          launch_staged<T, decltype(rows)::value, decltype(columns)::value>(gemm, stream);
-        });
-  });
+template <class T, class Layout>
+cudaError_t run_in_parts(void (*kernel)(GemmView<T>, Layout, Meeting<T>), const GemmView<T>& gemm,
+                         const GemmPlan& plan, const LaidOut<Layout>& laid_out, cudaStream_t stream,
+                         void* workspace) {
+  const auto& [layout, launch] = laid_out;
+  if (launch.grid.y == 1) return launch.run(kernel, stream, gemm, layout, Meeting<T>{});
+  const bool borrows = workspace == nullptr;
+  cudaError_t error = cudaSuccess;
+  if (borrows) {
+    const auto bytes = static_cast<size_t>(workspace_bytes(plan, launch, sizeof(T)));
+    error = cudaMallocAsync(&workspace, bytes, stream);
+    if (error != cudaSuccess) return error;
+    error = cudaMemsetAsync(workspace, 0, launch.grid.x * sizeof(unsigned), stream);
+  }
+  auto* arrivals = static_cast<unsigned*>(workspace);
+  const Meeting<T> meeting{arrivals, reinterpret_cast<T*>(arrivals + kMostSplitTiles)};
+  if (error == cudaSuccess) error = launch.run(kernel, stream, gemm, layout, meeting);
+  const cudaError_t freed = borrows ? cudaFreeAsync(workspace, stream) : cudaSuccess;
+  return error != cudaSuccess ? error : freed;
 }
 
 }  // namespace
 
 template <class T>
-cudaError_t launch_tuned_gemm(const GemmView<T>& gemm, int multiprocessors, cudaStream_t stream) {
-  if (!tuned_gemm_supports(gemm)) return cudaErrorNotSupported;
-  const size_t padded_columns = gemm.n <= 2 ? gemm.n : round_up(gemm.n, 4);
-  if (std::max({gemm.m, gemm.n, gemm.k}) <= kSmallLimit) {
-    launch_small(gemm, stream);
-  } else if (gemm.n <= kStreamingColumns &&
-             sizeof(T) * padded_columns * gemm.k <= kStreamingSharedBytes) {
-    run_streaming(gemm, multiprocessors, stream);
-  } else {
-    run_staged(gemm, stream);
-  }
-  return cudaGetLastError();
+cudaError_t launch_gemm_plan(const GemmView<T>& gemm, const GemmPlan& plan, cudaStream_t stream,
+                             void* workspace) {
+  const bool aligned = is_aligned(gemm.a, kWidestAccess) && is_aligned(gemm.b, kWidestAccess);
+  cudaError_t error = cudaErrorNotSupported;
+  with_index_in<kGemmForms>(plan.form, [&](auto index) {
+    constexpr GemmForm kForm = kGemmForms[decltype(index)::value];
+    if constexpr (kForm.kernel == GemmKernel::kTiled) {
+      error = run_in_parts(tiled_gemm<T, kForm.rows, kForm.columns>, gemm, plan,
+                           lay_out_tiled(gemm, plan, sizeof(T), aligned), stream, workspace);
+    } else if constexpr (kForm.kernel == GemmKernel::kDirect) {
+      error = run_in_parts(direct_gemm<T, kForm.rows, kForm.columns>, gemm, plan,
+                           lay_out_direct(gemm, plan, sizeof(T)), stream, workspace);
+    } else if constexpr (kForm.kernel == GemmKernel::kStreaming) {
+      GemmPlan possible = plan;
+      if (!is_aligned(gemm.a, kForm.rows * sizeof(T))) possible.form.rows = 1;
+      const auto [layout, launch] = lay_out_streaming(gemm, possible, sizeof(T));
+      error = launch.run(possible.form.rows == 1 ? streaming_gemm<T, kForm.columns, 1>
+                                                 : streaming_gemm<T, kForm.columns, 2>,
+                         stream, gemm, layout);
+    } else if constexpr (std::is_same_v<T, float>) {
+      const bool wide = aligned && is_aligned(gemm.c, kWidestAccess) && gemm.m % kSmallTile == 0 &&
+                        gemm.k % kSmallTile == 0;
+      const auto [problems, launch] = lay_out_small(gemm, sizeof(T));
+      error = launch.run(wide ? small_gemm<T, true> : small_gemm<T, false>, stream, gemm, problems);
+    }
+  });
+  return error;
 }
 
-template cudaError_t launch_tuned_gemm(const GemmView<float>&, int, cudaStream_t);
-template cudaError_t launch_tuned_gemm(const GemmView<double>&, int, cudaStream_t);
+template <class T>
+cudaError_t launch_tuned_gemm(const GemmView<T>& gemm, int multiprocessors, cudaStream_t stream,
+                              void* workspace) {
+  if (!tuned_gemm_supports(gemm)) return cudaErrorNotSupported;
+  CardLimits card{};
+  if (const cudaError_t error = find_limits(multiprocessors, card); error != cudaSuccess)
+    return error;
+  const auto plan = remembered(std::tuple(gemm.m, gemm.n, gemm.k, gemm.batch, card),
+                               [&] { return choose_gemm_plan(gemm, sizeof(T), card); });
+  return plan ? launch_gemm_plan(gemm, *plan, stream, workspace) : cudaErrorNotSupported;
+}
+
+template cudaError_t launch_gemm_plan(const GemmView<float>&, const GemmPlan&, cudaStream_t, void*);
+template cudaError_t launch_gemm_plan(const GemmView<double>&, const GemmPlan&, cudaStream_t,
+                                      void*);
+template cudaError_t launch_tuned_gemm(const GemmView<float>&, int, cudaStream_t, void*);
+template cudaError_t launch_tuned_gemm(const GemmView<double>&, int, cudaStream_t, void*);
 
 }  // namespace warpwatch
