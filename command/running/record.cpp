@@ -71,8 +71,9 @@ int record(const RecordOptions& options) {
         return 1;
       }
       const double elapsed = Child::Seconds(std::chrono::steady_clock::now() - start).count();
-      fmt::print(stderr, "Round {} of {} done; about {:.0f} s left\n", finished, options.rounds,
-                 elapsed / finished * (options.rounds - finished));
+      const double left = elapsed / finished * (options.rounds - finished);
+      fmt::print(stderr, "Round {} of {} done{}\n", finished, options.rounds,
+                 finished == options.rounds ? "" : fmt::format("; about {:.0f} s left", left));
     }
   } catch (...) {
     say_what_is_kept();
