@@ -37,7 +37,7 @@ target_link_libraries(warpwatch_command_parts PUBLIC warpwatch_schema
 
 add_executable(warpwatch_command main.cpp subcommands/flags.cpp
   subcommands/compare.cpp subcommands/record.cpp subcommands/gate.cpp subcommands/report.cpp
-  subcommands/fleet.cpp subcommands/trace.cpp)
+  subcommands/fleet.cpp subcommands/trace.cpp subcommands/draw.cpp)
 warpwatch_program(warpwatch_command warpwatch)
 set_source_files_properties(main.cpp PROPERTIES
                             COMPILE_DEFINITIONS WARPWATCH_VERSION="${PROJECT_VERSION}")

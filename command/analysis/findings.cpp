@@ -18,8 +18,10 @@ namespace {
 using Axes = std::vector<std::pair<std::string, std::string>>;
 
 // A library's calls, each with the variant that autotunes it, if there is one.
-constexpr std::array<std::pair<const char*, const char*>, 8> kLibraryCalls{
-    {{"Matmul/cublas", "Matmul/cublaslt_autotuned"},
+constexpr std::array<std::pair<const char*, const char*>, 10> kLibraryCalls{
+    {{"Sgemm/cublas", "Sgemm/cublas_autotuned"},
+     {"Dgemm/cublas", "Dgemm/cublas_autotuned"},
+     {"Matmul/cublas", "Matmul/cublaslt_autotuned"},
      {"Matmul/cublaslt", "Matmul/cublaslt_autotuned"},
      {"Conv/cudnn", "Conv/cudnn_autotuned"},
      {"ConvLayer/cudnn", "ConvLayer/cudnn_autotuned"},
@@ -31,7 +33,8 @@ constexpr std::array<std::pair<const char*, const char*>, 8> kLibraryCalls{
 struct Timed {
   Axes axes;
   double seconds;
-  double calls = 0;  // In the trace that it replays.
+  double calls = 0;   // In the trace that it replays.
+  double span = NAN;  // From its first kernel's start to its last one's end.
 
   [[nodiscard]] double axis(const std::string& name) const {
     const auto found = std::ranges::find(axes, name, &Axes::value_type::first);
@@ -58,7 +61,8 @@ class Finder {
       if (!series[0].is(Status::kMeasured) || std::isnan(seconds) || seconds <= 0) continue;
       const ParsedName& parsed = series[0].representative->parts;
       by_variant_[parsed.family + "/" + parsed.variant].push_back(
-          {parsed.axes, seconds, series[0].representative->calls});
+          {parsed.axes, seconds, series[0].representative->calls,
+           series[0].middle()->counter(keys::kSpanNs) * 1e-9});
     }
   }
 
@@ -77,7 +81,7 @@ class Finder {
       tuned_against("cublas", "cuBLAS");
     }
     family_ = "Conv";
-    tuned_against("cudnn_autotuned", "cuDNN's fastest plan");
+    tuned_against("cudnn", "cuDNN");
     for (const char* family : {"Conv", "ConvLayer", "Attention"}) {
       family_ = family;
       autotuning("cudnn");
@@ -191,13 +195,55 @@ class Finder {
     }
   }
 
-  void tuned_against(const std::string& variant, const char* library) {
-    const auto ratios = gains(family_ + "/tuned", family_ + "/" + variant);
+  // For each shape that all ran, the time of the fastest rival over the tuned kernel's.
+  std::vector<Timed> tuned_gains(const std::vector<std::string>& rivals) {
+    // The device clock takes off an empty kernel's time, which magnifies the ratio of short calls.
+    constexpr double kShortSeconds = 100e-6;
+    std::vector<Timed> ratios;
+    for (const Timed& tuned : by_variant_[family_ + "/tuned"]) {
+      std::vector<double> against;
+      for (const std::string& variant : rivals) {
+        const auto& all = by_variant_[family_ + "/" + variant];
+        const auto rival = std::ranges::find(all, tuned.axes, &Timed::axes);
+        if (rival == all.end()) continue;
+        const bool by_span = tuned.seconds < kShortSeconds && tuned.span > 0 && rival->span > 0;
+        against.push_back(by_span ? rival->span / tuned.span : rival->seconds / tuned.seconds);
+      }
+      if (against.size() == rivals.size())
+        ratios.push_back({tuned.axes, std::ranges::min(against)});
+    }
+    return ratios;
+  }
+
+  void tuned_against(const std::string& variant, const std::string& library) {
+    describe_gains(tuned_gains({variant, variant + "_autotuned"}), library + " at its best");
+    describe_gains(tuned_gains({variant}), library + "'s default");
+  }
+
+  void describe_gains(std::vector<Timed> ratios, const std::string& rival) {
     if (ratios.empty()) return;
-    const Timed best = std::ranges::max(ratios, {}, &Timed::seconds);
-    say("{}: the tuned kernel beats {} on {} of {}; at its best it is {} as fast ({}).", family_,
-        library, std::ranges::count_if(ratios, [](const Timed& each) { return each.seconds > 1; }),
-        counted(ratios.size(), "shape"), times(best.seconds), best.shape());
+    std::ranges::sort(ratios, {}, &Timed::seconds);
+    if (ratios.size() == 1) {
+      return say("{}: the tuned kernel is {} as fast as {} ({}).", family_,
+                 times(ratios[0].seconds), rival, ratios[0].shape());
+    }
+    double logarithms = 0;
+    for (const Timed& each : ratios) logarithms += std::log(each.seconds);
+    const auto losses =
+        std::ranges::count_if(ratios, [](const Timed& each) { return each.seconds < 1 / 1.05; });
+    const auto quartile = [&](size_t which) {
+      return (ratios[(ratios.size() - 1) * which / 4].seconds +
+              ratios[((ratios.size() - 1) * which + 3) / 4].seconds) /
+             2;
+    };
+    say("{}: over {}, the tuned kernel is {:.2f} times as fast as {} (geometric mean; quartiles "
+        "{:.2f}, {:.2f} and {:.2f}). It loses by over 5% on {}. Its worst is {} ({}), and its best "
+        "{} ({}).",
+        family_, counted(ratios.size(), "shape"),
+        std::exp(logarithms / static_cast<double>(ratios.size())), rival, quartile(1), quartile(2),
+        quartile(3), losses == 0 ? "none" : fmt::format("{} of them", losses),
+        times(ratios.front().seconds), ratios.front().shape(), times(ratios.back().seconds),
+        ratios.back().shape());
   }
 
   void autotuning(const std::string& variant) {

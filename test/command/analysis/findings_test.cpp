@@ -1,5 +1,7 @@
 #include "command/analysis/findings.h"
 
+#include <fmt/format.h>
+
 #include "test/command/runs.h"
 
 namespace warpwatch::test {
@@ -39,6 +41,34 @@ TEST(Findings, ACrossoverMustLast) {
   }
   EXPECT_THAT(sentences_of(run_of(times)),
               ElementsAre(HasSubstr("at m 3: the naive kernel overtakes cuBLAS from batch 100,")));
+}
+
+TEST(Findings, GiveTheTunedKernelsSpreadAgainstTheFasterRivalLossesIncluded) {
+  std::map<std::string, std::vector<double>> times;
+  for (const auto& [m, usual, autotuned] :
+       {std::tuple{1, 800, 400}, {2, 200, 300}, {3, 100, 50}, {4, 97, 97}, {5, 1600, 800}}) {
+    times[fmt::format("Dgemm/tuned/m:{}", m)] = {100};
+    times[fmt::format("Dgemm/cublas/m:{}", m)] = {1.0 * usual};
+    times[fmt::format("Dgemm/cublas_autotuned/m:{}", m)] = {1.0 * autotuned};
+  }
+  EXPECT_THAT(
+      sentences_of(run_of(times)),
+      ElementsAre(
+          "Dgemm: over 5 shapes, the tuned kernel is 1.99 times as fast as cuBLAS at its best "
+          "(geometric mean; quartiles 0.97, 2.00 and 4.00). It loses by over 5% on 1 of them. Its "
+          "worst "
+          "is 0.50 times (m 3), and its best 8.0 times (m 5).",
+          AllOf(HasSubstr("3.01 times as fast as cuBLAS's default"), HasSubstr("on none"))));
+}
+
+TEST(Findings, TakeAShortCallFromItsFirstStartToItsLastEnd) {
+  for (const auto& [scale, ratio] : {std::pair{1.0, "2.0 times"}, {1000.0, "3.0 times"}}) {
+    warpwatch::Run run =
+        run_of({{"Sgemm/cublas/m:1", {3000 * scale}}, {"Sgemm/tuned/m:1", {1000 * scale}}});
+    for (Measurement& each : run.processes[0].measurements)
+      each.counters.emplace_back(keys::kSpanNs, each.value + 1000 * scale);
+    EXPECT_THAT(sentences_of(run), ElementsAre(HasSubstr(ratio)));
+  }
 }
 
 TEST(Findings, SayFromWhatSizeAndAfterHowManyCallsTheGpuPays) {
