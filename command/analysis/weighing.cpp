@@ -273,9 +273,12 @@ void Weighing::conclude(const Entry& entry) const {
                            : "its kernels alone: " + format_change(judged.kernel_ratio));
     }
   }
-  if (judged.verdict != Verdict::kSame && undecided->difference.in_cycles) {
-    add_note(judged, "in cycles of the SM clock: " +
-                         format_change(std::exp(undecided->difference.estimate)));
+  // The interval is then in cycles too, and the change in time need not lie within it.
+  const bool strays = judged.ratio < judged.low || judged.ratio > judged.high;
+  if (const ChangeTest* told = strays && whole.difference.in_cycles ? &whole : undecided;
+      told->difference.in_cycles && (strays || judged.verdict != Verdict::kSame)) {
+    add_note(judged,
+             "in cycles of the SM clock: " + format_change(std::exp(told->difference.estimate)));
   }
   if (judged.verdict == Verdict::kUnsure && !judged.weak) {
     add_note(judged,

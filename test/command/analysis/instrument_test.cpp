@@ -97,6 +97,15 @@ TEST(Cycles, SettleATimeThatFollowsAWanderingClock) {
   EXPECT_EQ(judged(base, changed).verdict, Verdict::kUnsure);
 }
 
+TEST(Cycles, AreNamedWhenTheChangeInTimeLiesOutsideTheirInterval) {
+  const json base = bound_by_clock(1e6, {1905, 2040, 1980, 2055, 1920});
+  const Judged apart = judged(base, bound_by_clock(1e6, {1940, 2080, 2015, 2090, 1955}));
+  ASSERT_EQ(apart.verdict, Verdict::kSame);
+  ASSERT_LT(apart.ratio, apart.low);
+  EXPECT_THAT(apart.note, HasSubstr("in cycles of the SM clock"));
+  EXPECT_EQ(judged(base, base).note, "");
+}
+
 TEST(Cycles, DoNotHideAClockThatHasDropped) {
   EXPECT_EQ(judged(bound_by_clock(1e6, {1965, 1995, 1980, 1995, 1965}),
                    bound_by_clock(1e6, {1665, 1695, 1680, 1695, 1665}))
