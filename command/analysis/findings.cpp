@@ -113,11 +113,16 @@ class Finder {
         {.text = fmt::format(text, std::forward<Arguments>(arguments)...), .family = family_});
   }
 
-  // NaN if it is missing, which then spreads through any arithmetic.
-  double seconds(const std::string& variant, const Axes& axes = {}) {
+  const Timed* timed(const std::string& variant, const Axes& axes) {
     const auto& all = by_variant_[variant];
     const auto found = std::ranges::find(all, axes, &Timed::axes);
-    return found == all.end() ? NAN : found->seconds;
+    return found == all.end() ? nullptr : &*found;
+  }
+
+  // NaN if it is missing, which then spreads through any arithmetic.
+  double seconds(const std::string& variant, const Axes& axes = {}) {
+    const Timed* found = timed(variant, axes);
+    return found == nullptr ? NAN : found->seconds;
   }
 
   // For each shape that both ran, `slow`'s time over `fast`'s in place of the seconds.
@@ -203,9 +208,8 @@ class Finder {
     for (const Timed& tuned : by_variant_[family_ + "/tuned"]) {
       std::vector<double> against;
       for (const std::string& variant : rivals) {
-        const auto& all = by_variant_[family_ + "/" + variant];
-        const auto rival = std::ranges::find(all, tuned.axes, &Timed::axes);
-        if (rival == all.end()) continue;
+        const Timed* rival = timed(family_ + "/" + variant, tuned.axes);
+        if (rival == nullptr) continue;
         const bool by_span = tuned.seconds < kShortSeconds && tuned.span > 0 && rival->span > 0;
         against.push_back(by_span ? rival->span / tuned.span : rival->seconds / tuned.seconds);
       }
@@ -227,8 +231,8 @@ class Finder {
       return say("{}: the tuned kernel is {} as fast as {} ({}).", family_,
                  times(ratios[0].seconds), rival, ratios[0].shape());
     }
-    double logarithms = 0;
-    for (const Timed& each : ratios) logarithms += std::log(each.seconds);
+    std::vector<double> values(ratios.size());
+    std::ranges::transform(ratios, values.begin(), &Timed::seconds);
     const auto losses =
         std::ranges::count_if(ratios, [](const Timed& each) { return each.seconds < 1 / 1.05; });
     const auto quartile = [&](size_t which) {
@@ -239,11 +243,10 @@ class Finder {
     say("{}: over {}, the tuned kernel is {:.2f} times as fast as {} (geometric mean; quartiles "
         "{:.2f}, {:.2f} and {:.2f}). It loses by over 5% on {}. Its worst is {} ({}), and its best "
         "{} ({}).",
-        family_, counted(ratios.size(), "shape"),
-        std::exp(logarithms / static_cast<double>(ratios.size())), rival, quartile(1), quartile(2),
-        quartile(3), losses == 0 ? "none" : fmt::format("{} of them", losses),
-        times(ratios.front().seconds), ratios.front().shape(), times(ratios.back().seconds),
-        ratios.back().shape());
+        family_, counted(ratios.size(), "shape"), std::exp(summarise_logs(values).mean), rival,
+        quartile(1), quartile(2), quartile(3),
+        losses == 0 ? "none" : fmt::format("{} of them", losses), times(ratios.front().seconds),
+        ratios.front().shape(), times(ratios.back().seconds), ratios.back().shape());
   }
 
   void autotuning(const std::string& variant) {
