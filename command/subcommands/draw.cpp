@@ -54,7 +54,8 @@ class Draw {
 struct DrawFlags {
   std::vector<std::string> families{"Sgemm", "Dgemm", "Conv"};
   int count = 100;
-  uint32_t seed = std::random_device()();
+  uint32_t given_seed = 0;
+  const CLI::Option* seed_option = nullptr;
 
   void add_to(CLI::App& command) {
     command.add_option("family", families, "Which to draw (default all three)")
@@ -62,10 +63,11 @@ struct DrawFlags {
         ->check(CLI::IsMember(families));
     command.add_option("--count", count, "Shapes of each family (default 100)")
         ->check(CLI::Range(1, 10'000));
-    command.add_option("--seed", seed, "Repeats a draw (default a fresh one)");
+    seed_option = command.add_option("--seed", given_seed, "Repeats a draw (default a fresh one)");
   }
 
   [[nodiscard]] int run(const std::vector<std::string>& /*rest*/) const {
+    const uint32_t seed = seed_option->empty() ? std::random_device()() : given_seed;
     fmt::print("# warpwatch draw --seed={} --count={}\n", seed, count);
     for (const std::string& family : families) {
       Draw draw(seed);
