@@ -1,7 +1,5 @@
 #include "command/analysis/findings.h"
 
-#include <fstream>
-
 #include "support/files.h"
 #include "support/text.h"
 #include "test/command/runs.h"
@@ -39,7 +37,7 @@ TEST(Draw, GivesCasesThatBenchTakesAndThatItsSeedRepeats) {
   draw.emplace_back("Conv");
 #endif
   const std::string cases = folder.path() / "cases.txt";
-  std::ofstream(cases) << run({draw}).output;
+  replace_file(cases, run({draw}).output);
   const Ran listed = run({{built("bench"), "--benchmark_list_tests", "--cases=" + cases}});
   const auto names = split(trim(listed.output), '\n');
   EXPECT_EQ(names.size(), 3 * 50 * (draw.size() - 4));
