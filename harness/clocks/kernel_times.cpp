@@ -47,8 +47,7 @@ const Activity* escapee_of(Call call) {
   return found == call.end() ? nullptr : &*found;
 }
 
-double span_of(Call call) {
-  const Call work = call.subspan(1, call.size() - 2);
+double span_of(std::span<const Activity> work) {
   if (work.empty()) return 0;
   const uint64_t first = std::ranges::min_element(work, {}, &Activity::start_ns)->start_ns;
   const uint64_t last = std::ranges::max_element(work, {}, &Activity::end_ns)->end_ns;
@@ -77,8 +76,9 @@ std::optional<KernelTimes> kernel_times(std::vector<Activity> log, size_t watche
   std::vector<Sample> copies(calls.size());
   std::vector<Sample> spans(calls.size());
   for (size_t i = 0; i < calls.size(); ++i) {
-    spans[i].seconds = span_of(calls[i]);
-    for (const Activity& each : calls[i].subspan(1, calls[i].size() - 2)) {
+    const auto between_marks = calls[i].subspan(1, calls[i].size() - 2);
+    spans[i].seconds = span_of(between_marks);
+    for (const Activity& each : between_marks) {
       const double seconds = static_cast<double>(each.end_ns - each.start_ns) * 1e-9;
       const size_t index =
           std::ranges::find_if(works, std::bind_front(same_launch, std::cref(each.kernel))) -
