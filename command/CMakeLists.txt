@@ -1,5 +1,8 @@
 find_package(tomlplusplus 3 REQUIRED)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
+# Debian 12 has no CMake package for it.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 
 set(page_scripts dom.js format.js address.js search.js tooltip.js details.js table.js chart.js
                  families.js roofline.js run_charts.js run.js signoff.js comparison.js history.js
@@ -23,8 +26,8 @@ add_library(warpwatch_command_parts OBJECT
   formats/benchmark_json.cpp formats/benchmark_csv.cpp formats/nvbench_json.cpp
   formats/fleet_folder.cpp
   formats/foreign_formats.cpp formats/json_text.cpp formats/process_builder.cpp formats/reader.cpp
-  formats/recording.cpp formats/row.cpp formats/row_parser.cpp formats/trace_results.cpp
-  model/card.cpp model/results.cpp model/series.cpp
+  formats/recording.cpp formats/file_row.cpp formats/row_parser.cpp formats/trace_results.cpp
+  model/card.cpp model/pattern.cpp model/results.cpp model/series.cpp
   rendering/markup.cpp rendering/render_fleet.cpp rendering/report_history.cpp
   rendering/render_data.cpp rendering/render_text.cpp rendering/report.cpp
   running/gate.cpp running/launcher.cpp running/program.cpp running/record.cpp running/rounds.cpp
@@ -33,7 +36,7 @@ add_library(warpwatch_command_parts OBJECT
 warpwatch_target(warpwatch_command_parts)
 target_include_directories(warpwatch_command_parts SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 target_link_libraries(warpwatch_command_parts PUBLIC warpwatch_schema
-                      PRIVATE tomlplusplus::tomlplusplus)
+                      PRIVATE tomlplusplus::tomlplusplus PkgConfig::RE2)
 
 add_executable(warpwatch_command main.cpp subcommands/flags.cpp
   subcommands/compare.cpp subcommands/record.cpp subcommands/gate.cpp subcommands/report.cpp

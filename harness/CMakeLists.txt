@@ -11,7 +11,7 @@ add_library(warpwatch_harness STATIC
   run/fixture.cpp run/library.cpp run/output_notes.cpp run/run.cpp run/session.cpp
   run/stock_main.cpp run/timed.cpp
   selection/cases_file.cpp selection/options.cpp selection/selection.cpp selection/suite.cpp
-  selection/replay.cpp selection/sweep.cpp)
+  selection/name_filter.cpp selection/replay.cpp selection/sweep.cpp)
 add_library(warpwatch::harness ALIAS warpwatch_harness)
 warpwatch_target(warpwatch_harness)
 set_target_properties(warpwatch_harness PROPERTIES EXPORT_NAME harness)

@@ -8,7 +8,8 @@
 namespace warpwatch {
 
 // A function that runs on a stack of its own, but on its caller's thread, and can pause anywhere.
-// It must not throw, and must have ended before this object does.
+// It must not throw, and must have ended before this object does. It is not Boost.Context's, as
+// those who link warpwatch::timed would then need that library.
 class Coroutine {
  public:
   explicit Coroutine(std::function<void()> work);
@@ -24,7 +25,7 @@ class Coroutine {
   static void enter();
 
   std::function<void()> work_;
-  std::unique_ptr<char[]> stack_;
+  std::shared_ptr<void> memory_;
   ucontext_t inside_{}, outside_{};
   bool ended_ = false;
 };

@@ -57,6 +57,7 @@ if(TARGET warpwatch_bench)
     harness/device_clock_test.cpp harness/environment_test.cpp harness/failure_test.cpp
     harness/kernel_times_test.cpp harness/placements_test.cpp harness/sustained_test.cpp
     harness/machine_code_test.cpp spilling.cubin harness/timed_test.cpp
+    harness/name_filter_test.cpp
     harness/sampling_test.cpp harness/selection_test.cpp kernels/elements_test.cpp
     kernels/plans_test.cpp kernels/tuned_test.cpp
     fixtures/bfgs_test.cpp fixtures/conv_test.cpp harness/process_clock_test.cpp
@@ -95,6 +96,7 @@ if(TARGET warpwatch_command)
     command/analysis/simulation_test.cpp
     command/analysis/cause_test.cpp command/analysis/statistics_test.cpp
     command/formats/csv_test.cpp command/formats/reader_test.cpp command/model/series_test.cpp
+    command/model/pattern_test.cpp
     command/running/gate_test.cpp command/running/record_test.cpp
     command/running/nvbench_test.cpp command/running/rounds_test.cpp
     command/subcommands/compare_test.cpp command/subcommands/fleet_test.cpp

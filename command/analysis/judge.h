@@ -2,7 +2,7 @@
 
 #include "command/analysis/cause.h"
 #include "command/analysis/policy.h"
-#include "support/pattern.h"
+#include "command/model/pattern.h"
 
 namespace warpwatch {
 

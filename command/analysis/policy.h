@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "support/pattern.h"
+#include "command/model/pattern.h"
 
 namespace warpwatch {
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "command/model/results.h"
-#include "support/pattern.h"
+#include "command/model/pattern.h"
 
 namespace warpwatch {
 

@@ -93,8 +93,8 @@ bool may_be_grouped(const std::string& cell, char separator) {
   return mark >= 1 && mark <= 3 && cell.size() == mark + 4 && cell[0] != '0';
 }
 
-Row row_of(const Cells& header, const Cells& cells, char separator, const Metric& metric) {
-  Row row;
+FileRow row_of(const Cells& header, const Cells& cells, char separator, const Metric& metric) {
+  FileRow row;
   for (size_t i = 0; i < std::min(header.size(), cells.size()); ++i) {
     const std::string& cell = cells[i];
     if (cell.empty() || row.set_text(header[i], cell) ||
@@ -115,7 +115,7 @@ Row row_of(const Cells& header, const Cells& cells, char separator, const Metric
   return row;
 }
 
-bool is_complexity(const Row& row) {
+bool is_complexity(const FileRow& row) {
   return !row.number(keys::kIterations) &&
          (row.name.ends_with("_BigO") || row.name.ends_with("_RMS"));
 }
@@ -160,7 +160,7 @@ std::vector<Process> parse(std::string text, const std::string& source,
     if (load < std::min(header.size(), cells.size()) &&
         (cells[load] == kBurst || cells[load] == kSustained))
       processes.back().context[keys::kLoad] = cells[load];
-    Row row;
+    FileRow row;
     try {
       row = row_of(header, cells, separator, options.metric);
     } catch (const InputError& error) {

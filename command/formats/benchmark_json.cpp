@@ -47,7 +47,7 @@ const Registered<InputFormat> kFormat({"Google Benchmark JSON", ".json", recogni
 std::vector<Process> processes_in(const JsonDocument& document, const std::string& source,
                                   const ReadOptions& options) {
   std::map<int, ProcessBuilder> builders;
-  const DocumentHead head = parse_rows(document, source, [&](Row& row) {
+  const DocumentHead head = parse_rows(document, source, [&](FileRow& row) {
     builders.try_emplace(index_in(row, keys::kProcessIndex), source, options)
         .first->second.add(row);
   });

@@ -9,7 +9,7 @@
 
 #include "command/formats/benchmark_json.h"
 #include "support/input_error.h"
-#include "support/pattern.h"
+#include "command/model/pattern.h"
 #include "support/text.h"
 
 namespace warpwatch {

@@ -27,7 +27,7 @@ std::pair<std::string, std::string> split_suffix(const std::string& name) {
   return {name.substr(0, mark), name.substr(mark + 1)};
 }
 
-Status status_of(const Row& row) {
+Status status_of(const FileRow& row) {
   if (row.no_gpu) return Status::kNoGpu;
   if (row.skipped) return Status::kSkipped;
   return row.error ? Status::kFailed : Status::kMeasured;
@@ -39,7 +39,7 @@ bool is_bookkeeping(std::string_view key) {
 }
 
 // The harness's label starts with what stopped the sampling. Any other is the benchmark's own.
-std::vector<std::string> labels_of(const Row& row) {
+std::vector<std::string> labels_of(const FileRow& row) {
   std::vector<std::string> words = split(row.label, ',');
   if (words.empty() || (words[0] != "precision" && words[0] != "budget" && words[0] != "count"))
     return row.number(keys::kHeld) == 0.0 ? std::vector<std::string>{kUnheldLabel}
@@ -51,7 +51,7 @@ std::vector<std::string> labels_of(const Row& row) {
 
 }  // namespace
 
-int index_in(const Row& row, std::string_view key) {
+int index_in(const FileRow& row, std::string_view key) {
   const double index = row.number(key).value_or(0);
   return std::abs(index) < 1e9 ? static_cast<int>(index) : 0;
 }
@@ -63,13 +63,13 @@ ProcessBuilder::Group* ProcessBuilder::find(const std::string& name) {
 
 // A merged file can have one name and the same indices from several programs. The second of them
 // shows in a repetition or a mean that comes again.
-bool ProcessBuilder::Group::is_complete_before(const Row& row, const std::string& aggregate) const {
+bool ProcessBuilder::Group::is_complete_before(const FileRow& row, const std::string& aggregate) const {
   if (!aggregate.empty()) return aggregate == "mean" && !std::isnan(mean);
   const int expected = index_in(row, keys::kRepetitions);
   return expected > 0 && rows >= expected && row.number(keys::kRepetitionIndex) == 0.0;
 }
 
-ProcessBuilder::Group& ProcessBuilder::group_for(const std::string& name, const Row& row,
+ProcessBuilder::Group& ProcessBuilder::group_for(const std::string& name, const FileRow& row,
                                                  const std::string& aggregate) {
   const Instance instance{index_in(row, keys::kFamilyIndex), index_in(row, keys::kInstanceIndex)};
   Group* first = find(name);
@@ -94,7 +94,7 @@ ProcessBuilder::Group& ProcessBuilder::group_for(const std::string& name, const 
   return group;
 }
 
-double ProcessBuilder::metric_of(const Row& row) const {
+double ProcessBuilder::metric_of(const FileRow& row) const {
   const double value = row.number(options_.metric.key).value_or(NAN);
   if (!options_.metric.is_time()) return value;
   const auto unit = nanoseconds_in(row.time_unit.empty() ? "ns" : row.time_unit);
@@ -105,7 +105,7 @@ double ProcessBuilder::metric_of(const Row& row) const {
   return value * *unit;
 }
 
-void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
+void ProcessBuilder::add_details(FileRow& row, Measurement& measurement) const {
   if (!row.kernels.empty()) {
     measurement.kernels = std::move(row.kernels);
     measurement.transfers.clear();
@@ -147,7 +147,7 @@ void ProcessBuilder::add_details(Row& row, Measurement& measurement) const {
                        });
 }
 
-void ProcessBuilder::add(Row& row) {
+void ProcessBuilder::add(FileRow& row) {
   if (row.number("real_coefficient") || (row.number("rms") && !row.number(keys::kRealTime)))
     return;  // A complexity fit.
   std::string name = row.name;

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "command/formats/input_format.h"
-#include "command/formats/row.h"
+#include "command/formats/file_row.h"
 
 namespace warpwatch {
 
 // An index field of a row; zero if it has none.
-int index_in(const Row& row, std::string_view key);
+int index_in(const FileRow& row, std::string_view key);
 
 // Folds the rows of one process (repetitions, aggregates, errors) into a measurement for each
 // benchmark.
@@ -22,7 +22,7 @@ class ProcessBuilder {
   ProcessBuilder(const std::string& source, const ReadOptions& options)
       : source_(source), options_(options) {}
 
-  void add(Row& row);
+  void add(FileRow& row);
   std::vector<Measurement> finish();
 
  private:
@@ -41,13 +41,13 @@ class ProcessBuilder {
     bool dropped = false;
     bool stands_for_stem = false;  // An old "_mean" row whose repetitions were not written.
 
-    [[nodiscard]] bool is_complete_before(const Row& row, const std::string& aggregate) const;
+    [[nodiscard]] bool is_complete_before(const FileRow& row, const std::string& aggregate) const;
   };
 
-  Group& group_for(const std::string& name, const Row& row, const std::string& aggregate);
+  Group& group_for(const std::string& name, const FileRow& row, const std::string& aggregate);
   Group* find(const std::string& name);
-  [[nodiscard]] double metric_of(const Row& row) const;
-  void add_details(Row& row, Measurement& measurement) const;
+  [[nodiscard]] double metric_of(const FileRow& row) const;
+  void add_details(FileRow& row, Measurement& measurement) const;
   void fold_suffixed_aggregates();
 
   const std::string& source_;

@@ -34,7 +34,7 @@ enum class Place {
 class RowHandler final : public json::json_sax_t {
  public:
   RowHandler(const JsonDocument& document, const std::string& source,
-             const std::function<void(Row&)>& take)
+             const std::function<void(FileRow&)>& take)
       : document_(document), source_(source), take_(take) {}
 
   DocumentHead head;
@@ -178,10 +178,10 @@ class RowHandler final : public json::json_sax_t {
 
   const JsonDocument& document_;
   const std::string& source_;
-  const std::function<void(Row&)>& take_;
+  const std::function<void(FileRow&)>& take_;
   std::vector<Place> places_{Place::kOutside};
   std::string key_;
-  Row row_;
+  FileRow row_;
   size_t rows_ = 0;
   json kernel_ = json::object();
 };
@@ -189,7 +189,7 @@ class RowHandler final : public json::json_sax_t {
 }  // namespace
 
 DocumentHead parse_rows(const JsonDocument& document, const std::string& source,
-                        const std::function<void(Row&)>& take) {
+                        const std::function<void(FileRow&)>& take) {
   RowHandler handler(document, source, take);
   json::sax_parse(document.text, &handler);
   return std::move(handler.head);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "command/formats/json_text.h"
-#include "command/formats/row.h"
+#include "command/formats/file_row.h"
 
 namespace warpwatch {
 
@@ -22,6 +22,6 @@ struct DocumentHead {
 
 // Hands over the rows one by one, so that no tree of the document is built. Throws InputError.
 DocumentHead parse_rows(const JsonDocument& document, const std::string& source,
-                        const std::function<void(Row&)>& take);
+                        const std::function<void(FileRow&)>& take);
 
 }  // namespace warpwatch

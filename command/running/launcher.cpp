@@ -11,7 +11,8 @@
 #include "command/running/nvbench_launcher.h"
 #include "support/files.h"
 #include "support/input_error.h"
-#include "support/pattern.h"
+#include "command/model/pattern.h"
+#include "support/regex_syntax.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -78,7 +79,7 @@ class ProgramLauncher final : public Launcher {
                                  describe_ending(child, wait.exit, wait.limit)));
   }
 
-  Launch launch(const std::optional<std::vector<std::string>>& names) override {
+  Launched launch(const std::optional<std::vector<std::string>>& names) override {
     fs::remove(output());
     Command command = command_;
     if (names) command.arguments.push_back(filter_flag(*names));
@@ -92,7 +93,7 @@ class ProgramLauncher final : public Launcher {
         await(child, between_rows,
               patience_.healthy_silence ? between_rows
                                         : wait_for_first_row(names ? names->size() : listed_));
-    Launch launched = read_output();
+    Launched launched = read_output();
     launched.ending = describe_ending(child, wait.exit, wait.limit);
     const bool exited = wait.exit && wait.exit->signal == 0 && wait.exit->code < kFirstSignalStatus;
     // For a filter that matches nothing, the stock main exits 0 with no rows, and bench exits 2.
@@ -160,9 +161,9 @@ class ProgramLauncher final : public Launcher {
   }
 
   // As much as was written.
-  [[nodiscard]] Launch read_output() const {
+  [[nodiscard]] Launched read_output() const {
     std::error_code missing;
-    Launch written{.began = fs::file_size(output(), missing) > 0 && !missing, .complete = false};
+    Launched written{.began = fs::file_size(output(), missing) > 0 && !missing, .complete = false};
     if (!written.began) return written;
     const auto documents = find_json_documents(read_text(output(), kMostFileBytes), output());
     if (documents.empty()) return written;

@@ -34,7 +34,7 @@ struct Listing {
 };
 
 // What one process did.
-struct Launch {
+struct Launched {
   std::string ending;    // In words, with the last that it said.
   bool sound = true;     // It ended well, or with a status that one of its rows explains.
   bool began = true;     // It wrote something, if only its context.
@@ -58,7 +58,7 @@ class Launcher {
   }
   virtual Listing list() = 0;
   // Runs these names, or all. Throws InputError if the program refuses, and Interrupted.
-  virtual Launch launch(const std::optional<std::vector<std::string>>& names) = 0;
+  virtual Launched launch(const std::optional<std::vector<std::string>>& names) = 0;
 };
 
 // How long a process may write no result before it counts as hung. The sides of a gate share one.

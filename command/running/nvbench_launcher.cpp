@@ -40,7 +40,7 @@ class NvbenchLauncher final : public Launcher {
 
   // Its own listing has the axes but not their combinations, so the first round is run here.
   Listing list() override {
-    Launch first = run({});
+    Launched first = run({});
     if (!first.sound && refused_)
       throw InputError(
           fmt::format("{} ran no benchmarks: {}", command_.arguments[0], first.ending));
@@ -51,13 +51,13 @@ class NvbenchLauncher final : public Launcher {
     return listing;
   }
 
-  Launch launch(const std::optional<Words>& names) override {
+  Launched launch(const std::optional<Words>& names) override {
     if (auto first = std::exchange(first_, std::nullopt)) return *first;
     return run(flags_for(names.value_or(Words())));
   }
 
  private:
-  Launch run(const Words& flags) {
+  Launched run(const Words& flags) {
     const TemporaryFolder folder;
     const std::string output = folder.path() / "results.json";
     Command command = command_;
@@ -65,7 +65,7 @@ class NvbenchLauncher final : public Launcher {
     command.arguments.insert(command.arguments.end(), {"--json", output, "--markdown", "stdout"});
     Child child(command);
     const std::optional<Exit> exit = await(child);
-    Launch launched{.ending = describe_ending(child, exit, patience_.timeout)};
+    Launched launched{.ending = describe_ending(child, exit, patience_.timeout)};
     if (!exit || !exit->succeeded()) {
       refused_ = exit && exit->signal == 0 && is_nvbench(child);
       launched.sound = launched.began = launched.complete = false;
@@ -100,7 +100,7 @@ class NvbenchLauncher final : public Launcher {
   const Patience& patience_;
   ReadOptions reading_;
   NvbenchResults whole_;
-  std::optional<Launch> first_;
+  std::optional<Launched> first_;
   bool refused_ = false;
 };
 

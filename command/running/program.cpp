@@ -58,7 +58,7 @@ bool Program::run_filtered(const Names& names) {
 }
 
 Program::Attempt Program::attempt(const Names& names, bool filtered) {
-  Launch launched = launcher_->launch(filtered ? std::optional(names) : std::nullopt);
+  Launched launched = launcher_->launch(filtered ? std::optional(names) : std::nullopt);
   Attempt made{launched.sound ? "" : launched.ending, launched.ending, launched.began,
                !launched.process.measurements.empty()};
   std::set<std::string> reached;
@@ -113,7 +113,7 @@ void Program::account_for_passed_over() {
   for (const Names& group : split_for_filters({passed_over_.begin(), passed_over_.end()})) {
     Names with_a_benchmark = group;
     with_a_benchmark.push_back(*reported_.begin());
-    const Launch launched = launcher_->launch(with_a_benchmark);
+    const Launched launched = launcher_->launch(with_a_benchmark);
     if (launched.sound && launched.process.measurements.empty())
       add_failures(group, kNotReached + launched.ending + kObeyTheFilter);
   }
@@ -158,7 +158,7 @@ bool Program::recover(Attempt failed) {
   return false;
 }
 
-void Program::add_process(Launch launched) {
+void Program::add_process(Launched launched) {
   for (const auto& [key, value] : round_context_)
     launched.context[key] = launched.process.context[key] = value;
   launched.process.mark_round();
@@ -166,7 +166,7 @@ void Program::add_process(Launch launched) {
 }
 
 void Program::add_failures(const Names& names, const std::string& message) {
-  Launch failures;
+  Launched failures;
   for (const std::string& name : names) {
     failures.process.measurements.push_back({name, parse_name(name), Status::kFailed, message});
     failures.rows.push_back({{keys::kName, name},

@@ -56,7 +56,7 @@ class Program {
   std::optional<std::pair<std::string, Attempt>> try_first_alone(Names& names);
   void account_for_passed_over();
   void require_results(const Names& asked, const Attempt& made, bool filtered) const;
-  void add_process(Launch launched);
+  void add_process(Launched launched);
   void add_failures(const Names& names, const std::string& message);
 
   std::string label_;

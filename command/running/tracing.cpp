@@ -45,7 +45,7 @@ class TraceLauncher final : public Launcher {
   [[nodiscard]] bool can_select() const override { return false; }
   Listing list() override { return {{kTraceTotal}}; }
 
-  Launch launch(const std::optional<std::vector<std::string>>& /*names*/) override {
+  Launched launch(const std::optional<std::vector<std::string>>& /*names*/) override {
     const TracedRun run(command_, range_);
     Child child(run.command());
     child.close_input();
@@ -54,7 +54,7 @@ class TraceLauncher final : public Launcher {
       exit = child.wait(std::chrono::milliseconds(50));
       throw_if_interrupted();
     }
-    Launch launched{.ending = describe_ending(child, exit, patience_.timeout),
+    Launched launched{.ending = describe_ending(child, exit, patience_.timeout),
                     .sound = exit && exit->succeeded()};
     // A part of a run is no measure of it.
     if (!launched.sound) return launched;

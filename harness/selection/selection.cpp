@@ -9,7 +9,7 @@
 #include "schema/names.h"
 #include "support/files.h"
 #include "support/input_error.h"
-#include "support/pattern.h"
+#include "harness/selection/name_filter.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -54,7 +54,7 @@ bool wants(const Sweep& sweep, const Variant& variant, const Options& options) {
 // A variant, and the values that a sweep gives each axis.
 using Grid = std::tuple<const Family*, const Variant*, std::vector<std::vector<AxisValue>>>;
 
-bool may_select(const Pattern& filter, const Grid& grid) {
+bool may_select(const NameFilter& filter, const Grid& grid) {
   const auto& [family, variant, values] = grid;
   std::vector<std::string> parts{family->name, variant->name, std::string(kManualTime)};
   for (size_t i = 0; i < values.size(); ++i) {
@@ -79,7 +79,7 @@ void replace_swept_values(const Family& family, const Options& options, Sweep& s
 }
 
 // In order, and each once: --sweep makes many of a family's sweeps the same.
-std::vector<Grid> grids_of(std::vector<FamilySweep> sweeps, const Pattern& filter,
+std::vector<Grid> grids_of(std::vector<FamilySweep> sweeps, const NameFilter& filter,
                            const Options& options) {
   std::vector<Grid> grids;
   std::set<Grid> seen;
@@ -124,7 +124,7 @@ void require_swept_values(const std::vector<Case>& cases, const Options& options
 }  // namespace
 
 std::vector<Case> select_cases(const Suite& suite, const Options& options, bool has_others) {
-  const Pattern filter = Pattern::filter(options.filter);
+  const NameFilter filter(options.filter);
   Replay replay;
   std::vector<FamilySweep> sweeps;
   if (options.cases_file.empty()) {

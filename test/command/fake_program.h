@@ -26,9 +26,9 @@ class FakeProgram final : public Launcher {
 
   Listing list() override { return {script_.names}; }
 
-  Launch launch(const std::optional<Names>& names) override {
+  Launched launch(const std::optional<Names>& names) override {
     now_ += kToStart;
-    Launch launched{.ending = "the program crashed",
+    Launched launched{.ending = "the program crashed",
                     .sound = false,
                     .began = !script_.crashes_at_start(),
                     .complete = false};

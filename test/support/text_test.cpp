@@ -2,9 +2,6 @@
 
 #include <rapidcheck.h>
 
-#include <regex>
-
-#include "support/pattern.h"
 #include "test/program.h"
 
 namespace warpwatch::test {
@@ -47,51 +44,11 @@ TEST(Text, NumbersKeepThreeDigits) {
   EXPECT_EQ(format_metric(4.044e12), "4.04 T");
 }
 
-TEST(Pattern, ReadsFiltersAsGoogleBenchmarkDoes) {
-  EXPECT_TRUE(Pattern("gemm/(a|b)").matches("Sgemm/b/1"));
-  EXPECT_FALSE(Pattern::filter("-gemm").matches("Sgemm"));
-  EXPECT_TRUE(Pattern::filter("all").matches("Conv"));
-  EXPECT_THAT([] { Pattern("a("); }, fails_with("not a regular expression"));
-}
-
-TEST(Pattern, OneTooDeepOrTooSlowIsRefused) {
-  for (const std::string& expression : {std::string(200'000, '(') + std::string(200'000, ')'),
-                                        "((a{999}){999}){999}"s, R"((a*)*\1b)"s}) {
-    EXPECT_THAT([&] { Pattern{expression}; }, fails_with("too slow"));
-  }
-}
-
 TEST(Text, WordsComeBackFromTheirQuoting) {
   EXPECT_THAT(split_words(R"( a\ b "c 'd' \"$e\x" '' )"), ElementsAre("a b", R"(c 'd' "$e\x)", ""));
   EXPECT_THAT(split_words("a 'b"), ElementsAre());
   EXPECT_TRUE(rc::check([](const std::string& one, const std::string& other) {
     RC_ASSERT(split_words(shell_word(one) + " " + shell_word(other)) == (std::vector{one, other}));
-  }));
-}
-
-TEST(Pattern, RulesOutOnlyWhatItCannotMatch) {
-  EXPECT_FALSE(Pattern("^Sgemm/tuned|Conv").may_match({"Sgemm", "naive"}));
-  EXPECT_TRUE(rc::check([] {
-    const auto text_of = [](const std::string& letters) {
-      return *rc::gen::resize(7, rc::gen::container<std::string>(rc::gen::elementOf(letters)));
-    };
-    const std::string name = text_of("ab/");
-    try {
-      const Pattern pattern = Pattern::filter(text_of("aabb//|*+?.()^$-[]"));
-      RC_ASSERT(!pattern.matches(name) || pattern.may_match(split(name, '/')));
-    } catch (const InputError&) {
-      RC_SUCCEED("not an expression");
-    }
-  }));
-}
-
-TEST(Pattern, AnEscapedNameMatchesOnlyItselfInBothEngines) {
-  EXPECT_TRUE(rc::check([] {
-    const auto name = *rc::gen::container<std::string>(rc::gen::inRange(' ', '\x7F'));
-    const std::string exact = "^(" + escape_pattern(name) + ")$";
-    RC_ASSERT(Pattern(exact).matches(name));
-    RC_ASSERT(!Pattern(exact).matches(name + "x"));
-    RC_ASSERT(std::regex_search(name, std::regex(exact, std::regex::extended)));
   }));
 }
 

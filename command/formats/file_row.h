@@ -10,7 +10,7 @@
 namespace warpwatch {
 
 // One repetition or aggregate of a benchmark, as its file has it.
-struct Row {
+struct FileRow {
   std::string name, run_name, run_type, aggregate_name, time_unit, message, clock, label,
       output_hash;
   std::vector<std::pair<std::string, double>> numbers;  // NaN for null.

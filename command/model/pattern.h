@@ -1,13 +1,9 @@
 #pragma once
 
-#include <regex.h>
-
-#include <chrono>
-#include <memory>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace warpwatch {
 
@@ -16,32 +12,25 @@ class Pattern {
  public:
   // Matches everything.
   Pattern() = default;
-  // Both throw InputError if the expression is not valid, or too deep or too slow.
+  // Both throw InputError if the expression is not valid, or too deep or too large.
   explicit Pattern(const std::string& expression);
-  // As Google Benchmark reads one: a leading '-' negates it, and "all" matches everything.
+  // As Google Benchmark reads one.
   static Pattern filter(const std::string& text);
 
   [[nodiscard]] bool matches(const std::string& name) const {
-    return find(name, nullptr) != negated_;
+    return find_(name).has_value() != negated_;
   }
   // `name` with `replacement` in place of the first match; empty if there is none.
   [[nodiscard]] std::optional<std::string> replace(const std::string& name,
                                                    std::string_view replacement) const;
-  // False only if it matches no name whose parts, between slashes, are all among these.
-  [[nodiscard]] bool may_match(const std::vector<std::string>& parts) const;
   [[nodiscard]] const std::string& expression() const { return expression_; }
 
  private:
-  bool find(const std::string& name, regmatch_t* place) const;
-
   std::string expression_;
-  // The C library's, because std::regex overflows the stack on long input.
-  std::shared_ptr<regex_t> compiled_;
+  // The first match, as a part of the name.
+  std::function<std::optional<std::string_view>(const std::string&)> find_ =
+      [](std::string_view name) { return name.substr(0, 0); };
   bool negated_ = false;
-  mutable std::chrono::steady_clock::duration overtime_{};
 };
-
-// The expression that matches `text` literally.
-std::string escape_pattern(std::string_view text);
 
 }  // namespace warpwatch
