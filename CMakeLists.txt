@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(warpwatch VERSION 0.1.0 LANGUAGES CXX
+project(warpwatch VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "CUDA benchmarks and a regression gate on Google Benchmark")
 
 option(WARPWATCH_CUDA "Build the harness and the benchmarks if there is a CUDA toolkit" ON)
@@ -7,6 +7,8 @@ option(WARPWATCH_CUDNN "Build the cuDNN benchmarks if there is cuDNN 9" ON)
 option(WARPWATCH_FFTW "Link FFTW (GPL) for Pipeline/host if it is installed" ON)
 option(WARPWATCH_BUILD_BENCH "Build the benchmark suite" ${PROJECT_IS_TOP_LEVEL})
 option(WARPWATCH_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WARPWATCH_ALL_CARDS "Without a local card, build for all common ones and not only sm_90" ON)
+option(WARPWATCH_UNITY "Compile the files of a folder together" ON)
 option(WARPWATCH_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -22,6 +22,24 @@ function(warpwatch_target target)
   endif()
 endfunction()
 
+# Compiles each folder's C++ files as one, but for those that match a regular expression, if one is
+# given. Most of a file's time goes to the same templates of JSON, fmt and the standard library.
+function(warpwatch_unity target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "[.]cpp$")
+  if(ARGN)
+    list(FILTER sources EXCLUDE REGEX "${ARGN}")
+  endif()
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${WARPWATCH_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # A program that lies at the top of the build directory and is installed.
 function(warpwatch_program target name)
   warpwatch_target(${target})
@@ -31,6 +49,6 @@ function(warpwatch_program target name)
   # RUNPATH, unlike RPATH, lets LD_LIBRARY_PATH select another version of a library.
   target_link_options(${target} PRIVATE LINKER:--enable-new-dtags)
   if(PROJECT_IS_TOP_LEVEL)
-    install(TARGETS ${target})
+    install(TARGETS ${target} COMPONENT ${name})
   endif()
 endfunction()

@@ -33,7 +33,6 @@ __device__ void* __cvta_shared_to_generic(size_t);
 __device__ unsigned __isGlobal(const void*) __attribute__((const));
 __device__ int __syncthreads_or(int);
 __device__ int __any_sync(unsigned, int);
-__device__ int __all_sync(unsigned, int);
 __device__ int min(int, int);
 __device__ unsigned min(unsigned, unsigned);
 __device__ double fabs(double);

@@ -34,16 +34,19 @@ add_library(warpwatch_command_parts OBJECT
   running/disassembler.cpp running/each_gpu.cpp running/nvbench_launcher.cpp running/tracing.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
 warpwatch_target(warpwatch_command_parts)
+warpwatch_unity(warpwatch_command_parts page_template)
 target_include_directories(warpwatch_command_parts SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 target_link_libraries(warpwatch_command_parts PUBLIC warpwatch_schema
                       PRIVATE tomlplusplus::tomlplusplus PkgConfig::RE2)
 
-add_executable(warpwatch_command main.cpp subcommands/flags.cpp
+add_executable(warpwatch_command subcommands/main.cpp subcommands/flags.cpp
   subcommands/compare.cpp subcommands/record.cpp subcommands/gate.cpp subcommands/report.cpp
   subcommands/fleet.cpp subcommands/trace.cpp subcommands/draw.cpp)
 warpwatch_program(warpwatch_command warpwatch)
-set_source_files_properties(main.cpp PROPERTIES
-                            COMPILE_DEFINITIONS WARPWATCH_VERSION="${PROJECT_VERSION}")
+warpwatch_unity(warpwatch_command)
+# This only reads flags, and CLI11 is slow to optimise.
+target_compile_options(warpwatch_command PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_definitions(warpwatch_command PRIVATE WARPWATCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpwatch_command PRIVATE warpwatch_command_parts CLI11::CLI11)
 if(PROJECT_IS_TOP_LEVEL)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/deploy/ DESTINATION ${CMAKE_INSTALL_DATADIR}/warpwatch

@@ -14,6 +14,10 @@ add_library(warpwatch_harness STATIC
   selection/name_filter.cpp selection/replay.cpp selection/sweep.cpp)
 add_library(warpwatch::harness ALIAS warpwatch_harness)
 warpwatch_target(warpwatch_harness)
+# Apart: what ColdStart's child links, which would start more slowly with the rest; the probes, whose
+# code must not depend on their neighbours; and what only warpwatch::timed may link.
+warpwatch_unity(warpwatch_harness
+  "/(card|driver|errors|output_notes|resources|sampling|timed_child|probes|stock_main)[.]")
 set_target_properties(warpwatch_harness PROPERTIES EXPORT_NAME harness)
 target_include_directories(warpwatch_harness PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

@@ -1,5 +1,6 @@
 add_library(warpwatch_schema STATIC call_names.cpp calls.cpp kernel_launch.cpp machine_code.cpp names.cpp)
 warpwatch_target(warpwatch_schema)
+warpwatch_unity(warpwatch_schema "^calls")
 set_target_properties(warpwatch_schema PROPERTIES EXPORT_NAME schema)
 target_link_libraries(warpwatch_schema
   PUBLIC warpwatch_support $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

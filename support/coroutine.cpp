@@ -17,8 +17,7 @@ thread_local Coroutine* resuming = nullptr;
 
 }  // namespace
 
-Coroutine::Coroutine(std::function<void()> work)
-    : work_(std::move(work)) {
+Coroutine::Coroutine(std::function<void()> work) : work_(std::move(work)) {
   void* mapped = mmap(nullptr, kGuardBytes + kStackBytes, PROT_NONE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
   if (mapped == MAP_FAILED) throw std::bad_alloc();

@@ -76,17 +76,28 @@ class Translator {
         text_ += ')';
         repeatable_ = groups_.back();
         return groups_.pop_back();
-      case '|': return add_unrepeatable("|");
-      case '^': return add_unrepeatable("\\A");
-      case '$': return add_unrepeatable("\\z");
-      case '.': return add_atom("(?s:.)");
-      case '*': return repeat(0, kNoMost);
-      case '+': return repeat(1, kNoMost);
-      case '?': return repeat(0, 1);
-      case '{': return read_counts();
-      case '[': return read_set();
-      case '\\': return read_escape(take());
-      default: return add_atom(as_literal(character));
+      case '|':
+        return add_unrepeatable("|");
+      case '^':
+        return add_unrepeatable("\\A");
+      case '$':
+        return add_unrepeatable("\\z");
+      case '.':
+        return add_atom("(?s:.)");
+      case '*':
+        return repeat(0, kNoMost);
+      case '+':
+        return repeat(1, kNoMost);
+      case '?':
+        return repeat(0, 1);
+      case '{':
+        return read_counts();
+      case '[':
+        return read_set();
+      case '\\':
+        return read_escape(take());
+      default:
+        return add_atom(as_literal(character));
     }
   }
 
@@ -94,17 +105,28 @@ class Translator {
     if (character >= '1' && character <= '9')
       refuse_expression(expression_, "has a back-reference, which is too slow to match");
     switch (character) {
-      case 'w': return add_atom("\\w");
-      case 'W': return add_atom("\\W");
-      case 's': return add_atom("[[:space:]]");
-      case 'S': return add_atom("[^[:space:]]");
-      case 'b': return add_unrepeatable("\\b");
-      case 'B': return add_unrepeatable("\\B");
-      case '`': return add_unrepeatable("\\A");
-      case '\'': return add_unrepeatable("\\z");
+      case 'w':
+        return add_atom("\\w");
+      case 'W':
+        return add_atom("\\W");
+      case 's':
+        return add_atom("[[:space:]]");
+      case 'S':
+        return add_atom("[^[:space:]]");
+      case 'b':
+        return add_unrepeatable("\\b");
+      case 'B':
+        return add_unrepeatable("\\B");
+      case '`':
+        return add_unrepeatable("\\A");
+      case '\'':
+        return add_unrepeatable("\\z");
       case '<':
-      case '>': has_word_anchor_ = true; return add_unrepeatable("");
-      default: return add_atom(as_literal(character));
+      case '>':
+        has_word_anchor_ = true;
+        return add_unrepeatable("");
+      default:
+        return add_atom(as_literal(character));
     }
   }
 

@@ -17,7 +17,8 @@ std::string escape_pattern(std::string_view text);
 // As Google Benchmark reads a filter: a leading '-' negates it, and "all" matches everything.
 struct FilterText {
   explicit FilterText(const std::string& text)
-      : negated(text.starts_with('-')), expression(text == "all" ? "" : text.substr(negated ? 1 : 0)) {}
+      : negated(text.starts_with('-')),
+        expression(text == "all" ? "" : text.substr(negated ? 1 : 0)) {}
 
   bool negated;
   std::string expression;

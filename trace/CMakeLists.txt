@@ -1,5 +1,6 @@
 add_library(warpwatch_trace_parts STATIC cudnn_plans.cpp ledger.cpp)
 warpwatch_target(warpwatch_trace_parts)
+warpwatch_unity(warpwatch_trace_parts)
 target_link_libraries(warpwatch_trace_parts PUBLIC warpwatch_schema)
 
 # It needs the libraries' headers, and links none of them: the traced program brings its own.
@@ -26,7 +27,9 @@ if(WARPWATCH_CUDNN AND CUDNN_FOUND)
   target_include_directories(warpwatch_trace SYSTEM PRIVATE ${CUDNN_INCLUDE_DIR})
 endif()
 
+warpwatch_unity(warpwatch_trace)
+
 add_dependencies(warpwatch_command warpwatch_trace)
 if(PROJECT_IS_TOP_LEVEL)
-  install(TARGETS warpwatch_trace DESTINATION lib/warpwatch)
+  install(TARGETS warpwatch_trace DESTINATION lib/warpwatch COMPONENT warpwatch)
 endif()

@@ -12,15 +12,15 @@
 namespace warpwatch::trace {
 namespace {
 
-constexpr const char* kLibrary = "libcudnn";
+constexpr const char* kCudnn = "libcudnn";
 using Handle = cudnnBackendDescriptor_t;
 
 // How many there are; zero if cuDNN will not say.
 int64_t read(Handle from, cudnnBackendAttributeName_t attribute, cudnnBackendAttributeType_t type,
              int64_t room, void* values) {
   int64_t count = 0;
-  const cudnnStatus_t status = WARPWATCH_REAL(kLibrary, cudnnBackendGetAttribute)(
-      from, attribute, type, room, &count, values);
+  const cudnnStatus_t status =
+      WARPWATCH_REAL(kCudnn, cudnnBackendGetAttribute)(from, attribute, type, room, &count, values);
   return status == CUDNN_STATUS_SUCCESS ? count : 0;
 }
 
@@ -35,7 +35,7 @@ std::string json_of(Handle plan) {
 bool uses_tensor_cores(Handle plan) {
   Handle configuration = nullptr;
   Handle engine = nullptr;
-  const auto create = WARPWATCH_REAL(kLibrary, cudnnBackendCreateDescriptor);
+  const auto create = WARPWATCH_REAL(kCudnn, cudnnBackendCreateDescriptor);
   create(CUDNN_BACKEND_ENGINECFG_DESCRIPTOR, &configuration);
   create(CUDNN_BACKEND_ENGINE_DESCRIPTOR, &engine);
   read(plan, CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1,
@@ -78,12 +78,12 @@ cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, Handle plan, Handle poin
     PlanRows<Handle>::all().set(plan, row);
     return row;
   });
-  return WARPWATCH_REAL(kLibrary, cudnnBackendExecute)(handle, plan, pointers);
+  return WARPWATCH_REAL(kCudnn, cudnnBackendExecute)(handle, plan, pointers);
 }
 
 cudnnStatus_t cudnnBackendDestroyDescriptor(Handle descriptor) {
   PlanRows<Handle>::all().forget(descriptor);
-  return WARPWATCH_REAL(kLibrary, cudnnBackendDestroyDescriptor)(descriptor);
+  return WARPWATCH_REAL(kCudnn, cudnnBackendDestroyDescriptor)(descriptor);
 }
 
 }  // extern "C"

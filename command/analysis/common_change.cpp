@@ -9,7 +9,7 @@ namespace {
 
 // More would narrow the intervals little, and each has to be read again.
 constexpr size_t kMostCards = 16;
-constexpr size_t kFewestPairs = 3;
+constexpr size_t kFewestCards = 3;
 
 // The card as one process with its medians, which pairs with the same `round` of the other side.
 Process as_process(const CardRecord& card, Run whole, int round, const Catalogue& catalogue) {
@@ -34,7 +34,7 @@ std::optional<CommonChange> common_change(const std::vector<Peer>& pairs,
                                           const ReadCard& read_card) {
   if (pairs.empty()) return std::nullopt;
   JudgeOptions judging = options;
-  judging.paired = pairs.size() >= kFewestPairs;
+  judging.paired = pairs.size() >= kFewestCards;
   const size_t count = judging.paired ? std::min(pairs.size(), kMostCards) : 1;
   Run base = read_card(*pairs[0].before);
   Run changed = read_card(*pairs[0].now);

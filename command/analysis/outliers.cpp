@@ -15,7 +15,7 @@ constexpr size_t kCardsToShowNoise = 6;
 constexpr double kMostNoiseOnCard = 0.12;
 constexpr size_t kLeastInFamily = 5;
 // The gaps around a shorter call differ between healthy cards by a tenth of its time.
-constexpr double kShortNanoseconds = 10e3;
+constexpr double kJumpyNanoseconds = 10e3;
 
 // A little more than healthy machines have been seen to differ by. A change has the noise of two
 // recordings.
@@ -140,7 +140,7 @@ class Table {
     column.threshold = limits.threshold;
     const bool is_time = options_.metric.is_time();
     const double typical = median(times);
-    column.is_short = is_time && column.aspect != Aspect::kHost && typical < kShortNanoseconds;
+    column.is_short = is_time && column.aspect != Aspect::kHost && typical < kJumpyNanoseconds;
     for (size_t card = 0; card < peers_.size(); ++card) {
       if (column.now[card] == nullptr && 2 * times.size() > peers_.size())
         ++standings_[card].lacking;

@@ -19,7 +19,7 @@ constexpr double kNearLimit = 0.7;
 // Of a normal distribution, in deviations.
 constexpr double kInterquartileRange = 1.349;
 
-Measurement typical_of(const Series& series) {
+Measurement summary_of(const Series& series) {
   const Measurement* middle = series.is(Status::kMeasured) ? series.middle() : nullptr;
   if (middle == nullptr) {
     Measurement untimed = *series.representative;
@@ -108,7 +108,7 @@ void add_furthest_from_limit(const std::vector<Measurement>& results,
 std::vector<Measurement> typical_results(const Run& run) {
   std::vector<Measurement> results;
   for (const auto& [name, series] : align({&run})) {
-    results.push_back(typical_of(series[0]));
+    results.push_back(summary_of(series[0]));
     results.back().name = name;
   }
   return results;

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "command/model/results.h"
 #include "command/model/pattern.h"
+#include "command/model/results.h"
 
 namespace warpwatch {
 

@@ -120,14 +120,14 @@ bool is_complexity(const FileRow& row) {
          (row.name.ends_with("_BigO") || row.name.ends_with("_RMS"));
 }
 
-bool recognises(std::string_view text) {
+bool is_csv(std::string_view text) {
   std::string start(text.substr(0, size_t{1} << 20));
   std::ranges::replace(start, '\r', '\n');
   return !from_header(start).empty();
 }
 
-std::vector<Process> parse(std::string text, const std::string& source,
-                           const ReadOptions& options) {
+std::vector<Process> parse_csv(std::string text, const std::string& source,
+                               const ReadOptions& options) {
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   std::deque<ProcessBuilder> builders;  // Each header starts another process.
   std::vector<Process> processes;
@@ -172,7 +172,7 @@ std::vector<Process> parse(std::string text, const std::string& source,
   return processes;
 }
 
-const Registered<InputFormat> kFormat({"Google Benchmark CSV", ".csv", recognises, parse});
+const Registered<InputFormat> kCsv({"Google Benchmark CSV", ".csv", is_csv, parse_csv});
 
 }  // namespace
 }  // namespace warpwatch

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "command/formats/benchmark_json.h"
-#include "support/input_error.h"
 #include "command/model/pattern.h"
+#include "support/input_error.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -142,13 +142,13 @@ NvbenchResults convert(const Json& file, bool names_devices) {
   return results;
 }
 
-bool recognises(std::string_view text) {
+bool is_nvbench(std::string_view text) {
   const std::string_view start = text.substr(0, size_t{1} << 20);
   return has_key(start, "meta") && has_key(start, "nvbench") && !has_key(start, keys::kRealTime);
 }
 
-std::vector<Process> parse(std::string text, const std::string& source,
-                           const ReadOptions& options) {
+std::vector<Process> parse_nvbench(std::string text, const std::string& source,
+                                   const ReadOptions& options) {
   std::vector<Process> processes;
   for (const JsonDocument& document : find_json_documents(std::exchange(text, ""), source)) {
     std::ranges::move(
@@ -158,7 +158,7 @@ std::vector<Process> parse(std::string text, const std::string& source,
   return processes;
 }
 
-const Registered<InputFormat> kFormat({"nvbench's JSON", ".json", recognises, parse});
+const Registered<InputFormat> kNvbench({"nvbench's JSON", ".json", is_nvbench, parse_nvbench});
 
 }  // namespace
 

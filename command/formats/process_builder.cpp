@@ -63,7 +63,8 @@ ProcessBuilder::Group* ProcessBuilder::find(const std::string& name) {
 
 // A merged file can have one name and the same indices from several programs. The second of them
 // shows in a repetition or a mean that comes again.
-bool ProcessBuilder::Group::is_complete_before(const FileRow& row, const std::string& aggregate) const {
+bool ProcessBuilder::Group::is_complete_before(const FileRow& row,
+                                               const std::string& aggregate) const {
   if (!aggregate.empty()) return aggregate == "mean" && !std::isnan(mean);
   const int expected = index_in(row, keys::kRepetitions);
   return expected > 0 && rows >= expected && row.number(keys::kRepetitionIndex) == 0.0;

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "command/formats/input_format.h"
 #include "command/formats/file_row.h"
+#include "command/formats/input_format.h"
 
 namespace warpwatch {
 

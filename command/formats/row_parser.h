@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "command/formats/json_text.h"
 #include "command/formats/file_row.h"
+#include "command/formats/json_text.h"
 
 namespace warpwatch {
 

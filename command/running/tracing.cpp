@@ -55,7 +55,7 @@ class TraceLauncher final : public Launcher {
       throw_if_interrupted();
     }
     Launched launched{.ending = describe_ending(child, exit, patience_.timeout),
-                    .sound = exit && exit->succeeded()};
+                      .sound = exit && exit->succeeded()};
     // A part of a run is no measure of it.
     if (!launched.sound) return launched;
     const Json results = run.results(true);

@@ -15,7 +15,7 @@ constexpr double kMeasuredSeconds = 1;
 constexpr double kSettledTime = 0.015;
 constexpr double kSettledPower = 0.03;
 
-constexpr double kBatchSeconds = 0.02;
+constexpr double kSustainedBatchSeconds = 0.02;
 constexpr double kVitalsSeconds = 0.1;
 // As for the flush: L2 does not evict strictly in order of age.
 constexpr double kCachesPerRotation = 3;
@@ -122,7 +122,8 @@ Batch Rotation::run_batch() {
     if (job.after) job.after();
   }
   const auto count = static_cast<double>(calls);
-  batch_calls_ = std::min(static_cast<size_t>(kBatchSeconds * count / seconds) + 1, 16 * calls);
+  batch_calls_ =
+      std::min(static_cast<size_t>(kSustainedBatchSeconds * count / seconds) + 1, 16 * calls);
   return {{seconds / count, host_seconds / count}, vitals_};
 }
 

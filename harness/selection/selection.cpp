@@ -4,12 +4,12 @@
 #include <ranges>
 #include <set>
 
+#include "harness/selection/name_filter.h"
 #include "harness/selection/replay.h"
 #include "harness/selection/sweep.h"
 #include "schema/names.h"
 #include "support/files.h"
 #include "support/input_error.h"
-#include "harness/selection/name_filter.h"
 #include "support/text.h"
 
 namespace warpwatch {

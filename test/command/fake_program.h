@@ -29,9 +29,9 @@ class FakeProgram final : public Launcher {
   Launched launch(const std::optional<Names>& names) override {
     now_ += kToStart;
     Launched launched{.ending = "the program crashed",
-                    .sound = false,
-                    .began = !script_.crashes_at_start(),
-                    .complete = false};
+                      .sound = false,
+                      .began = !script_.crashes_at_start(),
+                      .complete = false};
     if (!launched.began) return launched;
     for (const std::string& name : script_.names) {
       if (names && std::ranges::count(*names, name) == 0) continue;

@@ -24,12 +24,12 @@ Judged judged(const json& base, const json& changed) {
   return judge(harness_run(base), harness_run(changed), {}).benchmarks.at(0);
 }
 
-const json kTwoPeaks{5600, 6500, 5600, 5650, 6450};
+const json kOnTwoLevels{5600, 6500, 5600, 5650, 6450};
 
 TEST(ShortCalls, KernelTimesSettleWhatTheEventsCannot) {
-  EXPECT_EQ(judged({{"real_time", kTwoPeaks}}, {{"real_time", kTwoPeaks}}).verdict,
+  EXPECT_EQ(judged({{"real_time", kOnTwoLevels}}, {{"real_time", kOnTwoLevels}}).verdict,
             Verdict::kUnsure);
-  const json base{{"real_time", kTwoPeaks}, {"kernel_ns", 4990}};
+  const json base{{"real_time", kOnTwoLevels}, {"kernel_ns", 4990}};
   EXPECT_EQ(judged(base, base).verdict, Verdict::kSame);
   EXPECT_EQ(
       judged({{"real_time", 5600}, {"kernel_ns", 4990}}, {{"real_time", 6500}, {"kernel_ns", 4990}})

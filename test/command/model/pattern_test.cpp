@@ -19,19 +19,19 @@ TEST(Pattern, ReadsFiltersAsGoogleBenchmarkDoes) {
 }
 
 TEST(Pattern, KeepsThePosixMeaningWhereRe2HasAnother) {
-  for (const auto& [expression, name, replaced] : std::vector<std::array<std::string, 3>>{
-           {R"(\d)", "1d", "1_"},
-           {R"([\.])", R"(a\b)", "a_b"},
-           {"a+?", "aaa", "_"},
-           {"ba{,2}", "baaa", "_a"},
-           {"a|ab", "abc", "_c"},
-           {"a)", "(a)", "(_"},
-           {"[[.a.][=b=]]+", "cabc", "c_c"},
-           {"a{1001}", std::string(1002, 'a'), "_a"},
-           {"(a{40}){40}", std::string(1601, 'a'), "_a"},
-           {R"(\<.)", "/ab", "/_b"},
-           {R"(.\>)", "/ab", "/a_"},
-           {"^..$", "é", "_"}}) {
+  for (const auto& [expression, name, replaced] :
+       std::vector<std::array<std::string, 3>>{{R"(\d)", "1d", "1_"},
+                                               {R"([\.])", R"(a\b)", "a_b"},
+                                               {"a+?", "aaa", "_"},
+                                               {"ba{,2}", "baaa", "_a"},
+                                               {"a|ab", "abc", "_c"},
+                                               {"a)", "(a)", "(_"},
+                                               {"[[.a.][=b=]]+", "cabc", "c_c"},
+                                               {"a{1001}", std::string(1002, 'a'), "_a"},
+                                               {"(a{40}){40}", std::string(1601, 'a'), "_a"},
+                                               {R"(\<.)", "/ab", "/_b"},
+                                               {R"(.\>)", "/ab", "/a_"},
+                                               {"^..$", "é", "_"}}) {
     EXPECT_EQ(Pattern(expression).replace(name, "_"), replaced) << expression;
   }
 }
