@@ -1,4 +1,4 @@
-// What release 0.1.0 of bench promised. The files in data/ are never updated.
+// What the releases of bench promised. The files in data/ and 0.2/data/ are never updated.
 #include <set>
 
 #include "test/bench_run.h"
@@ -26,8 +26,9 @@ class ReleasedBench : public CommandTest {
 
 TEST_F(ReleasedBench, EveryNameStillExists) {
   const auto listed = lines_of(bench({"--benchmark_list_tests"}).output);
-  const auto released = lines_of(read(source("test/release/data/names.txt")));
-  ASSERT_EQ(released.size(), 531);
+  const auto released = lines_of(read(source("test/release/data/names.txt")) +
+                                 read(source("test/release/0.2/data/names.txt")));
+  ASSERT_EQ(released.size(), 568);
   for (const std::string& name : released) {
 #ifndef WARPWATCH_HAS_CUDNN
     if (name.find("cudnn") != std::string::npos || name.starts_with("ConvLayer")) continue;
@@ -51,6 +52,12 @@ TEST_F(ReleasedBench, ItsCasesFileIsReadWhole) {
 }
 #endif
 
+TEST_F(ReleasedBench, ItsTraceIsReplayed) {
+  const std::string trace = source("test/release/0.2/data/trace.json");
+  EXPECT_THAT(bench({"--benchmark_list_tests", "--cases=" + trace}).output,
+              HasSubstr("/type:bf16/trans:nn/m:512/n:256/k:1024/"));
+}
+
 TEST_F(ReleasedBench, FlagsAndExitCodesHold) {
   for (const auto& [flags, status] : std::vector<std::pair<std::vector<std::string>, int>>{
            {{"--sweep=batch=1..2", "--quick", "--autotune", "--device=0", "--l2=warm"}, 0},
@@ -63,6 +70,8 @@ TEST_F(ReleasedBench, FlagsAndExitCodesHold) {
              "--benchmark_counters_tabular", "--benchmark_format=json", "--benchmark_out=out.csv",
              "--benchmark_out_format=csv"},
             0},
+           {{"--load=burst", "--no_cupti"}, 0},
+           {{"--load=sustained", "--benchmark_list_tests"}, 0},
            {{"--profile"}, 0},
            {{"--help"}, 0},
            {{"--require_gpu"}, 1},
