@@ -132,7 +132,7 @@ class Translator {
 
   // The C library says which bytes are in it.
   void read_set() {
-    const char* start = rest_.data() - 1;
+    const std::string_view from_bracket = expression_.substr(expression_.size() - rest_.size() - 1);
     take_if('^');
     take_if(']');
     while (!take_if(']')) {
@@ -140,7 +140,7 @@ class Translator {
       for (const char mark = take(); take() != mark || !take_if(']');) {
       }
     }
-    const PosixRegex set(std::string(start, rest_.data()));
+    const PosixRegex set(std::string(from_bracket.substr(0, from_bracket.size() - rest_.size())));
     std::string members = as_literal('\0');  // So that it is never empty.
     for (int byte = 1; byte <= UINT8_MAX; ++byte) {
       if (set.matches({static_cast<char>(byte)})) members += as_literal(static_cast<char>(byte));

@@ -54,7 +54,7 @@ void on_graph_node(CUpti_CallbackId id, const CUpti_GraphData& graph) {
   Origin origin = is_clone ? Origin() : LibraryCall::captured();
   const uint64_t original = is_clone ? id_of(graph.originalNode) : 0;
   const uint64_t node = id_of(graph.node);
-  const std::lock_guard lock(state->mutex);
+  const std::scoped_lock lock(state->mutex);
   if (const auto found = state->graph_nodes.find(original); found != state->graph_nodes.end())
     origin = found->second;
   if (origin.row != 0 && node != 0) state->graph_nodes[node] = origin;
@@ -92,7 +92,7 @@ void add_record(const Record& record, const char* name) {
   const auto launch = std::bit_cast<Launch>(slot_of(record.correlationId).load());
   Origin origin{.in_region = region().is_open()};
   if (launch.correlation == record.correlationId) origin = {launch.row, launch.in_region != 0};
-  const std::lock_guard lock(state->mutex);
+  const std::scoped_lock lock(state->mutex);
   if (record.start == 0 || record.end < record.start) {
     state->recorded.lost += origin.in_region || !region().was_seen() ? 1 : 0;
     return;
@@ -121,7 +121,7 @@ void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t* buffer, s
                       [](const auto& record, const char* name) { add_record(record, name); });
   size_t dropped = 0;
   cupti::call("cuptiActivityGetNumDroppedRecords", context, stream, &dropped);
-  const std::lock_guard lock(state->mutex);
+  const std::scoped_lock lock(state->mutex);
   state->recorded.lost += dropped;
 }
 
@@ -176,7 +176,7 @@ void collect_records(bool at_end) {
 }
 
 Recorded recorded() {
-  const std::lock_guard lock(state->mutex);
+  const std::scoped_lock lock(state->mutex);
   return state->recorded;
 }
 
@@ -188,7 +188,7 @@ extern "C" CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackReque
                                                       CUpti_BuffersCallbackCompleteFunc take) {
   using warpwatch::trace::state;
   if (state != nullptr) {
-    const std::lock_guard lock(state->mutex);
+    const std::scoped_lock lock(state->mutex);
     state->recorded.taken_over = true;
   }
   return WARPWATCH_REAL("libcupti.so", cuptiActivityRegisterCallbacks)(lend, take);

@@ -26,7 +26,7 @@ Json listed(const std::string& symbol, const Work& first, const KernelCode& code
 }  // namespace
 
 RowId Ledger::find_or_add(const std::string& name, const std::string& replay) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   const auto [place, is_new] = by_name_.try_emplace(name, rows_.size());
   if (is_new) rows_.push_back({name, replay});
   return place->second;
@@ -45,13 +45,13 @@ RowId Ledger::row_of_function(const char* function) {
 }
 
 void Ledger::count_call(RowId row, bool in_region) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   ++rows_.at(row).calls.at(in_region ? 1 : 0);
 }
 
 void Ledger::add(const Origin& origin, const Work& work) {
   if (origin.starts_call) count_call(origin.row, origin.in_region);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   Kernels& kernels = rows_.at(origin.row).kernels.at(origin.in_region ? 1 : 0);
   auto place = kernels.find(work.symbol);
   if (place == kernels.end()) {
@@ -65,12 +65,12 @@ void Ledger::add(const Origin& origin, const Work& work) {
 
 void Ledger::add_module(std::string_view cubin) {
   const auto kernels = kernels_in_cubin(cubin);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   for (const auto& [symbol, code] : kernels) code_[std::hash<std::string_view>()(symbol)] = code;
 }
 
 uint64_t Ledger::version() const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return version_;
 }
 

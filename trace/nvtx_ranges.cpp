@@ -62,7 +62,7 @@ int pop(nvtxDomainHandle_t domain) {
 nvtxDomainHandle_t create_domain(const char* name) {
   static std::mutex mutex;
   static auto* const domains = new std::map<std::string, char>();
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   return reinterpret_cast<nvtxDomainHandle_t>(&(*domains)[name]);
 }
 

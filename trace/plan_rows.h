@@ -18,19 +18,19 @@ class PlanRows {
   }
 
   std::optional<RowId> find(Handle plan) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     const auto found = rows_.find(plan);
     return found == rows_.end() ? std::nullopt : std::optional(found->second);
   }
 
   void set(Handle plan, RowId row) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     rows_[plan] = row;
   }
 
   // Its handle may come again for another.
   void forget(Handle plan) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     rows_.erase(plan);
   }
 

@@ -37,7 +37,7 @@ FileRead read_file(const fs::path& file, const Metric& metric, Catalogue& catalo
   FileRead read;
   try {
     const auto cards = split_by_card(read_run(file, {metric}).processes);
-    const std::lock_guard lock(of_catalogue);
+    const std::scoped_lock lock(of_catalogue);
     for (const auto& [identity, processes] : cards)
       read.cards.push_back(reduce_to_card(processes, catalogue));
   } catch (const NotResults& reason) {

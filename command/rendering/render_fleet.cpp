@@ -114,7 +114,7 @@ std::string render_json(const Fleet& fleet) {
                             {"benchmarks", each.benchmarks},
                             {"sure", each.is_sure}});
     }
-    if (card.upgraded) row["upgraded"] = *card.upgraded;
+    if (card.upgraded) row["upgraded"] = card.upgraded == true;
     append_row(rows, row);
   }
   return with_rows(head, "cards", rows);

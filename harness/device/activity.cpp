@@ -32,7 +32,7 @@ void CUPTIAPI on_module(void* /*ours*/, CUpti_CallbackDomain /*domain*/, CUpti_C
                         const void* resource) {
   const auto& image = cupti::module_of(resource);
   if (image.pCubin == nullptr) return;
-  const std::lock_guard lock(delivering);
+  const std::scoped_lock lock(delivering);
   const auto [module, is_new] = modules.try_emplace({image.moduleId, image.cubinSize});
   if (is_new) module->second = kernels_in_cubin({image.pCubin, image.cubinSize});
   modules_in_use.insert(&module->second);
@@ -66,7 +66,7 @@ Activity activity_of(const Record& record, const char* name) {
 
 void CUPTIAPI take_buffer(CUcontext /*context*/, uint32_t /*stream*/, uint8_t* buffer,
                           size_t /*size*/, size_t used) {
-  const std::lock_guard lock(delivering);
+  const std::scoped_lock lock(delivering);
   cupti::drain_buffer(buffer, used, [](const auto& record, const char* name) {
     delivered.push_back(activity_of(record, name));
   });
@@ -79,7 +79,7 @@ std::vector<Activity> stop_recording(CUpti_SubscriberHandle claim) {
   for (const CUpti_ActivityKind kind : cupti::kKindsOfWork)
     cupti::call("cuptiActivityDisable", kind);
   cupti::call("cuptiUnsubscribe", claim);
-  const std::lock_guard lock(delivering);
+  const std::scoped_lock lock(delivering);
   modules_in_use.clear();
   return std::exchange(delivered, {});
 }

@@ -22,7 +22,7 @@ __device__ Pack<T, Count>& pack_at(T* address) {
 // Keeps a value in a register. The compiler would rather work it out again in every turn of a loop.
 template <class T>
 __device__ T kept(T value) {
-  if constexpr (std::is_pointer_v<T>) {
+  if constexpr (std::is_pointer_v<T>) {  // NOLINT(bugprone-branch-clone): the constraints differ.
     asm("" : "+l"(value));
   } else {
     asm("" : "+r"(value));

@@ -62,7 +62,7 @@ void fake_profile(bool on) {
 }
 
 void fake_launch(const char* name, uint64_t nanoseconds) {
-  const std::lock_guard lock(driver.mutex);
+  const std::scoped_lock lock(driver.mutex);
   enter(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel);
   CUpti_ActivityKernel9 record{};
   record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
@@ -96,7 +96,7 @@ CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
 void fake_capture(bool on) { driver.capturing = on; }
 
 void fake_launch_graph() {
-  const std::lock_guard lock(driver.mutex);
+  const std::scoped_lock lock(driver.mutex);
   enter(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel);
   for (const auto& record : driver.captured) complete(record);
 }
@@ -136,7 +136,7 @@ CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t* id) {
 }
 
 CUptiResult cuptiActivityFlushAll(uint32_t /*flags*/) {
-  const std::lock_guard lock(driver.mutex);
+  const std::scoped_lock lock(driver.mutex);
   if (driver.records.empty() || driver.take == nullptr) return CUPTI_SUCCESS;
   uint8_t* buffer = nullptr;
   size_t size = 0;
