@@ -83,11 +83,11 @@ if(TARGET warpwatch_command)
   target_compile_definitions(scale_bench PRIVATE WARPWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(scale_bench PRIVATE benchmark::benchmark warpwatch_support)
 
-  foreach(rates error_rates rollout_rates)
-    add_executable(${rates} command/${rates}.cpp)
-    warpwatch_target(${rates})
-    target_link_libraries(${rates} PRIVATE warpwatch_command_parts)
-  endforeach()
+  warpwatch_test(test_rates
+    rates/comparison_rates_test.cpp rates/recordings.cpp rates/rollout_rates_test.cpp)
+  target_link_libraries(test_rates PRIVATE warpwatch_command_parts)
+  # These do run long enough to gain from it.
+  target_compile_options(test_rates PRIVATE -O1)
 
   warpwatch_test(test_command
     command/analysis/findings_test.cpp command/analysis/history_test.cpp

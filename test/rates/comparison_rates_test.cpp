@@ -1,0 +1,160 @@
+// How often compare and gate are wrong.
+#include <fmt/format.h>
+
+#include "test/command/fake_program.h"
+#include "test/rates/recordings.h"
+
+namespace warpwatch::test {
+namespace {
+
+bool passes(const Sides& sides) {
+  return judge(sides.base, sides.changed, {}).conclusion() == Conclusion::kPass;
+}
+
+// A tenth of them at once. They do not help each other, as no estimate enters another's test.
+void find_slowed(Sides sides, bool on_device, double factor, double threshold, std::mt19937& engine,
+                 Rate& found) {
+  std::set<std::string> slowed;
+  for (const auto& [name, series] : align({&sides.base, &sides.changed})) {
+    if (series[0].is(Status::kMeasured) && series[1].is(Status::kMeasured) &&
+        is_on_device(*series[0].representative) == on_device && engine() % 10 == 0)
+      slowed.insert(name);
+  }
+  for (Process& process : sides.changed.processes) {
+    for (Measurement& each : process.measurements) {
+      if (slowed.contains(each.name)) slow_down(each, factor);
+    }
+  }
+  for (const Judged& each :
+       judge(sides.base, sides.changed, {{{.threshold = threshold}}}).benchmarks) {
+    if (slowed.contains(each.name)) found.add(each.verdict == Verdict::kSlower);
+  }
+}
+
+double percent_found(bool on_device, double factor, double threshold) {
+  std::mt19937 engine(1);
+  Rate found(fmt::format("{} on the {} at a threshold of {:g}% is found", format_change(factor),
+                         on_device ? "device" : "host", 100 * threshold));
+  for (const warpwatch::Run* each : long_recordings()) {
+    for (int trial = 0; trial < trials(40); ++trial)
+      find_slowed(draw_sides(*each, *each, engine), on_device, factor, threshold, engine, found);
+  }
+  return found.percent();
+}
+
+TEST(Rates, UnchangedCodePassesOnOneMachine) {
+  std::mt19937 engine(1);
+  for (const warpwatch::Run* each : long_recordings()) {
+    Rate alarms(each->label + ", unchanged, is no PASS");
+    for (int trial = 0; trial < trials(200); ++trial)
+      alarms.add(!passes(draw_sides(*each, *each, engine)));
+    EXPECT_LE(alarms.percent(), 2);
+  }
+}
+
+// Unlike a random draw, this has the machine's drift between the sides.
+TEST(Rates, UnchangedCodePassesOneSideAfterTheOther) {
+  Rate alarms("unchanged, five processes in a row a side, is no PASS");
+  for (const warpwatch::Run* each : long_recordings()) {
+    const auto side = [&](size_t first) {
+      const auto start = each->processes.begin() + static_cast<ptrdiff_t>(first);
+      return warpwatch::Run{"side", {start, start + kSide}};
+    };
+    for (size_t later = kSide; later + kSide <= each->processes.size(); ++later) {
+      for (size_t earlier = 0; earlier + kSide <= later; ++earlier) {
+        alarms.add(!passes({side(earlier), side(later)}));
+        alarms.add(!passes({side(later), side(earlier)}));
+      }
+    }
+  }
+  EXPECT_LE(alarms.percent(), 2);
+}
+
+TEST(Rates, UnchangedCodePassesBetweenTwoMachines) {
+  std::mt19937 engine(1);
+  Rate alarms("unchanged, between two machines, is no PASS");
+  Rate on_device("+10% on the device, between two machines, is found");
+  Rate on_host("+50% on the host, between two machines, is found");
+  for (const warpwatch::Run& one : recordings()) {
+    for (const warpwatch::Run& other : recordings()) {
+      for (int trial = 0; trial < trials(40) && &one != &other; ++trial) {
+        const Sides sides = draw_sides(one, other, engine);
+        alarms.add(!passes(sides));
+        if (trial % 4 == 0) find_slowed(sides, true, 1.1, 0.05, engine, on_device);
+        if (trial % 4 == 1) find_slowed(sides, false, 1.5, 0.05, engine, on_host);
+      }
+    }
+  }
+  EXPECT_LE(alarms.percent(), 2);
+}
+
+TEST(Rates, SlowdownsOnTheDeviceAreFound) {
+  EXPECT_GE(percent_found(true, 1.1, 0.05), 98);
+  EXPECT_GE(percent_found(true, 1.03, 0.02), 85);
+}
+
+TEST(Rates, SlowdownsOnTheHostAreFound) {
+  EXPECT_GE(percent_found(false, 1.1, 0.05), 15);
+  EXPECT_GE(percent_found(false, 1.5, 0.05), 70);
+}
+
+TEST(Rates, DISABLED_ACardThatSlowsWithItsProbesFails) {
+  std::mt19937 engine(1);
+  Rate failed("a whole card that is 10% to 100% slower, probes and all, fails");
+  for (const warpwatch::Run* recording : long_recordings()) {
+    for (int trial = 0; trial < trials(10); ++trial) {
+      auto [base, changed] = draw_sides(*recording, *recording, engine);
+      const double factor = std::uniform_real_distribution(1.1, 2.0)(engine);
+      for (Process& process : changed.processes) {
+        for (auto& [key, value] : process.context) {
+          if (key.starts_with("probe_card_")) value = fmt::to_string(std::stod(value) * factor);
+        }
+        for (Measurement& each : process.measurements) {
+          if (!each.kernels.empty()) slow_down(each, factor);
+        }
+      }
+      failed.add(judge(base, changed, {}).fails());
+    }
+  }
+  EXPECT_EQ(failed.percent(), 100);
+}
+
+// Each value is drawn afresh from the recorded ones, as a gate can take more than there are.
+Comparison replay_gate(const std::vector<Aligned>& benchmarks, double factor,
+                       std::mt19937& engine) {
+  Names names;
+  std::map<std::string, const Series*> recorded;
+  for (const auto& [name, series] : benchmarks) {
+    if (!series[0].is(Status::kMeasured)) continue;
+    names.push_back(name);
+    recorded[name] = series.data();
+  }
+  const auto script = [&](const std::string& slowed) {
+    return FakeScript{names, [&, slowed](const std::string& name, size_t /*position*/) {
+                        const auto& all = recorded.at(name)->measurements;
+                        Measurement measured = *all[engine() % all.size()];
+                        if (name == slowed) slow_down(measured, factor);
+                        return measured;
+                      }};
+  };
+  return fake_gate(script(""), script(names[engine() % names.size()]));
+}
+
+TEST(Rates, AGatePassesUnchangedCodeAndNeverTwiceTheTime) {
+  std::mt19937 engine(1);
+  Rate alarms("a gate of unchanged code is no PASS");
+  Rate passed("a gate with one benchmark at twice the time passes");
+  for (const warpwatch::Run* each : long_recordings()) {
+    const std::vector<Aligned> benchmarks = align({each});
+    for (int trial = 0; trial < trials(40); ++trial) {
+      alarms.add(replay_gate(benchmarks, 1, engine).conclusion() != Conclusion::kPass);
+      if (trial % 2 == 0)
+        passed.add(replay_gate(benchmarks, 2, engine).conclusion() == Conclusion::kPass);
+    }
+  }
+  EXPECT_LE(alarms.percent(), 5);
+  EXPECT_EQ(passed.percent(), 0);
+}
+
+}  // namespace
+}  // namespace warpwatch::test

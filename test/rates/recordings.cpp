@@ -1,0 +1,79 @@
+#include "test/rates/recordings.h"
+
+#include <fmt/format.h>
+
+#include "command/formats/reader.h"
+#include "support/text.h"
+
+namespace warpwatch::test {
+namespace {
+
+warpwatch::Run read_recording(const std::filesystem::path& path) {
+  warpwatch::Run made =
+      path.extension() == ".xz"
+          ? warpwatch::Run{path, parse_results(run({{"xz", "-dc", path}}).output, path)}
+          : read_run(path);
+  made.label = path.stem().stem();
+  // It takes 0.4 ms in one process and 14 ms in the next, which no test can tell from a change.
+  for (Process& process : made.processes) {
+    std::erase_if(process.measurements, [](const Measurement& each) {
+      return each.name.starts_with("Alloc/malloc/bytes:4294967296/");
+    });
+  }
+  return made;
+}
+
+}  // namespace
+
+const std::vector<warpwatch::Run>& recordings() {
+  static const std::vector<warpwatch::Run> all = [] {
+    const char* chosen = std::getenv("WARPWATCH_RECORDINGS");
+    std::vector<std::string> paths = split(chosen == nullptr ? "" : chosen, ':');
+    if (chosen == nullptr) {
+      paths = {source("examples/recordings/h100-d.json.xz"),
+               source("examples/recordings/h100-e.json.xz"),
+               source("examples/recordings/h100-f.json.xz")};
+    }
+    std::vector<warpwatch::Run> runs(paths.size());
+    std::ranges::transform(paths, runs.begin(), read_recording);
+    return runs;
+  }();
+  return all;
+}
+
+std::vector<const warpwatch::Run*> long_recordings() {
+  std::vector<const warpwatch::Run*> found;
+  for (const warpwatch::Run& each : recordings()) {
+    if (each.processes.size() >= 2 * kSide) found.push_back(&each);
+  }
+  return found;
+}
+
+int trials(int usual) {
+  const char* factor = std::getenv("WARPWATCH_TRIALS");
+  return factor == nullptr ? usual : static_cast<int>(std::ceil(usual * std::stod(factor)));
+}
+
+Sides draw_sides(const warpwatch::Run& base, const warpwatch::Run& changed, std::mt19937& engine) {
+  std::set<const Process*> drawn;
+  const auto draw = [&](const warpwatch::Run& from) {
+    warpwatch::Run side{from.label};
+    while (side.processes.size() < kSide) {
+      const Process& process = from.processes[engine() % from.processes.size()];
+      if (drawn.insert(&process).second) side.processes.push_back(process);
+    }
+    return side;
+  };
+  return {draw(base), draw(changed)};
+}
+
+void slow_down(Measurement& measurement, double factor) {
+  measurement.value *= factor;
+  measurement.kernel_ns *= factor;
+}
+
+bool is_on_device(const Measurement& measurement) { return !measurement.on_host_clock; }
+
+Rate::~Rate() { fmt::print("{}: {} of {} ({:.1f}%)\n", what_, times_, trials_, percent()); }
+
+}  // namespace warpwatch::test
