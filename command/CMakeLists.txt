@@ -16,13 +16,13 @@ add_custom_command(OUTPUT page_template.cpp
 
 # Objects, because a linker would drop from an archive the formats that only register themselves.
 add_library(warpwatch_command_parts OBJECT
-  analysis/account.cpp analysis/cause.cpp analysis/sentence.cpp
-  analysis/change_test.cpp analysis/machines.cpp
-  analysis/comparison.cpp analysis/evidence.cpp analysis/explain.cpp analysis/findings.cpp
-  analysis/history.cpp analysis/judge.cpp analysis/noise_prior.cpp analysis/policy.cpp
-  analysis/common_change.cpp analysis/fleet.cpp analysis/outliers.cpp
-  analysis/run_summary.cpp analysis/shifts.cpp analysis/tracks.cpp
-  analysis/statistics.cpp analysis/variants.cpp analysis/weighing.cpp
+  explain/account.cpp explain/cause.cpp explain/sentence.cpp
+  compare/change_test.cpp compare/machines.cpp
+  compare/comparison.cpp compare/evidence.cpp explain/explain.cpp findings/findings.cpp
+  history/history.cpp compare/judge.cpp statistics/noise_prior.cpp compare/policy.cpp
+  fleet/common_change.cpp fleet/fleet.cpp fleet/outliers.cpp
+  findings/run_summary.cpp statistics/shifts.cpp history/tracks.cpp
+  statistics/statistics.cpp model/variants.cpp compare/weighing.cpp
   formats/benchmark_json.cpp formats/benchmark_csv.cpp formats/nvbench_json.cpp
   formats/fleet_folder.cpp
   formats/foreign_formats.cpp formats/json_text.cpp formats/process_builder.cpp formats/reader.cpp

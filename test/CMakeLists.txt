@@ -90,12 +90,12 @@ if(TARGET warpwatch_command)
   target_compile_options(test_rates PRIVATE -O1)
 
   warpwatch_test(test_command
-    command/analysis/findings_test.cpp command/analysis/history_test.cpp
-    command/analysis/account_test.cpp command/analysis/judge_test.cpp
-    command/analysis/instrument_test.cpp command/analysis/machines_test.cpp
-    command/analysis/policy_test.cpp command/analysis/run_summary_test.cpp
-    command/analysis/simulation_test.cpp
-    command/analysis/cause_test.cpp command/analysis/statistics_test.cpp
+    command/findings/findings_test.cpp command/history/history_test.cpp
+    command/explain/account_test.cpp command/compare/judge_test.cpp
+    command/compare/instrument_test.cpp command/compare/machines_test.cpp
+    command/compare/policy_test.cpp command/findings/run_summary_test.cpp
+    command/compare/simulation_test.cpp
+    command/explain/cause_test.cpp command/statistics/statistics_test.cpp
     command/formats/csv_test.cpp command/formats/reader_test.cpp command/model/series_test.cpp
     command/model/pattern_test.cpp
     command/running/gate_test.cpp command/running/record_test.cpp

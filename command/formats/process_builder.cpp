@@ -6,7 +6,7 @@
 #include <array>
 #include <functional>
 
-#include "command/analysis/statistics.h"
+#include "command/statistics/statistics.h"
 #include "schema/keys.h"
 #include "schema/time_units.h"
 #include "schema/trace.h"

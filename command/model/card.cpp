@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "command/analysis/statistics.h"
 #include "command/model/series.h"
+#include "command/statistics/statistics.h"
 #include "support/text.h"
 
 namespace warpwatch {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "command/analysis/fleet.h"
+#include "command/fleet/fleet.h"
 
 namespace warpwatch {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "command/analysis/sentence.h"
+#include "command/explain/sentence.h"
 #include "command/rendering/render.h"
 #include "schema/keys.h"
 #include "support/json.h"

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "command/analysis/sentence.h"
+#include "command/explain/sentence.h"
 #include "command/rendering/markup.h"
 #include "command/rendering/render.h"
 #include "support/text.h"

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "command/analysis/explain.h"
-#include "command/analysis/run_summary.h"
+#include "command/explain/explain.h"
+#include "command/findings/run_summary.h"
 #include "command/rendering/page_template.h"
 #include "command/rendering/render.h"
 #include "support/input_error.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "command/analysis/fleet.h"
+#include "command/fleet/fleet.h"
 
 namespace warpwatch {
 

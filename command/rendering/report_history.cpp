@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "command/analysis/explain.h"
-#include "command/analysis/history.h"
-#include "command/analysis/machines.h"
+#include "command/compare/machines.h"
+#include "command/explain/explain.h"
+#include "command/history/history.h"
 #include "command/rendering/report.h"
 #include "support/input_error.h"
 #include "support/json.h"

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "command/analysis/cause.h"
+#include "command/explain/cause.h"
 
 namespace warpwatch {
 

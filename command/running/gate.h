@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "command/analysis/judge.h"
+#include "command/compare/judge.h"
 #include "command/running/tracing.h"
 
 namespace warpwatch {

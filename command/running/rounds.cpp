@@ -6,7 +6,7 @@
 #include <random>
 #include <span>
 
-#include "command/analysis/machines.h"
+#include "command/compare/machines.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/text.h"

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "command/analysis/judge.h"
+#include "command/compare/judge.h"
 #include "command/running/program.h"
 
 namespace warpwatch {

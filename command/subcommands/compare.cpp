@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <future>
 
-#include "command/analysis/variants.h"
 #include "command/formats/reader.h"
+#include "command/model/variants.h"
 #include "command/subcommands/flags.h"
 #include "support/input_error.h"
 

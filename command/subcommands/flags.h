@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "command/analysis/fleet.h"
+#include "command/fleet/fleet.h"
 #include "command/running/tracing.h"
 #include "command/subcommands/subcommand.h"
 

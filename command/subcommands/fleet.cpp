@@ -1,4 +1,4 @@
-#include "command/analysis/fleet.h"
+#include "command/fleet/fleet.h"
 
 #include "command/subcommands/flags.h"
 

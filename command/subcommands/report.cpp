@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "command/analysis/tracks.h"
 #include "command/formats/reader.h"
+#include "command/history/tracks.h"
 #include "command/rendering/report.h"
 #include "command/subcommands/flags.h"
 #include "support/files.h"

@@ -1,4 +1,4 @@
-#include "command/analysis/findings.h"
+#include "command/findings/findings.h"
 
 #include "support/files.h"
 #include "support/text.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "command/analysis/judge.h"
+#include "command/compare/judge.h"
 #include "test/program.h"
 
 namespace warpwatch::test {

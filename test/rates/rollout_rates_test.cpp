@@ -1,8 +1,8 @@
 // How often fleets and histories are judged wrongly.
 #include <fmt/format.h>
 
-#include "command/analysis/fleet.h"
-#include "command/analysis/history.h"
+#include "command/fleet/fleet.h"
+#include "command/history/history.h"
 #include "test/rates/recordings.h"
 
 namespace warpwatch::test {

@@ -1,4 +1,4 @@
-#include "command/analysis/judge.h"
+#include "command/compare/judge.h"
 #include "command/formats/reader.h"
 #include "support/files.h"
 #include "test/program.h"

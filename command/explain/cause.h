@@ -1,0 +1,30 @@
+// Why a benchmark's time changed, from the kernels, copies and memsets of either side.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "command/compare/comparison.h"
+#include "command/model/series.h"
+
+namespace warpwatch {
+
+// The width in which a kernel's instructions move most of their bytes. Zero if it has none.
+struct AccessWidths {
+  int load = 0, store = 0;
+};
+
+// Of the kernel of a run whose code has that hash; empty if its code is not at hand.
+using Disassembly = std::function<std::optional<AccessWidths>(const std::string& code_hash)>;
+
+// Fills in the cause, the launches, and the kernels that went and came. Call it once the verdict is
+// known.
+void explain_cause(const Series& base, const Series& changed, const Disassembly& of_base,
+                   const Disassembly& of_changed, Judged& judged);
+
+// The autotuned benchmarks of the rows that got slower on another kernel, and lack one's result.
+std::vector<std::string> wanted_autotunings(const Comparison& comparison);
+// Says of those rows whether autotuning wins the time back, if `run` shows it.
+void explain_autotuning(const Run& run, Comparison& comparison);
+
+}  // namespace warpwatch
