@@ -1,8 +1,5 @@
 find_package(tomlplusplus 3 REQUIRED)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
-# Debian 12 has no CMake package for it.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 
 set(page_scripts dom.js format.js address.js search.js tooltip.js details.js table.js chart.js
                  families.js roofline.js run_charts.js run.js signoff.js comparison.js history.js
@@ -15,29 +12,16 @@ add_custom_command(OUTPUT page_template.cpp
   DEPENDS ${page_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake VERBATIM)
 
 # Objects, because a linker would drop from an archive the formats that only register themselves.
-add_library(warpwatch_command_parts OBJECT
-  explain/account.cpp explain/cause.cpp explain/sentence.cpp
-  compare/change_test.cpp compare/machines.cpp
-  compare/comparison.cpp compare/evidence.cpp explain/explain.cpp findings/findings.cpp
-  history/history.cpp compare/judge.cpp statistics/noise_prior.cpp compare/policy.cpp
-  fleet/common_change.cpp fleet/fleet.cpp fleet/outliers.cpp
-  findings/run_summary.cpp statistics/shifts.cpp history/tracks.cpp
-  statistics/statistics.cpp model/variants.cpp compare/weighing.cpp
-  formats/benchmark_json.cpp formats/benchmark_csv.cpp formats/nvbench_json.cpp
-  formats/fleet_folder.cpp
-  formats/foreign_formats.cpp formats/json_text.cpp formats/process_builder.cpp formats/reader.cpp
-  formats/recording.cpp formats/file_row.cpp formats/row_parser.cpp formats/trace_results.cpp
-  model/card.cpp model/pattern.cpp model/results.cpp model/series.cpp
-  rendering/markup.cpp rendering/render_fleet.cpp rendering/report_history.cpp
-  rendering/render_data.cpp rendering/render_text.cpp rendering/report.cpp
-  running/gate.cpp running/launcher.cpp running/program.cpp running/record.cpp running/rounds.cpp
-  running/disassembler.cpp running/each_gpu.cpp running/nvbench_launcher.cpp running/tracing.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
+file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+list(FILTER parts EXCLUDE REGEX "^subcommands/|benchmark_json")
+# Formats are tried in the order in which they are linked.
+add_library(warpwatch_command_parts OBJECT formats/benchmark_json.cpp ${parts}
+            ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
 warpwatch_target(warpwatch_command_parts)
 warpwatch_unity(warpwatch_command_parts page_template)
 target_include_directories(warpwatch_command_parts SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
-target_link_libraries(warpwatch_command_parts PUBLIC warpwatch_schema
-                      PRIVATE tomlplusplus::tomlplusplus PkgConfig::RE2)
+target_link_libraries(warpwatch_command_parts PUBLIC warpwatch_schema warpwatch_pattern
+                      PRIVATE tomlplusplus::tomlplusplus)
 
 add_executable(warpwatch_command subcommands/main.cpp subcommands/flags.cpp
   subcommands/compare.cpp subcommands/record.cpp subcommands/gate.cpp subcommands/report.cpp

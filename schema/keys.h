@@ -120,6 +120,10 @@ constexpr const char* kVerified = "verified";
 constexpr const char* kRelativeError = "relative_error";
 constexpr const char* kOutputHash = "output_hash";
 
+// In a row from nvbench: before a time's key for its mean, and the device that its name lacks.
+constexpr const char* kMeanPrefix = "mean_";
+constexpr const char* kDeviceIndex = "device_index";
+
 }  // namespace keys
 
 // Values of keys.
@@ -131,6 +135,7 @@ constexpr const char* kBurst = "burst";
 constexpr const char* kSustained = "sustained";
 // In a label.
 constexpr const char* kUnheldLabel = "unheld";
+constexpr const char* kThrottledLabel = "throttled";
 constexpr const char* kUnverifiedLabel = "unverified";
 constexpr const char* kBelowResolutionLabel = "below resolution";
 // The name of a failure outside all benchmarks, and how the message of one that it kept from

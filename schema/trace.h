@@ -14,10 +14,6 @@ constexpr const char* kTracePrefix = "Trace/";
 constexpr const char* kTraceTotal = "Trace/total";
 constexpr const char* kTraceKernelPrefix = "Trace/kernel/";
 
-inline bool is_traced(std::string_view name) { return name.starts_with(kTracePrefix); }
-inline bool is_part_of_trace(std::string_view name) {
-  return is_traced(name) && name != kTraceTotal;
-}
 // Of a library's function, such as [cudnnBackendExecute], for calls that no benchmark describes.
 inline bool is_undescribed_call(std::string_view name) {
   return name.starts_with("Trace/kernel/[cu");
@@ -30,6 +26,7 @@ constexpr const char* kCalls = "calls";
 constexpr const char* kCase = "case";  // The benchmark that replays it.
 // In a context.
 constexpr const char* kTraceRegion = "trace_region";
+constexpr const char* kTraceLostRecords = "trace_lost_records";  // Only if there are any.
 // Only in a process's own file.
 constexpr const char* kTraceError = "error";
 constexpr const char* kTraceHasRegion = "has_region";

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -41,6 +42,13 @@ fs::path behind_links(const fs::path& path) {
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
   if (error) fail("write", path, error.value());
   return resolved;
+}
+
+// Empty unless it is an ordinary file.
+std::string stamp_of(const fs::path& path) {
+  struct stat file{};
+  if (stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return "";
+  return fmt::format("{} {}.{}", file.st_ino, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
 }
 
 }  // namespace
@@ -95,6 +103,19 @@ void replace_file(const fs::path& path, std::string_view content) {
     unlink(draft.c_str());
     fail("write", path, error);
   }
+}
+
+WatchedFile::WatchedFile(fs::path path) : path_(std::move(path)), stamp_(stamp_of(path_)) {}
+
+bool WatchedFile::replace(std::string_view content) {
+  // The lock makes looking and writing one step, where the file system has locks.
+  const FileDescriptor folder(
+      open(fs::absolute(path_).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  flock(folder.get(), LOCK_EX);
+  if (stamp_of(path_) != stamp_) return false;
+  replace_file(path_, content);
+  stamp_ = stamp_of(path_);
+  return true;
 }
 
 TemporaryFolder::TemporaryFolder() {

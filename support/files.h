@@ -15,6 +15,20 @@ void require_writable(const std::filesystem::path& path);
 // Leaves the old content or the new, never a part of either.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 
+// A file that is replaced only while it is as this object last saw or left it.
+class WatchedFile {
+ public:
+  explicit WatchedFile(std::filesystem::path path);
+
+  // False, and nothing is written, if another process has written it since.
+  [[nodiscard]] bool replace(std::string_view content);
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+  std::string stamp_;
+};
+
 class TemporaryFolder {
  public:
   TemporaryFolder();

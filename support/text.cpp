@@ -1,6 +1,7 @@
 #include "support/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <iconv.h>
 #include <unistd.h>
 
@@ -138,6 +139,23 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string printable_command(std::string_view command) {
+  std::string shown;
+  while (!command.empty()) {
+    const std::string_view next = command.substr(0, command.starts_with('\xC2') ? 2 : 1);
+    command.remove_prefix(next.size());
+    if (printable(next) == next) {
+      shown += next;
+    } else if (next == "\n") {
+      shown += R"('$'\n'')";  // $(...) would drop it.
+    } else {
+      const std::vector<unsigned char> bytes(next.begin(), next.end());
+      shown += fmt::format(R"x('"$(printf '\{:03o}')"')x", fmt::join(bytes, "\\"));
+    }
+  }
+  return shown;
+}
+
 std::string csv_text(std::string_view text) {
   const bool formula = !text.empty() && "=+-@\t\r"sv.find(text[0]) != std::string_view::npos;
   const std::string cell = (formula ? "'" : "") + std::string(text);
@@ -178,6 +196,19 @@ std::string format_bytes(size_t bytes) {
     if (value < 1024) return with_three_digits(value, unit);
   }
   return with_three_digits(value / 1024, "EiB");
+}
+
+std::string format_digits(double value, int digits) {
+  const double rounded = std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr);
+  std::array<char, 400> buffer{};
+  std::string text(
+      buffer.data(),
+      std::to_chars(buffer.begin(), buffer.end(), rounded, std::chars_format::fixed).ptr);
+  const ptrdiff_t first = value < 0 ? 1 : 0;
+  for (auto at = static_cast<ptrdiff_t>(std::min(text.find('.'), text.size())) - 3; at > first;
+       at -= 3)
+    text.insert(at, ",");
+  return text;
 }
 
 std::string format_seconds(double seconds) {

@@ -24,6 +24,8 @@ std::optional<double> parse_number(std::string_view text);
 
 // Control characters spelt out, so that a name cannot move the cursor or start a line.
 std::string printable(std::string_view text);
+// Of words from shell_word(): printable, and still the same to a shell.
+std::string printable_command(std::string_view command);
 // Quoted where needed, and never a formula to a spreadsheet.
 std::string csv_text(std::string_view text);
 // One word of a POSIX shell command.
@@ -35,6 +37,8 @@ std::string counted(size_t count, std::string_view noun);
 std::string format_gpu_uuid(std::span<const char, 16> bytes);
 // 13000 as "13.0".
 std::string format_cuda_version(int version);
+// In full, with commas, and to at most so many significant digits: "4,300" or "0.000012".
+std::string format_digits(double value, int digits = 15);
 std::string format_bytes(size_t bytes);
 std::string format_seconds(double seconds);
 // With a metric prefix, as in "4.10 G".

@@ -84,7 +84,8 @@ if(TARGET warpwatch_command)
   target_link_libraries(scale_bench PRIVATE benchmark::benchmark warpwatch_support)
 
   warpwatch_test(test_rates
-    rates/comparison_rates_test.cpp rates/recordings.cpp rates/rollout_rates_test.cpp)
+    rates/comparison_rates_test.cpp rates/properties_test.cpp rates/recordings.cpp
+    rates/rollout_rates_test.cpp)
   target_link_libraries(test_rates PRIVATE warpwatch_command_parts)
   # These do run long enough to gain from it.
   target_compile_options(test_rates PRIVATE -O1)
@@ -97,7 +98,7 @@ if(TARGET warpwatch_command)
     command/compare/simulation_test.cpp
     command/explain/cause_test.cpp command/statistics/statistics_test.cpp
     command/formats/csv_test.cpp command/formats/reader_test.cpp command/model/series_test.cpp
-    command/model/pattern_test.cpp
+    support/pattern_test.cpp command/compare/traces_test.cpp
     command/running/gate_test.cpp command/running/record_test.cpp
     command/running/nvbench_test.cpp command/running/rounds_test.cpp
     command/subcommands/compare_test.cpp command/subcommands/fleet_test.cpp

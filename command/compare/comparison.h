@@ -1,11 +1,8 @@
 #pragma once
 
 #include <array>
-#include <cmath>
-#include <map>
-#include <string>
-#include <vector>
 
+#include "command/compare/reasons.h"
 #include "command/model/results.h"
 
 namespace warpwatch {
@@ -14,9 +11,6 @@ namespace warpwatch {
 // benchmark called slower or faster, unless its noise had to be assumed.
 constexpr double kErrorRate = 0.01;
 
-// In the order in which they are shown.
-enum class Verdict { kFailed, kSlower, kUnsure, kRemoved, kSkipped, kAdded, kFaster, kSame };
-
 constexpr std::array<const char*, 8> kVerdictNames{"failed",  "slower", "unsure", "removed",
                                                    "skipped", "added",  "faster", "same"};
 
@@ -24,51 +18,48 @@ inline const char* name_of(Verdict verdict) {
   return kVerdictNames.at(static_cast<size_t>(verdict));
 }
 
-struct Judged {
-  std::string name;
-  std::string family;
-  Verdict verdict = Verdict::kSame;
+// What a benchmark's row shows. Numbers that do not exist are NaN.
+struct Change {
+  std::vector<double> base_values, changed_values;  // One for each process.
+  double base = NAN, changed = NAN;
+  double ratio = NAN, low = NAN, high = NAN;  // New over base, whichever way is better.
+  double could_miss = NAN;  // The largest worsening, as a factor, that is not ruled out.
+  double worsening = NAN;   // Of the quantity that was tested, beyond any excuse, as a logarithm.
+
+  [[nodiscard]] bool has_both_sides() const {
+    return !base_values.empty() && !changed_values.empty();
+  }
+};
+
+struct Decision {
+  Verdict verdict = Verdict::kUnsure;
   bool fails = false;
   bool open = false;             // It may hide a regression, so there is no PASS.
-  bool weak = false;             // The noise was assumed.
   bool looks_unchanged = false;  // Unsure, but no further from no change than its noise explains.
-  bool newly_skipped = false;
-  bool skipped_before = false;  // The base skipped it too.
-  bool output_changed = false;
-  bool less_accurate = false;
-  // Numbers that do not exist are NaN. The ratio is new over base, whichever way is better.
-  double base = NAN;
-  double changed = NAN;
-  double ratio = NAN;
-  double low = NAN;
-  double high = NAN;
-  double kernel_ratio = NAN;                 // Of the kernels' own durations, where they had a say.
-  double base_calls = 0, changed_calls = 0;  // Of a trace's row.
-  double threshold = 0;
-  double could_miss =
-      NAN;  // The largest worsening, as a factor, that its verdict does not rule out.
-  // For the gate: by how much it may have become worse, as a logarithm; and whether that shows only
-  // in rounds of the whole suite.
-  double suspicion = NAN;
-  bool depends_on_order = false;
-  std::string listed_in_base, listed_in_changed;    // As each side's program knows it.
-  std::vector<double> base_values, changed_values;  // One for each process.
-  std::string note;
-  std::vector<std::string> labels;     // Of either side.
+  Reasons reasons;
+};
+
+struct Explanation {
+  std::vector<std::string> labels;                // Of either side.
+  std::string listed_in_base, listed_in_changed;  // In a gate, as each side's program knows it.
   std::vector<KernelLaunch> launches;  // Kernels and transfers, of the new side if it has any.
   std::vector<std::string> kernels_gone, kernels_new;
   bool other_kernel = false;  // One of those is not just launched or compiled differently.
   std::string cause;          // A sentence with quotes in it.
   double autotuned = NAN;     // The time of the new side's best plan, where that had a say.
+};
 
-  [[nodiscard]] bool has_both_sides() const {
-    return !base_values.empty() && !changed_values.empty();
-  }
-  [[nodiscard]] bool is_unremarkable() const {
-    return (verdict == Verdict::kSame || looks_unchanged ||
-            (verdict == Verdict::kSkipped && skipped_before)) &&
-           !fails && !open && !output_changed && !less_accurate && kernels_gone.empty() &&
-           kernels_new.empty();
+// The first two parts come from judge(), and the last from explain/.
+struct Judged : Change, Decision, Explanation {
+  std::string name, family;
+  Role role = Role::kBenchmark;
+  double threshold = 0;
+  size_t index = 0;  // Among the aligned benchmarks.
+
+  [[nodiscard]] bool is_unremarkable() const;
+  // In nanoseconds. A row that one side lacks took no time there.
+  [[nodiscard]] double time_added() const {
+    return (changed_values.empty() ? 0 : changed) - (base_values.empty() ? 0 : base);
   }
 };
 
@@ -101,38 +92,26 @@ inline const char* name_of(Conclusion conclusion) {
 struct Comparison {
   std::string base_label, changed_label;
   Metric metric;
-  std::string load;      // Empty if the results do not say.
-  double threshold = 0;  // Where no rule sets another.
-  // The date, the card and the versions, as far as the results say.
-  std::map<std::string, std::string> base_setting, changed_setting;
+  double threshold = 0;            // Where no rule sets another.
+  std::vector<Judged> benchmarks;  // Worst first.
+  Reasons reasons;                 // About the whole.
+  // From explain/.
+  std::string load;                       // Empty if the results do not say.
+  Context base_setting, changed_setting;  // The date, the card and the versions.
   std::vector<EnvironmentChange> environment;
   std::vector<std::string> warnings;
-  std::vector<Judged> benchmarks;  // Worst first.
   std::vector<FamilyMean> families;
   std::vector<std::string> account;  // Of a trace: its total, and where that changed.
   std::vector<AccountEntry> account_entries;
-  std::vector<std::string> machine;  // How its own speed differs between the sides.
-  std::vector<std::string> doubts;   // Why there is no PASS, apart from open benchmarks.
-  // Only from the gate.
-  std::string ending;  // Set if it stopped with something undecided.
-  std::string results_folder;
-  std::string reproduce;
+  // From the gate.
+  std::string results_folder, reproduce;
 
-  [[nodiscard]] bool fails() const;
+  [[nodiscard]] bool fails() const { return std::ranges::any_of(benchmarks, &Judged::fails); }
   [[nodiscard]] Conclusion conclusion() const;
   [[nodiscard]] size_t count(Verdict verdict) const;
+  [[nodiscard]] size_t count(const Code& code) const;
   // As "FAIL: 1 slower, 59 same".
   [[nodiscard]] std::string summary() const;
-  // How many processes the verdicts rest on, and what that is worth.
-  [[nodiscard]] std::string evidence() const;
-  // What keeps it from passing, how large a slowdown it could have missed, and what was not
-  // compared.
-  [[nodiscard]] std::vector<std::string> caveats() const;
-  // The benchmark with the largest could_miss; null if none has one.
-  [[nodiscard]] const Judged* blindest() const;
 };
-
-// "+5.0%", or "12.5x" for a large one.
-std::string format_change(double ratio);
 
 }  // namespace warpwatch

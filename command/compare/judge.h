@@ -1,10 +1,15 @@
 #pragma once
 
+#include "command/compare/comparison.h"
 #include "command/compare/policy.h"
-#include "command/explain/cause.h"
-#include "command/model/pattern.h"
+#include "command/model/series.h"
 
 namespace warpwatch {
+
+// The width in which a kernel's instructions move most of their bytes. Zero if it has none.
+struct AccessWidths {
+  int load = 0, store = 0;
+};
 
 struct JudgeOptions {
   Policy policy;
@@ -12,15 +17,14 @@ struct JudgeOptions {
   Pattern filter;
   // How many times the data is judged as it grows. The error rate is divided among those checks.
   int looks = 1;
-  // Any failure of the new side fails, and so does a benchmark that it newly skips. A large
-  // estimate that is undecided is no PASS.
-  bool gating = false;
   // Processes of one round are a pair, although the sides did not run in turn.
   bool paired = false;
   std::function<std::optional<AccessWidths>(const Run&, const std::string& code_hash)> disassemble;
 };
 
-// Throws InputError if there is nothing to compare.
-Comparison judge(const Run& base, const Run& changed, const JudgeOptions& options);
+// Validity, estimate and decision for each of the runs' aligned benchmarks. Throws InputError if
+// there is nothing to compare.
+Comparison judge(const Run& base, const Run& changed, const std::vector<Aligned>& benchmarks,
+                 const JudgeOptions& options);
 
 }  // namespace warpwatch

@@ -1,25 +1,23 @@
 #pragma once
 
-#include <algorithm>
-#include <string>
-#include <vector>
-
+#include "command/compare/reasons.h"
 #include "command/model/series.h"
 
 namespace warpwatch {
 
 // Changes of a value's logarithm, from `least` <= 0 to `most` >= 0.
 struct Range {
-  double least = 0;
-  double most = 0;
+  double least = 0, most = 0;
 
   void include(const Range& other) {
     least = std::min(least, other.least);
     most = std::max(most, other.most);
   }
+  void include(double change) { include({change, change}); }
 };
 
-// How the speed of the machine itself differs between two runs: it was another one, or another day.
+// How the speed of another machine differs. The same machine excuses nothing, as the driver under
+// test runs the probes too.
 class MachineChange {
  public:
   MachineChange() = default;
@@ -28,19 +26,14 @@ class MachineChange {
 
   // What of a change in this benchmark the machine may have caused.
   [[nodiscard]] Range explains(const Measurement& benchmark, const Metric& metric) const;
-  [[nodiscard]] const std::vector<std::string>& statements() const { return statements_; }
+
+  Reasons reasons;
 
  private:
-  void read_host_probes(const Run& base, const Run& changed);
+  void read_probes(const Run& base, const Run& changed, bool is_another);
   void read_host_variants(const std::vector<Aligned>& benchmarks, const Metric& metric);
-  void read_card_probes(const Run& base, const Run& changed);
-  void state(const char* part, double change);
 
-  Range cpu_, host_memory_, paging_, link_, card_;
-  std::vector<std::string> statements_;
+  Range cpu_, host_memory_, link_, card_;
 };
-
-// Throws InputError if some of them were measured in bursts and some under sustained load.
-void require_one_load(const std::vector<const Run*>& runs);
 
 }  // namespace warpwatch

@@ -74,9 +74,12 @@ Limits Policy::limits_for(const std::string& name) const {
   Limits found = limits;
   for (const PolicyRule& rule : rules) {
     if (!rule.pattern.matches(name)) continue;
-    found = {rule.threshold.value_or(found.threshold), rule.floor_ns.value_or(found.floor_ns),
+    found = {rule.threshold.value_or(found.threshold),
+             rule.floor_ns.value_or(found.floor_ns),
              rule.warn_only.value_or(found.warn_only),
-             rule.inconclusive_from.value_or(found.inconclusive_from)};
+             rule.inconclusive_from.value_or(found.inconclusive_from),
+             found.fail_on_unsure,
+             found.fail_on_removed};
   }
   return found;
 }
@@ -91,8 +94,8 @@ Policy parse_policy(const std::string& text, const std::string& source) {
   policy.limits.floor_ns = top.amount("floor_ns", 1).value_or(0);
   policy.limits.inconclusive_from =
       top.amount("inconclusive_from", 0.01).value_or(policy.limits.inconclusive_from);
-  policy.fail_on_unsure = top.flag("fail_on_unsure").value_or(false);
-  policy.fail_on_removed = top.flag("fail_on_removed").value_or(false);
+  policy.limits.fail_on_unsure = top.flag("fail_on_unsure").value_or(false);
+  policy.limits.fail_on_removed = top.flag("fail_on_removed").value_or(false);
   const toml::node* rules = table.get("rule");
   if (rules == nullptr) return policy;
   if (!rules->is_array_of_tables()) top.refuse(*rules, "start each rule with [[rule]]");

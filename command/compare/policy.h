@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "command/model/pattern.h"
+#include "support/pattern.h"
 
 namespace warpwatch {
 
@@ -12,8 +12,10 @@ struct Limits {
   double threshold = 0.05;
   double floor_ns = 0;  // A smaller change of time is no change.
   bool warn_only = false;
-  // A gate does not pass while an estimate of this much is undecided.
+  // There is no PASS while an estimate of this much is undecided.
   double inconclusive_from = 0.25;
+  bool fail_on_unsure = false;
+  bool fail_on_removed = false;
 };
 
 struct PolicyRule {
@@ -29,8 +31,6 @@ struct PolicyRule {
 struct Policy {
   Limits limits;
   std::vector<PolicyRule> rules;  // Later ones override earlier ones.
-  bool fail_on_unsure = false;
-  bool fail_on_removed = false;
 
   [[nodiscard]] Limits limits_for(const std::string& name) const;
 };

@@ -1,13 +1,11 @@
 #pragma once
 
 #include "command/compare/comparison.h"
+#include "command/model/series.h"
 
 namespace warpwatch {
 
-// In nanoseconds. A row that one side lacks took no time there.
-double time_added(const Judged& row);
-
 // Fills in the account, if it is a comparison of traces' times.
-void account_for_total(Comparison& comparison);
+void account_for_total(const std::vector<Aligned>& benchmarks, Comparison& comparison);
 
 }  // namespace warpwatch

@@ -8,8 +8,7 @@
 
 #include "command/explain/sentence.h"
 #include "command/findings/findings.h"
-#include "command/statistics/statistics.h"
-#include "schema/trace.h"
+#include "command/statistics/summary.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -71,12 +70,6 @@ bool is_other_kernel(const Pair& pair) {
          !(same_name(*pair.before, *pair.after) || same_code(*pair.before, *pair.after));
 }
 
-std::string with_commas(int64_t number) {
-  std::string digits = fmt::to_string(number);
-  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
-  return digits;
-}
-
 std::string shortened(const std::string& text, size_t most) {
   return text.size() <= most
              ? text
@@ -122,9 +115,9 @@ std::string local_memory_change(const KernelLaunch& before, const KernelLaunch& 
     return "";
   if (before.local_bytes == 0)
     return fmt::format("it now keeps {} bytes a thread in local memory",
-                       with_commas(after.local_bytes));
+                       format_digits(after.local_bytes));
   return fmt::format("its local memory went from {} bytes a thread to {}",
-                     with_commas(before.local_bytes), with_commas(after.local_bytes));
+                     format_digits(before.local_bytes), format_digits(after.local_bytes));
 }
 
 std::string width_changes(const std::optional<AccessWidths>& before,
@@ -193,8 +186,7 @@ class Explainer {
       changes.push_back(spill);
     } else if (hashes_known ? !same_code(before, after) : before.registers != after.registers) {
       // Disassembling takes seconds.
-      const bool look =
-          hashes_known && judged_.verdict == Verdict::kSlower && of_base_ && of_changed_;
+      const bool look = hashes_known && judged_.verdict == Verdict::kSlower;
       changes.push_back(
           "its code changed" +
           (look ? width_changes(of_base_(before.code_hash), of_changed_(after.code_hash)) : ""));
@@ -202,8 +194,8 @@ class Explainer {
     if (std::min(before.shared_bytes, after.shared_bytes) >= 0 &&
         before.shared_bytes != after.shared_bytes) {
       changes.push_back(fmt::format("its shared memory went from {} bytes to {}",
-                                    with_commas(before.shared_bytes),
-                                    with_commas(after.shared_bytes)));
+                                    format_digits(before.shared_bytes),
+                                    format_digits(after.shared_bytes)));
     }
     // Where fewer warps fit, or the compiler ran out of them.
     if (before.registers != after.registers &&
@@ -214,7 +206,7 @@ class Explainer {
       changes.push_back(
           fmt::format("its launch went from {} to {}", sizes_of(before), sizes_of(after)));
     // A trace's row has its calls in its note.
-    if (before.launches != after.launches && judged_.base_calls == judged_.changed_calls)
+    if (before.launches != after.launches && !judged_.reasons.has(why::kOtherCalls))
       changes.push_back(
           fmt::format("its launches went from {} to {}", before.launches, after.launches));
     return changes;
@@ -247,7 +239,7 @@ void list_changed_launch(const Pair& pair, Judged& judged) {
     KernelLaunch renamed = *before;
     renamed.name = after->name;
     if (std::min(before->occupancy, after->occupancy) == 0) renamed.occupancy = after->occupancy;
-    if (judged.base_calls != judged.changed_calls) renamed.launches = after->launches;
+    if (judged.reasons.has(why::kOtherCalls)) renamed.launches = after->launches;
     if (renamed.describe() == after->describe()) return;
   }
   judged.other_kernel |= is_other_kernel(pair);
@@ -295,7 +287,7 @@ void explain_cause(const Series& base, const Series& changed, const Disassembly&
   const bool code_is_known = !kernels.empty() && std::ranges::all_of(kernels, [](const Pair& pair) {
     return !is_other_kernel(pair) && same_code(*pair.before, *pair.after);
   });
-  if (differences.empty() && moved && code_is_known && judged.base_calls == judged.changed_calls)
+  if (differences.empty() && moved && code_is_known && !judged.reasons.has(why::kOtherCalls))
     judged.cause =
         "its code and launch are the same, so look to the driver, the clocks or the data";
 }

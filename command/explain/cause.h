@@ -4,15 +4,9 @@
 #include <functional>
 #include <optional>
 
-#include "command/compare/comparison.h"
-#include "command/model/series.h"
+#include "command/compare/judge.h"
 
 namespace warpwatch {
-
-// The width in which a kernel's instructions move most of their bytes. Zero if it has none.
-struct AccessWidths {
-  int load = 0, store = 0;
-};
 
 // Of the kernel of a run whose code has that hash; empty if its code is not at hand.
 using Disassembly = std::function<std::optional<AccessWidths>(const std::string& code_hash)>;

@@ -1,53 +1,14 @@
 #include "command/explain/explain.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <algorithm>
-#include <set>
-#include <sstream>
-
-#include "schema/keys.h"
+#include "command/explain/account.h"
+#include "command/explain/cause.h"
+#include "command/explain/environment.h"
+#include "command/statistics/summary.h"
 
 namespace warpwatch {
 namespace {
-
-bool varies_by_itself(const std::string& key) {
-  static const std::set<std::string> varying{
-      keys::kDate,          keys::kExecutable,    "mhz_per_cpu",   keys::kSmClockMhz,
-      keys::kTimerOverhead, keys::kReadBandwidth, keys::kWarnings, keys::kGate,
-      keys::kRound,         keys::kSubset,        keys::kSilence,  keys::kTimerStep};
-  return varying.contains(key) || key.starts_with(keys::kProbePrefix);
-}
-
-// Differences that make any verdict suspect.
-const std::map<std::string, std::string> kGraveKeys{
-    {keys::kGpuName, "card"},
-    {keys::kBuildType, "build type"},
-    {keys::kLibraryBuildType, "build type of Google Benchmark"},
-    {keys::kL2, "state of L2"},
-    {keys::kProfile, "use of --profile"}};
-
-std::map<std::string, std::set<std::string>> values_by_key(const Run& run) {
-  std::map<std::string, std::set<std::string>> values;
-  for (const Process& process : run.processes) {
-    for (const auto& [key, value] : process.context) {
-      // A process that ran only host variants says "none" of the card.
-      if (!value.empty() && (value != kNotInUse || key == keys::kBuildType))
-        values[key].insert(value);
-    }
-  }
-  return values;
-}
-
-std::set<std::string> labels_of(const Series& series) {
-  std::set<std::string> labels;
-  for (const Measurement* each : series.measurements) {
-    labels.insert(each->labels.begin(), each->labels.end());
-    if (each->throttled) labels.insert("throttled");
-  }
-  return labels;
-}
 
 struct Outputs {
   std::set<std::string> hashes;
@@ -67,150 +28,98 @@ struct Outputs {
   [[nodiscard]] bool vary() const { return hashes.size() > 1 || hashes.contains(kVaries); }
 };
 
-void explain_outputs(const Outputs& before, const Outputs& after, Judged& judged) {
+void explain_outputs(const Outputs& before, const Outputs& after, Reasons& reasons) {
   // The largest error moves by less than this with the order of a sum.
   constexpr double kLessAccurate = 2;
   if (before.hashes.empty() || after.hashes.empty()) return;
   const bool was_steady = !before.vary() && (before.processes > 1 || !after.vary());
-  if (was_steady && before.hashes != after.hashes) {
-    judged.output_changed = true;
-    add_note(judged,
-             after.vary() ? "its output now differs from run to run" : "its output has other bits");
-  }
+  if (was_steady && before.hashes != after.hashes)
+    reasons.add(why::kOutputChanged,
+                after.vary() ? "now differs from run to run" : "has other bits");
   if (before.errors.empty() || after.errors.empty()) return;
   const double was = std::ranges::max(before.errors);
   const double now = std::ranges::min(after.errors);
-  judged.less_accurate = now > kLessAccurate * was;
-  if (judged.less_accurate)
-    add_note(judged,
-             fmt::format("it is less accurate: its error went from {:.2g} to {:.2g}", was, now));
+  if (now > kLessAccurate * was) reasons.add(why::kLessAccurate, NAN, was, now);
 }
 
-// Up to 1.8, real time was divided by the number of threads. Older contexts name no version.
-bool divides_time_by_threads(const Run& run) {
-  const auto versions = run.settings(keys::kLibraryVersion);
-  if (versions.empty()) return true;
-  int major = 0;
-  int minor = 0;
-  char dot = 0;
-  std::istringstream(versions.begin()->substr(versions.begin()->starts_with('v') ? 1 : 0)) >>
-      major >> dot >> minor;
-  return std::pair(major, minor) < std::pair(1, 9);
+void explain_labels(const std::vector<Series>& sides, Judged& judged) {
+  std::map<std::string, std::set<size_t>> sides_with;
+  for (const size_t side : {0, 1}) {
+    for (const Measurement* each : sides[side].measurements) {
+      for (const std::string& label : each->labels) sides_with[label].insert(side);
+    }
+  }
+  for (const auto& [label, which] : sides_with) {
+    const char* one = which.contains(0) ? "the base was " : "the new side was ";
+    judged.reasons.add(why::kLabel, (which.size() == 2 ? "both sides were " : one) + label);
+    judged.labels.push_back(label);
+  }
 }
 
-bool is_threaded(const Judged& judged) {
-  if (!judged.has_both_sides()) return false;
-  return std::ranges::any_of(parse_name(judged.name).axes, [](const auto& axis) {
-    return axis.first == keys::kThreads && axis.second != "1";
-  });
+void explain_clock(const std::vector<Series>& sides, const Metric& metric, Judged& judged) {
+  constexpr double kClockChange = 0.02;  // A move by less is its noise.
+  const auto clock_of = [](const Series& side) {
+    const auto has_clock = [](const Measurement& each) { return each.sm_clock_mhz > 0; };
+    return median(side.where(has_clock).values(&Measurement::sm_clock_mhz));
+  };
+  const double before = clock_of(sides[0]);
+  const double after = clock_of(sides[1]);
+  const double slowing = std::log(before / after);
+  if (std::abs(slowing) > kClockChange && slowing * metric.worsening(judged.ratio - 1) > 0 &&
+      judged.verdict != Verdict::kSame && !sides[0].representative->clock.empty())
+    judged.reasons.add(why::kClockMoved, before / after, before, after);
 }
 
-std::map<std::string, std::string> setting_of(const Run& run) {
-  auto setting = environment_of(run);
-  std::erase_if(setting, [](const auto& entry) {
-    return entry.first != keys::kDate &&
-           std::ranges::none_of(keys::kHeadlines,
-                                [&](const auto& each) { return entry.first == each.first; });
-  });
-  return setting;
+std::vector<FamilyMean> family_means(const std::vector<Judged>& benchmarks) {
+  std::map<std::string_view, std::vector<double>> ratios;
+  for (const Judged& each : benchmarks) {
+    if (each.ratio > 0 && each.role != Role::kTracePart) ratios[each.family].push_back(each.ratio);
+  }
+  std::vector<FamilyMean> means;
+  means.reserve(ratios.size());
+  for (const auto& [family, values] : ratios)
+    means.push_back({std::string(family), geometric_mean(values), values.size()});
+  return means;
 }
 
 }  // namespace
 
-std::map<std::string, std::string> environment_of(const Run& run) {
-  std::map<std::string, std::string> environment;
-  for (const auto& [key, values] : values_by_key(run)) {
-    environment[key] =
-        varies_by_itself(key) ? *values.begin() : fmt::to_string(fmt::join(values, ", "));
-  }
-  return environment;
-}
-
-std::vector<EnvironmentChange> environment_changes(const Run& base, const Run& changed) {
-  auto before = environment_of(base);
-  auto after = environment_of(changed);
-  // CSV has no context, and neither has a program that crashed at its start.
-  const auto says_nothing = [](const auto& environment) {
-    return std::ranges::all_of(environment,
-                               [](const auto& entry) { return varies_by_itself(entry.first); });
+Comparison compare(const Run& base, const Run& changed, const JudgeOptions& options) {
+  const std::vector<Aligned> benchmarks = align({&base, &changed});
+  Comparison comparison = judge(base, changed, benchmarks, options);
+  const auto disassembly_of = [&](const Run& run) -> Disassembly {
+    return [&](const std::string& hash) {
+      return options.disassemble ? options.disassemble(run, hash) : std::nullopt;
+    };
   };
-  if (says_nothing(before) || says_nothing(after)) return {};
-  for (const auto& [key, value] : before) after.try_emplace(key, "none");
-  std::vector<EnvironmentChange> changes;
-  for (const auto& [key, value] : after) {
-    const std::string& old = before.try_emplace(key, "none").first->second;
-    if (old != value && !varies_by_itself(key)) changes.push_back({key, old, value});
+  const bool is_gate = !changed.settings(keys::kGate).empty();
+  for (Judged& each : comparison.benchmarks) {
+    const std::vector<Series>& sides = benchmarks[each.index].runs;
+    if (is_gate && sides[0].size() > 0)
+      each.listed_in_base = sides[0].representative->listed_name();
+    if (is_gate && sides[1].size() > 0)
+      each.listed_in_changed = sides[1].representative->listed_name();
+    explain_outputs(Outputs(sides[0]), Outputs(sides[1]), each.reasons);
+    explain_labels(sides, each);
+    explain_clock(sides, options.metric, each);
+    explain_cause(sides[0], sides[1], disassembly_of(base), disassembly_of(changed), each);
   }
-  return changes;
-}
-
-std::vector<std::string> warnings_of(const Run& run) {
-  std::vector<std::string> warnings = run.warnings;
-  auto values = values_by_key(run);
-  for (const auto& [key, what] : kGraveKeys) {
-    if (values[key].size() > 1) {
-      warnings.push_back(fmt::format("the {} differs within {}: {}", what, run.label,
-                                     fmt::join(values[key], ", ")));
-    }
+  account_for_total(benchmarks, comparison);
+  for (const char* load : {kBurst, kSustained}) {
+    if (changed.settings(keys::kLoad).contains(load)) comparison.load = load;
   }
-  if (values[keys::kGpuUuid].size() > 1 && values[keys::kGpuName].size() == 1) {
-    warnings.push_back(
-        fmt::format("{} has results from {} cards", run.label, values[keys::kGpuUuid].size()));
+  comparison.families = family_means(comparison.benchmarks);
+  explain_autotuning(changed, comparison);
+  explain_environment(base, changed, comparison);
+  for (const PolicyRule& rule : options.policy.rules) {
+    const auto matches = [&](const Aligned& each) {
+      return rule.pattern.matches(each.example().name);
+    };
+    if (rule.optional || std::ranges::any_of(benchmarks, matches)) continue;
+    comparison.warnings.push_back(
+        fmt::format("the policy's rule '{}' matches no benchmark", rule.pattern.expression()));
   }
-  for (const std::string& text : values[keys::kWarnings])
-    warnings.push_back(fmt::format("in {}, {}", run.label, text));
-  for (const std::string& text : values[keys::kNoGpuReason]) {
-    warnings.push_back(fmt::format("the GPU benchmarks of {} did not run: {}", run.label, text));
-  }
-  if (!std::ranges::all_of(run.processes, &Process::finished)) {
-    warnings.push_back(fmt::format("a run in {} was cut short, so it lacks benchmarks", run.label));
-  }
-  return warnings;
-}
-
-void explain_environment(const Run& base, const Run& changed, Comparison& comparison) {
-  comparison.base_setting = setting_of(base);
-  comparison.changed_setting = setting_of(changed);
-  comparison.environment = environment_changes(base, changed);
-  for (const EnvironmentChange& change : comparison.environment) {
-    if (!kGraveKeys.contains(change.key)) continue;
-    comparison.warnings.push_back(fmt::format(
-        "the {} differs ({} against {}), so the verdicts may say nothing about the code",
-        kGraveKeys.at(change.key), change.base, change.changed));
-  }
-  if (divides_time_by_threads(base) != divides_time_by_threads(changed) &&
-      std::ranges::any_of(comparison.benchmarks, is_threaded)) {
-    comparison.warnings.emplace_back(
-        "Google Benchmark 1.9.0 changed what the time of a threaded benchmark means, and only one "
-        "side is from before it; build both with one version");
-  }
-  for (const Process& process : base.processes) {
-    const auto crash = std::ranges::find(process.measurements, kWholeProgram, &Measurement::name);
-    if (crash == process.measurements.end()) continue;
-    comparison.warnings.push_back(fmt::format("in {}, {}", base.label, crash->message));
-    break;
-  }
-  for (const Run* run : {&base, &changed})
-    std::ranges::move(warnings_of(*run), std::back_inserter(comparison.warnings));
-}
-
-void explain_benchmark(const Series& base, const Series& changed, Judged& judged) {
-  explain_outputs(Outputs(base), Outputs(changed), judged);
-  const auto of_base = labels_of(base);
-  const auto of_changed = labels_of(changed);
-  std::ranges::set_union(of_base, of_changed, std::back_inserter(judged.labels));
-  for (const std::string& label : judged.labels) {
-    if (!of_changed.contains(label)) {
-      add_note(judged, "the base was " + label);
-    } else {
-      add_note(judged,
-               (of_base.contains(label) ? "both sides were " : "the new side was ") + label);
-    }
-  }
-}
-
-void add_note(Judged& judged, const std::string& note) {
-  judged.note += (judged.note.empty() ? "" : "; ") + note;
+  return comparison;
 }
 
 }  // namespace warpwatch

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "command/statistics/statistics.h"
+#include "command/statistics/summary.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -51,9 +51,8 @@ void add_overview(const Run& run, const std::vector<Measurement>& results,
                    skipped == 1 ? "was" : "were")});
   if (run.settings(keys::kLoad).contains(kSustained))
     findings.push_back({"Times on the device clock are under sustained load."});
-  const auto unverified = std::ranges::count_if(results, [](const Measurement& each) {
-    return std::ranges::count(each.labels, kUnverifiedLabel) > 0;
-  });
+  const auto unverified = std::ranges::count_if(
+      results, [](const Measurement& each) { return each.has_label(kUnverifiedLabel); });
   if (unverified > 0)
     findings.push_back({fmt::format("{} of the results {} unverified.", unverified,
                                     unverified == 1 ? "is" : "are")});

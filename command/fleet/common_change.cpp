@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "command/explain/explain.h"
 #include "support/input_error.h"
 
 namespace warpwatch {
@@ -52,7 +53,7 @@ std::optional<CommonChange> common_change(const std::vector<Peer>& pairs,
   }
   try {
     return CommonChange{pairs[0].now->setting(keys::kGpuName), count,
-                        judge(base, changed, judging)};
+                        compare(base, changed, judging)};
   } catch (const InputError&) {
     return std::nullopt;  // Each card's verdict says so.
   }

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "command/compare/machines.h"
+#include "command/explain/wording.h"
 #include "command/fleet/common_change.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -118,21 +118,17 @@ class Model {
       if (is_sure(among_others[i]) && standing.odd.empty() && verdicts_[i]->upgraded != false)
         verdicts_[i]->notes.emplace_back("slower than the others, as it was before");
       compared_ += standing.compared;
+      // A card that a regression spared must not hide that most cards have it.
+      if (earlier_[i] != nullptr && verdicts_[i]->verdict >= CardVerdict::kUnsure &&
+          verdicts_[i]->upgraded != false && !standing.does_better)
+        ordinary_.push_back({cards_[i], earlier_[i]});
     }
   }
 
   [[nodiscard]] size_t compared() const { return compared_; }
 
   // Those that did as the others did.
-  [[nodiscard]] std::vector<Peer> ordinary_pairs() const {
-    std::vector<Peer> pairs;
-    for (size_t i = 0; i < cards_.size(); ++i) {
-      if (earlier_[i] != nullptr && verdicts_[i]->verdict >= CardVerdict::kUnsure &&
-          verdicts_[i]->upgraded != false)
-        pairs.push_back({cards_[i], earlier_[i]});
-    }
-    return pairs;
-  }
+  [[nodiscard]] const std::vector<Peer>& ordinary_pairs() const { return ordinary_; }
 
  private:
   // The upgrade is to the version that most of the cards which changed now have.
@@ -198,6 +194,7 @@ class Model {
 
   Cards cards_, earlier_;
   std::vector<JudgedCard*> verdicts_;
+  std::vector<Peer> ordinary_;
   std::string usual_power_limit_;
   size_t compared_ = 0;
 };
@@ -238,7 +235,7 @@ Cards take_partners(const Cards& cards, Cards& earlier) {
 Fleet judge_cards(const FleetRecords* before, const FleetRecords& after, const Catalogue& catalogue,
                   const JudgeOptions& options, const ReadCard& read_card) {
   Fleet fleet{after.label, before != nullptr ? before->label : ""};
-  fleet.fail_on_unsure = options.policy.fail_on_unsure;
+  fleet.fail_on_unsure = options.policy.limits.fail_on_unsure;
   Cards earlier = before != nullptr ? distinct_cards(*before, fleet.warnings) : Cards();
   const Cards cards = distinct_cards(after, fleet.warnings);
   const Cards partners = take_partners(cards, earlier);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/math/distributions/normal.hpp>
 
-#include "command/statistics/statistics.h"
+#include "command/statistics/summary.h"
 
 namespace warpwatch {
 namespace {
@@ -195,6 +195,7 @@ class Table {
     const double least = std::log1p(least_change(aspect, !family.empty(), is_paired()));
     for (size_t card = 0; card < peers_.size(); ++card) {
       const bool is_sure = levels[card] > std::max({threshold, least, noise}) && counts[card] > 1;
+      standings_[card].does_better |= -levels[card] > std::max(threshold, least);
       // Healthy hosts pass the threshold all the time.
       const bool is_doubtful =
           levels[card] >

@@ -24,6 +24,7 @@ struct Oddity {
 
 struct Standing {
   std::vector<Oddity> odd;
+  bool does_better = false;  // Than the others, in some group.
   size_t compared = 0;
   size_t lacking = 0;  // Of the benchmarks that most of the others have.
   // Against the others, over the benchmarks on the device clock.

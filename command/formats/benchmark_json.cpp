@@ -7,6 +7,7 @@
 #include "command/formats/foreign_formats.h"
 #include "command/formats/process_builder.h"
 #include "command/formats/row_parser.h"
+#include "schema/trace.h"
 #include "support/input_error.h"
 
 namespace warpwatch {
@@ -40,6 +41,20 @@ std::vector<Process> parse(std::string text, const std::string& source,
   return processes;
 }
 
+// A benchmark may have a name like a trace's row, but only a trace has a total with calls.
+void mark_trace(Process& process) {
+  const auto total = std::ranges::find(process.measurements, kTraceTotal, &Measurement::name);
+  if (total == process.measurements.end() || total->calls == 0) return;
+  for (Measurement& each : process.measurements) {
+    if (each.name.starts_with(kTracePrefix)) each.role = Role::kTracePart;
+  }
+  total->role = Role::kTraceTotal;
+  // Older traces say so only in a warning.
+  process.lost_records =
+      process.context.contains(keys::kTraceLostRecords) ||
+      process.setting(keys::kWarnings).find("no time is known") != std::string::npos;
+}
+
 const Registered<InputFormat> kFormat({"Google Benchmark JSON", ".json", recognises, parse});
 
 }  // namespace
@@ -59,6 +74,7 @@ std::vector<Process> processes_in(const JsonDocument& document, const std::strin
     processes.push_back({own_context ? head.process_contexts[index] : head.context,
                          builder.finish(), head.finished});
     processes.back().mark_round();
+    mark_trace(processes.back());
   }
   return processes;
 }

@@ -40,6 +40,8 @@ FileRead read_file(const fs::path& file, const Metric& metric, Catalogue& catalo
     const std::scoped_lock lock(of_catalogue);
     for (const auto& [identity, processes] : cards)
       read.cards.push_back(reduce_to_card(processes, catalogue));
+  } catch (const Unreadable& error) {
+    read.cards.push_back({.failures = {{kWholeProgram, error.what()}}});
   } catch (const NotResults& reason) {
     read.warning = fmt::format("left out {}", reason.what());
   } catch (const InputError& error) {
@@ -109,7 +111,7 @@ FleetRecords read_fleet(const fs::path& folder, const Metric& metric, Catalogue&
 
 Run read_again(const CardRecord& card, const Metric& metric) {
   auto cards = split_by_card(read_run(card.file, {metric}).processes);
-  const auto own = cards.find(card.identity());
+  const auto own = cards.find(card_in(card.context));
   return {card.file, std::move((own != cards.end() ? own : cards.begin())->second)};
 }
 

@@ -13,7 +13,7 @@ struct Foreign {
   const char* description;
 };
 
-constexpr std::array<Foreign, 16> kForeign{{
+constexpr std::array<Foreign, 21> kForeign{{
     {"\"machine_info\"", "\"python_", "pytest-benchmark's JSON"},
     {"\"jmhVersion\"", "", "JMH's JSON"},
     {"\"HostEnvironmentInfo\"", "", "BenchmarkDotNet's JSON"},
@@ -27,9 +27,19 @@ constexpr std::array<Foreign, 16> kForeign{{
     {"\"evidence\"", "\"summary\"", "a verdict of warpwatch; give the results that it judged"},
     {"\"everywhere\"", "\"summary\"", "a verdict of warpwatch; give the results that it judged"},
     {"name,verdict,", "", "a verdict of warpwatch; give the results that it judged"},
-    {"Benchmark  ", " Iterations", "Google Benchmark's console table, whose times are rounded"},
-    {"Benchmark  ", " Stopped by", "the console table of bench, whose times are rounded"},
-    {"\"Kernel Name\"", "\"Metric Name\"", "Nsight Compute's CSV"},
+    {"Benchmark  ", " Iterations",
+     "Google Benchmark's rounded console table; run it with --benchmark_out=FILE"},
+    {"Benchmark  ", " Stopped by",
+     "the rounded console table of bench; run it with --benchmark_out=FILE"},
+    {"\"Kernel Name\"", "\"Metric Name\"",
+     "Nsight Compute's CSV; use warpwatch trace on the program"},
+    {"\"Kernel Name\"", "\"Process ID\"",
+     "Nsight Compute's CSV; use warpwatch trace on the program"},
+    {"Total Time (", "Avg (", "a summary of Nsight Systems; use warpwatch trace on the program"},
+    {"Benchmark,Device,", "Skipped", "nvbench's CSV; run it with --json FILE"},
+    {"\"axis_values\"", "\"is_skipped\"",
+     "nvbench's JSON from before 2022; build with a later nvbench"},
+    {"algbw", "busbw", "the output of nccl-tests; use warpwatch trace on the program"},
 }};
 
 // As they read once bad bytes are replaced.

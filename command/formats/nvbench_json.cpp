@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "command/formats/benchmark_json.h"
-#include "command/model/pattern.h"
 #include "support/input_error.h"
+#include "support/pattern.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -57,6 +57,10 @@ void add_measurement(const Summaries& summaries, Json& row) {
            {keys::kRealTime, seconds * 1e9},
            {keys::kCpuTime,
             first_of(summaries, {kind + "time/cpu/median", kind + "time/cpu/mean"}) * 1e9},
+           {keys::kMeanPrefix + std::string(keys::kRealTime),
+            first_of(summaries, {time + "mean"}) * 1e9},
+           {keys::kMeanPrefix + std::string(keys::kCpuTime),
+            first_of(summaries, {kind + "time/cpu/mean"}) * 1e9},
            {keys::kIterations, samples},
            // Of a median of normal samples.
            {keys::kPrecision,
@@ -136,6 +140,7 @@ NvbenchResults convert(const Json& file, bool names_devices) {
       }
       rows.push_back(row_of(name, state));
       rows.back()[keys::kFamilyIndex] = rows.size() - 1;  // Keeps namesakes apart.
+      if (!results.names_devices && !used.empty()) rows.back()[keys::kDeviceIndex] = *used.begin();
       results.selections.emplace(name, selection);
     }
   }

@@ -6,7 +6,7 @@
 #include <array>
 #include <functional>
 
-#include "command/statistics/statistics.h"
+#include "command/statistics/summary.h"
 #include "schema/keys.h"
 #include "schema/time_units.h"
 #include "schema/trace.h"
@@ -47,6 +47,20 @@ std::vector<std::string> labels_of(const FileRow& row) {
   words.erase(words.begin());
   for (std::string& word : words) word = std::string(trim(word));
   return words;
+}
+
+Timing timing_of(const FileRow& row, const Measurement& measurement, double nanoseconds) {
+  if (row.clock != kDeviceClock) return Timing::kHost;
+  const auto crosses = [](const KernelLaunch& each) { return each.name.starts_with("[copy to"); };
+  // Older results list no copies. In them, only a copy over the link has bytes and no share of the
+  // card's limit, and no link moves this many in a nanosecond.
+  constexpr double kMostOverLink = 500;
+  const bool seems_to_cross = measurement.bytes > 0 && !row.number(keys::kRooflineShare) &&
+                              measurement.bytes < kMostOverLink * nanoseconds;
+  return (measurement.transfers.empty() ? seems_to_cross
+                                        : std::ranges::any_of(measurement.transfers, crosses))
+             ? Timing::kLink
+             : Timing::kDevice;
 }
 
 }  // namespace
@@ -118,13 +132,11 @@ void ProcessBuilder::add_details(FileRow& row, Measurement& measurement) const {
     // The harness samples within a row, and gives the half-width of a 95% interval.
     const bool timed = options_.metric.is_time() || options_.metric.key.ends_with("per_second");
     if (timed) measurement.noise = row.number(keys::kPrecision).value_or(0) / 2;
-    measurement.on_host_clock = timed && row.clock != kDeviceClock;
     if (timed) measurement.clock = row.clock + (row.number(keys::kHeld) == 0.0 ? kUnheld : "");
     const double nanoseconds =
         row.number(keys::kRealTime).value_or(0) * nanoseconds_in(row.time_unit).value_or(1);
     measurement.bytes = row.number(keys::kBytesPerSecond).value_or(0) * nanoseconds * 1e-9;
-    measurement.crosses_link =
-        measurement.bytes > 0 && !row.number(keys::kRooflineShare) && row.clock == kDeviceClock;
+    if (timed) measurement.timing = timing_of(row, measurement, nanoseconds);
     measurement.sm_clock_mhz = row.number(keys::kSmClockMhz).value_or(NAN);
     measurement.calls = row.number(keys::kCalls).value_or(0);
     if (!row.output_hash.empty()) {
@@ -133,10 +145,13 @@ void ProcessBuilder::add_details(FileRow& row, Measurement& measurement) const {
           measurement.output_hash.empty() || measurement.output_hash == row.output_hash;
       measurement.output_hash = agrees ? row.output_hash : kVaries;
     }
-    for (const std::string& label : labels_of(row)) {
-      if (std::ranges::count(measurement.labels, label) == 0) measurement.labels.push_back(label);
+    std::vector<std::string> labels = labels_of(row);
+    if (row.number(keys::kThrottledSamples) > 0) labels.emplace_back(kThrottledLabel);
+    for (const std::string& label : labels) {
+      if (!measurement.has_label(label.c_str())) measurement.labels.push_back(label);
     }
-    measurement.throttled |= row.number(keys::kThrottledSamples) > 0;
+    measurement.mean = row.number(keys::kMeanPrefix + options_.metric.key).value_or(NAN);
+    if (row.number(keys::kDeviceIndex)) measurement.device = index_in(row, keys::kDeviceIndex);
   }
   measurement.lone_cpu_time = row.clock.empty() && row.number(keys::kCpuTime) &&
                               row.name.find(kManualTime) == std::string::npos;

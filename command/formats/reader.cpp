@@ -10,6 +10,7 @@
 #include "command/formats/foreign_formats.h"
 #include "command/formats/json_text.h"
 #include "support/files.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -42,12 +43,19 @@ std::vector<Process> parse_results(std::string text, const std::string& source,
   const auto& formats = Registered<InputFormat>::all();
   const auto format =
       std::ranges::find_if(formats, [&](const InputFormat& each) { return each.recognises(text); });
-  const auto foreign = format == formats.end() ? foreign_format(text) : std::nullopt;
+  auto foreign = format == formats.end() ? foreign_format(text) : std::nullopt;
+  if (!foreign && has_key(text, keys::kRealTime))
+    foreign = "results within another document; take out the object that has \"benchmarks\"";
+  const bool is_unreadable =
+      format == formats.end() && has_extension(source, ".json") && !Json::accept(text, true);
   if (format != formats.end()) processes = format->parse(std::move(text), source, options);
   if (!processes.empty()) return processes;
-  throw NotResults(fmt::format(
-      "{}:1: not {}{} (write results with --benchmark_out=FILE --benchmark_out_format=json)",
-      source, titles_of_formats(), foreign ? ", but " + *foreign : ""));
+  const std::string problem = fmt::format(
+      "{}:1: not {}{}", source, titles_of_formats(),
+      foreign ? ", but " + *foreign
+              : " (write results with --benchmark_out=FILE --benchmark_out_format=json)");
+  if (is_unreadable) throw Unreadable(problem);
+  throw NotResults(problem);
 }
 
 std::vector<fs::path> result_files(const fs::path& folder) {
@@ -84,6 +92,7 @@ Run read_run(const fs::path& path, const ReadOptions& options) {
       append_processes(file, options, run);
     } catch (const NotResults& reason) {
       run.warnings.push_back(fmt::format("left out {}", reason.what()));
+      if (dynamic_cast<const Unreadable*>(&reason) != nullptr) run.damaged.push_back(file);
     }
   }
   if (run.processes.empty())

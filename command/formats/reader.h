@@ -14,6 +14,11 @@ struct NotResults : InputError {
   using InputError::InputError;
 };
 
+// One that is not even JSON, although its name says so. It may have held results.
+struct Unreadable : NotResults {
+  using NotResults::NotResults;
+};
+
 // All throw InputError, naming the file, the place and the cause.
 
 std::vector<Process> parse_results(std::string text, const std::string& source,

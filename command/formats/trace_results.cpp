@@ -71,6 +71,7 @@ void merge_contexts(const std::vector<const Json*>& processes, Json& context) {
     }
   }
   if (lost > 0) {
+    context[keys::kTraceLostRecords] = fmt::to_string(lost);
     values[keys::kWarnings].insert(
         fmt::format("no time is known for {} of the kernels and copies: CUPTI dropped them, or "
                     "they were still running at the end",

@@ -1,9 +1,8 @@
 #include "command/history/history.h"
 
 #include <algorithm>
-#include <deque>
 
-#include "command/compare/weighing.h"
+#include "command/compare/decide.h"
 
 namespace warpwatch {
 namespace {
@@ -42,8 +41,8 @@ std::vector<double> without_lone_outliers(std::vector<double> values, const Alig
 double least_shift(const Series& base, const Series& changed, size_t benchmarks) {
   constexpr double kShortNanoseconds = 10e3;
   const Measurement& example = *base.representative;
-  const bool is_jumpy = example.on_host_clock || example.crosses_link ||
-                        (!example.clock.empty() && example.value < kShortNanoseconds);
+  const bool is_jumpy = example.is_jumpy() ||
+                        (example.timing == Timing::kDevice && example.value < kShortNanoseconds);
   const size_t fewer = std::min(base.measurements.size(), changed.measurements.size());
   const double tenfolds = std::log10(benchmarks);
   if (fewer < (is_jumpy ? 5 : 3)) return (is_jumpy ? 0.6 : 0.05) * tenfolds;
@@ -121,20 +120,20 @@ class Historian {
     benchmarks_ = benchmarks.size();
     std::vector<BenchmarkHistory> histories;
     for (const Aligned& benchmark : benchmarks) {
-      const auto ran = std::ranges::find_if(
-          benchmark.runs, [](const Series& each) { return each.representative != nullptr; });
-      const Limits limits = options_.policy.limits_for(ran->representative->name);
+      const Limits limits = options_.policy.limits_for(benchmark.example().name);
       histories.push_back(
           {benchmark.name + (track_.label.empty() ? "" : " [" + track_.label + "]")});
       histories.back().warn_only = limits.warn_only;
       histories.back().lapse = lapse_of(benchmark, track_);
       propose(benchmark, limits, histories);
     }
-    weighing_.decide();
-    for (const auto& [index, shift, judged] : trials_) {
-      if (shift && judged.verdict == (shift->ratio > 1 ? Verdict::kSlower : Verdict::kFaster) &&
+    const std::vector<Estimated> estimates = estimate(evidence_, options_.metric, options_.looks);
+    for (size_t i = 0; const auto& [index, shift] : trials_) {
+      const Estimated& found = estimates[i];
+      const Verdict verdict = decide(evidence_[i++], found, options_.metric).verdict;
+      if (shift && verdict == (shift->ratio > 1 ? Verdict::kSlower : Verdict::kFaster) &&
           (shift->gradual ||
-           !keeps_crossing(histories[index].values, std::sqrt(judged.base * judged.changed))))
+           !keeps_crossing(histories[index].values, std::sqrt(found.base * found.changed))))
         histories[index].shifts.push_back(*shift);
     }
     return histories;
@@ -144,7 +143,6 @@ class Historian {
   struct Trial {
     size_t history;
     std::optional<Shift> shift;  // Without one it only helps to show the suite's noise.
-    Judged judged;
   };
 
   void propose(const Aligned& benchmark, const Limits& limits,
@@ -155,7 +153,7 @@ class Historian {
       if (each.is(Status::kFailed)) history.failed_runs.push_back(history.values.size());
       history.values.push_back(each.is(Status::kMeasured) ? median(each.values()) : NAN);
       if (history.values.back() > 0)
-        noises.push_back(noise_hints(each).assumed / std::sqrt(each.measurements.size()));
+        noises.push_back(assumed_deviation(each) / std::sqrt(each.measurements.size()));
     }
     const auto shifts =
         find_shifts(without_lone_outliers(history.values, benchmark, limits.threshold),
@@ -177,16 +175,11 @@ class Historian {
     if (std::abs(std::log(median(changed.values()) / median(base.values()))) <
         least_shift(base, changed, benchmarks_))
       trial.shift.reset();
-    Judged& judged = trials_.emplace_back(std::move(trial)).judged;
-    judged.threshold = limits.threshold;
-    judged.base_values = base.values();
-    judged.changed_values = changed.values();
-    judged.base = median(judged.base_values);
-    judged.changed = median(judged.changed_values);
-    weighing_.add(judged, Evidence(base, changed, false), limits, machine_between(before, after));
+    trials_.push_back(trial);
+    evidence_.push_back(validate(base, changed, limits, conditions_between(before, after)));
   }
 
-  const MachineChange& machine_between(RunRange before, RunRange after) {
+  const Conditions& conditions_between(RunRange before, RunRange after) {
     const auto contexts = [&](RunRange runs) {
       Run all;
       for (size_t run = runs.begin; run < runs.end; ++run) {
@@ -196,18 +189,18 @@ class Historian {
       return all;
     };
     const auto [place, is_new] =
-        machines_.try_emplace({before.begin, before.end, after.begin, after.end});
+        conditions_.try_emplace({before.begin, before.end, after.begin, after.end});
     if (is_new)
-      place->second = MachineChange(contexts(before), contexts(after), {}, options_.metric);
+      place->second = conditions_of(contexts(before), contexts(after), {}, options_.metric);
     return place->second;
   }
 
   const Track& track_;
   JudgeOptions options_;
   size_t benchmarks_ = 0;
-  Weighing weighing_{options_};
-  std::deque<Trial> trials_;
-  std::map<std::array<size_t, 4>, MachineChange> machines_;
+  std::vector<Trial> trials_;
+  std::vector<Evidence> evidence_;  // Of each trial.
+  std::map<std::array<size_t, 4>, Conditions> conditions_;
 };
 
 }  // namespace

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <ctime>
-#include <filesystem>
 #include <optional>
 
 namespace warpwatch {
@@ -34,18 +33,9 @@ std::optional<double> date_of(const Run& run) {
   return std::nullopt;
 }
 
-std::string known(const Process& process, const char* key) {
-  return process.setting(key) == kNotInUse ? "" : process.setting(key);
-}
+std::string program_of(const Process& process) { return program_in(process.context).filename(); }
 
-std::string program_of(const Process& process) {
-  return std::filesystem::path(process.setting(keys::kExecutable)).filename();
-}
-
-std::string place_of(const Process& process) {
-  const std::string index = known(process, keys::kGpuIndex);
-  return process.setting(keys::kHostName) + (index.empty() ? "" : ":" + index);
-}
+std::string place_of(const Process& process) { return card_in(process.context); }
 
 // Whether several values each come back in several runs, or share a run. A program that is named
 // after its version, or a container's host name, is new each time, and means nothing.
@@ -69,21 +59,22 @@ class Labeller {
       : by_program_(tells_apart(runs, program_of)), by_place_(tells_apart(runs, place_of)) {
     for (const Run& run : runs) {
       for (const Process& process : run.processes) {
-        if (!known(process, keys::kGpuName).empty()) models_.insert(known(process, keys::kGpuName));
-        if (!known(process, keys::kGpuUuid).empty())
-          uuids_[known(process, keys::kGpuName)].insert(known(process, keys::kGpuUuid));
+        if (!process.setting(keys::kGpuName).empty())
+          models_.insert(process.setting(keys::kGpuName));
+        if (!process.setting(keys::kGpuUuid).empty())
+          uuids_[process.setting(keys::kGpuName)].insert(process.setting(keys::kGpuUuid));
       }
     }
   }
 
   [[nodiscard]] std::string label_of(const Process& process) const {
     std::vector<std::string> parts{by_program_ ? program_of(process) : ""};
-    const std::string model = known(process, keys::kGpuName);
+    const std::string model = process.setting(keys::kGpuName);
     if (models_.size() > 1) parts.push_back(model);
     // Older results have no UUID. They go with the later ones, if those are all of one card.
     const auto cards = uuids_.find(model);
     if (cards != uuids_.end() && cards->second.size() > 1)
-      parts.push_back(known(process, keys::kGpuUuid));
+      parts.push_back(process.setting(keys::kGpuUuid));
     if (cards == uuids_.end() && by_place_) parts.push_back(place_of(process));
     std::erase(parts, "");
     return fmt::to_string(fmt::join(parts, " "));

@@ -3,14 +3,11 @@
 #include <algorithm>
 
 #include "command/model/series.h"
-#include "command/statistics/statistics.h"
+#include "command/statistics/summary.h"
 #include "support/text.h"
 
 namespace warpwatch {
 namespace {
-
-// In bytes a nanosecond. A call that moves more than any link to a host does is within the card.
-constexpr double kMostOverLink = 500;
 
 double bytes_a_nanosecond(const Measurement& each) { return each.bytes / each.value; }
 
@@ -26,10 +23,9 @@ double bandwidth_of(const Process& process) {
 }
 
 Aspect aspect_of(const Measurement& each, double bandwidth) {
-  if (each.clock.empty()) return Aspect::kAnything;
-  if (each.on_host_clock) return Aspect::kHost;
-  if (each.crosses_link && each.kernels.empty() && bytes_a_nanosecond(each) < kMostOverLink)
-    return Aspect::kLink;
+  if (each.timing == Timing::kUnknown) return Aspect::kAnything;
+  if (each.timing == Timing::kHost) return Aspect::kHost;
+  if (each.timing == Timing::kLink && each.kernels.empty()) return Aspect::kLink;
   return each.bytes > 0 && bytes_a_nanosecond(each) > bandwidth / 2 ? Aspect::kMemory
                                                                     : Aspect::kArithmetic;
 }
@@ -39,7 +35,7 @@ CardRow row_of(const Series& series, double bandwidth) {
   size_t throttled = 0;
   for (const Measurement* each : series.measurements) {
     if (each->sm_clock_mhz > 0) clocks.push_back(each->sm_clock_mhz);
-    if (each->throttled || std::ranges::count(each->labels, "throttled") > 0) ++throttled;
+    if (each->has_label(kThrottledLabel)) ++throttled;
   }
   return {0, static_cast<float>(median(series.values())), static_cast<float>(median(clocks)),
           2 * throttled > series.measurements.size(), aspect_of(*series.representative, bandwidth)};
@@ -53,23 +49,9 @@ int Catalogue::number_of(const std::string& name) {
   return place->second;
 }
 
-std::string CardRecord::setting(const std::string& key) const {
-  const auto found = context.find(key);
-  return found == context.end() || found->second == kNotInUse ? "" : found->second;
-}
-
-std::string CardRecord::identity() const {
-  if (!setting(keys::kGpuUuid).empty()) return setting(keys::kGpuUuid);
-  if (setting(keys::kHostName).empty() || context.contains(keys::kGpuUuid)) return "";
-  return setting(keys::kHostName) + ":" + setting(keys::kGpuIndex);
-}
-
 std::map<std::string, std::vector<Process>> split_by_card(std::vector<Process> processes) {
   std::map<std::string, std::vector<Process>> cards;
-  for (Process& process : processes) {
-    const std::string identity = CardRecord{.context = process.context}.identity();
-    cards[identity].push_back(std::move(process));
-  }
+  for (Process& process : processes) cards[card_in(process.context)].push_back(std::move(process));
   if (cards.size() > 1 && cards.contains("")) {
     auto nameless = cards.extract("");
     std::ranges::move(nameless.mapped(), std::back_inserter(cards.begin()->second));

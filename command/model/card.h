@@ -33,18 +33,17 @@ class Catalogue {
 
 struct CardRecord {
   std::string file;
-  std::map<std::string, std::string> context;  // Of its first process.
+  Context context;  // Of its first process.
   std::vector<CardRow> rows;
   std::map<std::string, std::string> failures;  // By benchmark.
   bool is_awaited = false;                      // Its recording was planned, and has not finished.
 
-  // Empty if the context lacks the key.
-  [[nodiscard]] std::string setting(const std::string& key) const;
-  // Its UUID, or else its host and index; empty if the results name neither.
-  [[nodiscard]] std::string identity() const;
+  [[nodiscard]] std::string setting(const std::string& key) const {
+    return setting_in(context, key);
+  }
 };
 
-// By CardRecord::identity(). A process that names no card goes with one that does.
+// By card_in(). A process that names no card goes with one that does.
 std::map<std::string, std::vector<Process>> split_by_card(std::vector<Process> processes);
 
 CardRecord reduce_to_card(const std::vector<Process>& processes, Catalogue& catalogue);

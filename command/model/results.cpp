@@ -1,7 +1,8 @@
 #include "command/model/results.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 
+#include "support/input_error.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -17,9 +18,15 @@ double Measurement::counter(std::string_view key) const {
   return found == counters.end() ? NAN : found->second;
 }
 
-std::string Process::setting(const std::string& key) const {
-  const auto found = context.find(key);
-  return found == context.end() ? "" : found->second;
+int Measurement::launch_count() const {
+  int count = 0;
+  for (const KernelLaunch& kernel : kernels) count += kernel.launches;
+  return count;
+}
+
+const Measurement* Process::crash() const {
+  const auto found = std::ranges::find(measurements, kWholeProgram, &Measurement::name);
+  return found == measurements.end() ? nullptr : &*found;
 }
 
 void Process::mark_round() {
@@ -36,6 +43,31 @@ std::set<std::string> Run::settings(const std::string& key) const {
   for (const Process& process : processes) values.insert(process.setting(key));
   values.erase("");
   return values;
+}
+
+std::set<std::string> Run::programs() const {
+  std::set<std::string> names;
+  for (const Process& process : processes) names.insert(program_in(process.context).filename());
+  names.erase("");
+  return names;
+}
+
+void require_one_load(const std::vector<const Run*>& runs) {
+  std::map<std::string, std::string> first_with;
+  for (const Run* run : runs) {
+    for (const Process& process : run->processes) {
+      const std::string load = process.setting(keys::kLoad);
+      // Results from before the flag have no such key. Another program's may mean anything by it.
+      if (load == kSustained || load == kBurst) first_with.try_emplace(load, run->label);
+      if (load.empty() && process.context.contains(keys::kResultsFormat))
+        first_with.try_emplace(kBurst, run->label);
+    }
+  }
+  if (first_with.size() < 2) return;
+  throw InputError(
+      fmt::format("{} has burst load and {} has sustained load, which cannot be compared; run both "
+                  "with the same --load",
+                  first_with[kBurst], first_with[kSustained]));
 }
 
 }  // namespace warpwatch

@@ -1,20 +1,24 @@
 #pragma once
 
 #include <cmath>
-#include <map>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "command/model/context.h"
 #include "schema/kernel_launch.h"
-#include "schema/keys.h"
 #include "schema/names.h"
 
 namespace warpwatch {
 
 // In rising order of what matters: one failed repetition fails a benchmark.
 enum class Status { kSkipped, kMeasured, kNoGpu, kFailed };
+
+// What kind of time a value is. kLink is on the device clock, with a copy between host and card.
+enum class Timing { kUnknown, kDevice, kLink, kHost };
+
+enum class Role { kBenchmark, kTraceTotal, kTracePart };
 
 // Appended to the clock of a measurement whose stream could not be held.
 constexpr const char* kUnheld = ", unheld";
@@ -30,16 +34,17 @@ struct Measurement {
   // The metric's median over the repetitions that did not fail, in nanoseconds for a time. NaN if
   // it has none.
   double value = NAN;
-  double noise = 0;  // Relative standard deviation within the process; zero if unknown.
+  double mean = NAN;  // Only from nvbench.
+  double noise = 0;   // Relative standard deviation within the process; zero if unknown.
   size_t repetitions = 1;
   std::string clock;       // Only from the harness. Times on different clocks are not comparable.
   int round = -1;          // Of the gate that ran it.
   bool in_subset = false;  // That round ran only some of the benchmarks.
   bool is_namesake = false;
-  bool on_host_clock = false;
+  int device = -1;  // Of an nvbench state whose name lacks it.
+  Timing timing = Timing::kUnknown;
+  Role role = Role::kBenchmark;
   bool lone_cpu_time = false;  // One run on the CPU, which says nothing of its own noise.
-  bool crosses_link = false;   // A copy between host and card, on the device clock.
-  bool throttled = false;
   // Only from the harness.
   double kernel_ns = NAN;  // Only beside real_time. For a call without kernels, its copies' time.
   double sm_clock_mhz = NAN;
@@ -53,6 +58,12 @@ struct Measurement {
 
   // The kernels, then the transfers.
   [[nodiscard]] std::vector<KernelLaunch> launches() const;
+  [[nodiscard]] int launch_count() const;
+  [[nodiscard]] bool has_label(const char* label) const {
+    return std::ranges::count(labels, label) > 0;
+  }
+  // Its time follows the host, whose speed jumps between levels.
+  [[nodiscard]] bool is_jumpy() const { return timing == Timing::kHost || timing == Timing::kLink; }
   // NaN if it lacks the counter.
   [[nodiscard]] double counter(std::string_view key) const;
   // As its program knows it.
@@ -62,12 +73,17 @@ struct Measurement {
 };
 
 struct Process {
-  std::map<std::string, std::string> context;
+  Context context;
   std::vector<Measurement> measurements;
   bool finished = true;
+  bool lost_records = false;  // Of a trace.
 
-  // Empty if the context lacks the key.
-  [[nodiscard]] std::string setting(const std::string& key) const;
+  [[nodiscard]] std::string setting(const std::string& key) const {
+    return setting_in(context, key);
+  }
+  [[nodiscard]] bool is_whole() const { return finished && !lost_records; }
+  // Its failure outside all benchmarks, or null.
+  [[nodiscard]] const Measurement* crash() const;
   // Copies the gate's round from the context to the measurements.
   void mark_round();
 };
@@ -77,10 +93,15 @@ struct Run {
   std::string label;
   std::vector<Process> processes;
   std::vector<std::string> warnings;  // From reading it.
+  std::vector<std::string> damaged;   // Files of its folder whose results are lost.
 
   // The values that its processes have for a key of the context.
   [[nodiscard]] std::set<std::string> settings(const std::string& key) const;
+  [[nodiscard]] std::set<std::string> programs() const;
 };
+
+// Throws InputError if some of them were measured in bursts and some under sustained load.
+void require_one_load(const std::vector<const Run*>& runs);
 
 struct Metric {
   std::string key = keys::kRealTime;  // Or cpu_time, or a counter's name.

@@ -4,15 +4,12 @@
 
 #include <algorithm>
 #include <deque>
-#include <filesystem>
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
 
 namespace warpwatch {
 namespace {
-
-namespace fs = std::filesystem;
 
 // A label for each process of a run.
 using Labels = std::vector<std::string>;
@@ -25,42 +22,34 @@ Labels label_each(const Run& run, const LabelOf& label_of) {
   return labels;
 }
 
-fs::path program_of(const Process& process) {
-  return fs::path(process.setting(keys::kExecutable)).lexically_normal();
-}
-
 Labels program_names(const Run& run) {
-  return label_each(run,
-                    [](const Process& process) { return program_of(process).filename().string(); });
+  return label_each(
+      run, [](const Process& process) { return program_in(process.context).filename().string(); });
 }
 
 // Without the folder that they share, which is another on each side.
 Labels program_paths(const Run& run) {
   std::optional<std::string> shared;
   for (const Process& process : run.processes) {
-    const std::string path = program_of(process);
+    const std::string path = program_in(process.context);
     if (path.empty()) continue;
     if (!shared) shared = path;
     shared->erase(std::ranges::mismatch(*shared, path).in1, shared->end());
   }
   const size_t folder = shared.value_or("").rfind('/') + 1;
-  return label_each(
-      run, [&](const Process& process) { return program_of(process).string().erase(0, folder); });
+  return label_each(run, [&](const Process& process) {
+    return program_in(process.context).string().erase(0, folder);
+  });
 }
 
-std::string model_of(const Process& process) {
-  const std::string model = process.setting(keys::kGpuName);
-  return model == kNotInUse ? "" : model;
+Labels card_models(const Run& run) {
+  return label_each(run, [](const Process& process) { return process.setting(keys::kGpuName); });
 }
-
-Labels card_models(const Run& run) { return label_each(run, model_of); }
 
 Labels cards(const Run& run) {
   return label_each(run, [](const Process& process) {
-    const std::string uuid = process.setting(keys::kGpuUuid);
-    const std::string place =
-        fmt::format("{}:{}", process.setting(keys::kHostName), process.setting(keys::kGpuIndex));
-    return model_of(process).empty() ? "" : model_of(process) + " " + (uuid.empty() ? place : uuid);
+    const std::string model = process.setting(keys::kGpuName);
+    return model.empty() ? "" : model + " " + card_in(process.context);
   });
 }
 
@@ -117,11 +106,13 @@ class Sources {
 bool is_absent(const Series& series) { return series.measurements.empty(); }
 
 // Only where no run has two of them, which would then be meant as different benchmarks.
-void join_run_lengths(std::deque<Aligned>& aligned) {
+void join_other_spellings(std::deque<Aligned>& aligned) {
   std::unordered_map<std::string, std::vector<Aligned*>> alike;
   for (Aligned& each : aligned) {
-    if (std::ranges::any_of(each.runs, is_absent))
-      alike[without_run_length(each.name)].push_back(&each);
+    if (std::ranges::none_of(each.runs, is_absent)) continue;
+    const int device = each.example().device;
+    alike[without_run_length(each.name) + (device < 0 ? "" : fmt::format("/device:{}", device))]
+        .push_back(&each);
   }
   for (const auto& [name, group] : alike) {
     Aligned joined{group.back()->name, std::vector<Series>(group[0]->runs.size())};
@@ -154,10 +145,10 @@ const Measurement* Series::middle() const {
   return finite.empty() ? nullptr : finite[finite.size() / 2];
 }
 
-std::vector<double> Series::values() const {
+std::vector<double> Series::values(double Measurement::* field) const {
   std::vector<double> found;
   for (const Measurement* each : measurements) {
-    if (std::isfinite(each->value)) found.push_back(each->value);
+    if (std::isfinite(each->value)) found.push_back(each->*field);
   }
   return found;
 }
@@ -183,7 +174,7 @@ std::vector<Aligned> align(const std::vector<const Run*>& runs) {
     }
   }
   index.clear();
-  join_run_lengths(aligned);
+  join_other_spellings(aligned);
   std::vector<Aligned> result;
   result.reserve(aligned.size());
   for (Aligned& each : aligned) {

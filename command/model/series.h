@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "command/model/results.h"
+#include "command/statistics/summary.h"
 
 namespace warpwatch {
 
@@ -13,11 +15,14 @@ struct Series {
   std::vector<const Measurement*> measurements;
 
   void add(const Measurement& measurement);
+  [[nodiscard]] size_t size() const { return measurements.size(); }
   [[nodiscard]] bool is(Status status) const {
     return representative != nullptr && representative->status == status;
   }
   // Of the processes in which it has a finite value, whatever happened in the others.
-  [[nodiscard]] std::vector<double> values() const;
+  [[nodiscard]] std::vector<double> values(double Measurement::* field = &Measurement::value) const;
+  // The median of those processes; zero if there is none.
+  [[nodiscard]] double calls() const { return std::fmax(median(values(&Measurement::calls)), 0); }
   // Of those, the one with the median value, or the next above it. Null if there is none.
   [[nodiscard]] const Measurement* middle() const;
 
@@ -35,11 +40,16 @@ struct Series {
 struct Aligned {
   std::string name;
   std::vector<Series> runs;
+
+  // From the last run that has it.
+  [[nodiscard]] const Measurement& example() const {
+    return *std::find_if(runs.rbegin(), runs.rend(), std::mem_fn(&Series::size))->representative;
+  }
 };
 
 // In order of first appearance. Where a run has one name from several programs or cards, they are
-// kept apart as "NAME [PROGRAM]". Names that differ only in "repeats:N" or the like are one
-// benchmark.
+// kept apart as "NAME [PROGRAM]". Names that differ only in "repeats:N" or the like, or in whether
+// they name their device, are one benchmark.
 std::vector<Aligned> align(const std::vector<const Run*>& runs);
 
 }  // namespace warpwatch

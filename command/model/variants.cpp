@@ -7,10 +7,12 @@
 namespace warpwatch {
 
 Run select_variant(const Run& run, const Pattern& pattern, const std::string& label) {
-  Run selected{fmt::format("{} of {}", pattern.expression(), run.label), {}, run.warnings};
+  Run selected{
+      fmt::format("{} of {}", pattern.expression(), run.label), {}, run.warnings, run.damaged};
   bool any = false;
   for (const Process& process : run.processes) {
-    Process& part = selected.processes.emplace_back(Process{process.context, {}, process.finished});
+    Process& part = selected.processes.emplace_back(
+        Process{process.context, {}, process.finished, process.lost_records});
     std::map<std::string, std::string> old_names;
     for (const Measurement& each : process.measurements) {
       const auto name = each.name == kWholeProgram ? each.name : pattern.replace(each.name, label);
@@ -22,6 +24,7 @@ Run select_variant(const Run& run, const Pattern& pattern, const std::string& la
       }
       Measurement& renamed = part.measurements.emplace_back(each);
       renamed.name = *name;
+      renamed.role = Role::kBenchmark;
       renamed.parts = parse_name(*name);
       // A slash within the label does not end the family's name.
       if (const size_t start = name->find(label); start < name->find('/'))

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "command/model/pattern.h"
 #include "command/model/results.h"
+#include "support/pattern.h"
 
 namespace warpwatch {
 

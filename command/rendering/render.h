@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "command/explain/wording.h"
 #include "command/fleet/fleet.h"
 
 namespace warpwatch {

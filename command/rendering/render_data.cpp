@@ -11,6 +11,12 @@
 namespace warpwatch {
 namespace {
 
+std::set<std::string_view> codes_of(const Reasons& reasons) {
+  std::set<std::string_view> codes;
+  for (const Reason& each : reasons) codes.insert(each.code->name);
+  return codes;
+}
+
 Json to_json(const Judged& judged, const Metric& metric) {
   Json row = Json::object();
   // Growing would copy every member, as their keys are const.
@@ -29,15 +35,17 @@ Json to_json(const Judged& judged, const Metric& metric) {
   row["threshold_percent"] = judged.threshold * 100;
   row["fails"] = judged.fails;
   row["open"] = judged.open;
-  row["weak"] = judged.weak;
+  row["weak"] = judged.reasons.has(why::kAssumedNoise);
+  row["reasons"] = codes_of(judged.reasons);
   row["base_samples"] = judged.base_values;
   row["new_samples"] = judged.changed_values;
-  if (!std::isnan(judged.kernel_ratio)) row["kernel_ratio"] = judged.kernel_ratio;
-  if (judged.newly_skipped) row["newly_skipped"] = true;
-  if (judged.output_changed) row["output_changed"] = true;
-  if (judged.less_accurate) row["less_accurate"] = true;
+  for (const auto& [code, detail, size, first, second] : judged.reasons) {
+    if (code == &why::kKernelTime || code == &why::kGaps) row["kernel_ratio"] = size;
+    if (code == &why::kNewlySkipped || code == &why::kOutputChanged || code == &why::kLessAccurate)
+      row[code->name] = true;
+  }
   if (!judged.labels.empty()) row["labels"] = judged.labels;
-  if (!judged.note.empty()) row["note"] = judged.note;
+  if (const std::string note = note_of(judged); !note.empty()) row["note"] = note;
   if (!judged.cause.empty()) row["cause"] = without_quotes(judged.cause);
   if (!judged.launches.empty()) row["launches"] = nlohmann::json(judged.launches);
   if (!judged.kernels_gone.empty()) row["kernels_gone"] = judged.kernels_gone;
@@ -50,17 +58,25 @@ std::string cell(double value) { return std::isfinite(value) ? fmt::format("{:.9
 }  // namespace
 
 std::string render_json(const Comparison& comparison) {
-  const Judged* blindest = comparison.blindest();
+  const Judged* blindest = blindest_of(comparison);
+  std::set<std::string_view> codes = codes_of(comparison.reasons);
+  for (const Judged& each : comparison.benchmarks) {
+    for (const Reason& reason : each.reasons) {
+      if ((each.fails || each.open) && reason.code->effect != Effect::kInforms)
+        codes.insert(reason.code->name);
+    }
+  }
   Json head{
       {"format", kFormatVersion},
       {"pass", comparison.conclusion() == Conclusion::kPass},
       {"inconclusive", comparison.conclusion() == Conclusion::kInconclusive},
       {"summary", comparison.summary()},
-      {"evidence", comparison.evidence()},
-      {"caveats", comparison.caveats()},
+      {"reasons", codes},
+      {"evidence", evidence_of(comparison)},
+      {"caveats", caveats_of(comparison)},
       {"could_have_missed_percent", blindest == nullptr ? NAN : (blindest->could_miss - 1) * 100},
       {"vanished", comparison.count(Verdict::kRemoved)},
-      {"newly_skipped", std::ranges::count_if(comparison.benchmarks, &Judged::newly_skipped)},
+      {"newly_skipped", comparison.count(why::kNewlySkipped)},
       {"base", comparison.base_label},
       {"new", comparison.changed_label},
       {"metric", comparison.metric.key},
@@ -96,8 +112,9 @@ std::string render_csv(const Comparison& comparison) {
       "note\n",
       comparison.metric.is_time() ? "ns" : "value");
   for (const Judged& each : comparison.benchmarks) {
-    const std::string note = without_quotes(each.cause) +
-                             (each.cause.empty() || each.note.empty() ? "" : "; ") + each.note;
+    std::string note = note_of(each);
+    if (!each.cause.empty())
+      note.insert(0, without_quotes(each.cause) + (note.empty() ? "" : "; "));
     out += fmt::format("{},{},{},{},{},{},{},{},{},{},{}\n", csv_text(each.name),
                        name_of(each.verdict), cell(each.base), cell(each.changed), cell(each.ratio),
                        cell(each.low), cell(each.high), each.base_values.size(),

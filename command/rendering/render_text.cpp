@@ -16,12 +16,6 @@ std::string format_value(double value, const Metric& metric) {
   return metric.is_time() ? format_seconds(value * 1e-9) : std::string(trim(format_metric(value)));
 }
 
-std::string format_interval(const Judged& judged) {
-  return std::isnan(judged.low)
-             ? ""
-             : fmt::format("{} to {}", format_change(judged.low), format_change(judged.high));
-}
-
 int colour_of(const Judged& judged) {
   if (judged.fails) return kRed;
   if (judged.verdict == Verdict::kFaster) return kGreen;
@@ -41,7 +35,7 @@ std::string markdown_of(const std::string& sentence, bool in_table) {
 std::vector<std::string> notes_of(const Judged& judged) {
   std::vector<std::string> lines;
   if (judged.open) lines.emplace_back("open: it may hide a regression");
-  if (!judged.note.empty()) lines.push_back(judged.note);
+  if (const std::string note = note_of(judged); !note.empty()) lines.push_back(note);
   return lines;
 }
 
@@ -114,7 +108,7 @@ std::vector<const Judged*> shown(const Comparison& comparison, const RenderOptio
   for (const Judged& each : comparison.benchmarks) {
     const bool among_worst =
         each.verdict == Verdict::kUnsure &&
-        (few || (++unsure <= kWorstUnsureShown && each.suspicion > std::log1p(each.threshold)));
+        (few || (++unsure <= kWorstUnsureShown && each.worsening > std::log1p(each.threshold)));
     if (options.all || among_worst || !each.is_unremarkable()) rows.push_back(&each);
   }
   return rows;
@@ -186,13 +180,13 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
   }
   out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows);
 
-  out += lines_of_means(shown_means(comparison)) + comparison.evidence() + '\n';
-  for (const std::string& line : comparison.caveats()) out += printable(line) + '\n';
+  out += lines_of_means(shown_means(comparison)) + evidence_of(comparison) + '\n';
+  for (const std::string& line : caveats_of(comparison)) out += printable(line) + '\n';
   out += paint(comparison.summary(), colour_of(comparison.conclusion()), options) + '\n';
   if (!comparison.results_folder.empty())
     out += fmt::format("Raw results: {}\n", printable(comparison.results_folder));
   if (!comparison.reproduce.empty())
-    out += fmt::format("To reproduce the worst:\n  {}\n", printable(comparison.reproduce));
+    out += fmt::format("To reproduce the worst:\n  {}\n", printable_command(comparison.reproduce));
   return out;
 }
 
@@ -201,8 +195,8 @@ std::string render_markdown(const Comparison& comparison, const RenderOptions& o
       fmt::format("### {}\n\n{}\n\n{}{} of {} against {}. {}\n\n", comparison.summary(),
                   markdown_setting(comparison), markdown_causes(comparison),
                   code(comparison.metric.key, false), code(comparison.changed_label, false),
-                  code(comparison.base_label, false), comparison.evidence());
-  for (const auto& lines : {comparison.account, comparison.caveats()}) {
+                  code(comparison.base_label, false), evidence_of(comparison));
+  for (const auto& lines : {comparison.account, caveats_of(comparison)}) {
     for (const std::string& line : lines) out += fmt::format("- {}\n", code(line, false));
   }
   out += '\n';
@@ -235,7 +229,8 @@ std::string render_markdown(const Comparison& comparison, const RenderOptions& o
   if (!comparison.results_folder.empty())
     out += fmt::format("\nRaw results: {}\n", code(comparison.results_folder, false));
   if (!comparison.reproduce.empty())
-    out += fmt::format("\nTo reproduce the worst:\n\n    {}\n", printable(comparison.reproduce));
+    out += fmt::format("\nTo reproduce the worst:\n\n    {}\n",
+                       printable_command(comparison.reproduce));
   return out;
 }
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "command/explain/explain.h"
+#include "command/explain/environment.h"
 #include "command/findings/run_summary.h"
 #include "command/rendering/page_template.h"
 #include "command/rendering/render.h"

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "command/compare/machines.h"
-#include "command/explain/explain.h"
+#include "command/explain/environment.h"
+#include "command/explain/wording.h"
 #include "command/history/history.h"
 #include "command/rendering/report.h"
 #include "support/input_error.h"
@@ -105,8 +105,8 @@ class HistoryReport {
                                {"last_run_alone", alone}});
       moves_.emplace(
           std::abs(std::log(shift.ratio)),
-          fmt::format("{} {} by {:+.1f}%{} {}.{}{}", history.name,
-                      shift.gradual ? "crept" : "shifted", (shift.ratio - 1) * 100,
+          fmt::format("{} {} by {}{} {}.{}{}", history.name, shift.gradual ? "crept" : "shifted",
+                      format_change(shift.ratio),
                       shift.gradual ? ", passing the threshold at" : " at", label(shift.run),
                       alone ? " That rests on the last run alone." : "", by_policy));
     }

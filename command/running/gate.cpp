@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "command/explain/cause.h"
 #include "command/formats/reader.h"
 #include "command/running/rounds.h"
 #include "support/files.h"
@@ -132,7 +133,7 @@ std::string reproduction(const GateOptions& options, const Side& head,
   // Narrowed only if the base has it too: a filter that matches nothing is an error. And only if
   // the other benchmarks play no part.
   const bool narrow = worst.name != kWholeProgram && !worst.base_values.empty() &&
-                      !worst.depends_on_order && !is_recorded(options.base);
+                      !worst.reasons.has(why::kDependsOnOrder) && !is_recorded(options.base);
   std::ranges::copy_if(options.flags, std::back_inserter(words), [&](const std::string& flag) {
     return !narrow || !flag.starts_with("--benchmark_filter=");
   });

@@ -8,10 +8,10 @@
 #include <set>
 
 #include "command/formats/benchmark_json.h"
-#include "command/model/pattern.h"
 #include "command/running/nvbench_launcher.h"
 #include "support/files.h"
 #include "support/input_error.h"
+#include "support/pattern.h"
 #include "support/regex_syntax.h"
 #include "support/text.h"
 

@@ -107,7 +107,10 @@ class NvbenchLauncher final : public Launcher {
 }  // namespace
 
 bool is_nvbench(const Child& refused) {
-  return (refused.errors() + refused.output()).find("NVBench encountered") != std::string::npos;
+  // Its Python bindings pass on only the exception, which names the file that threw it.
+  const std::string said = refused.errors() + refused.output();
+  return said.find("NVBench encountered") != std::string::npos ||
+         said.find("option_parser.cu:") != std::string::npos;
 }
 
 std::unique_ptr<Launcher> make_nvbench_launcher(Command command, const Patience& patience,

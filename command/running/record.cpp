@@ -5,6 +5,7 @@
 #include "command/model/series.h"
 #include "command/running/program.h"
 #include "support/files.h"
+#include "support/input_error.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -45,7 +46,8 @@ int record(const RecordOptions& options) {
   require_writable(options.out);
   // A pipe or a device holds nothing to protect, and can be written only once.
   const bool is_stream = fs::is_other(options.out);
-  const fs::path checkpoint = is_stream ? options.out : checkpoint_for(options.out);
+  WatchedFile out(options.out);
+  WatchedFile checkpoint(is_stream ? options.out : checkpoint_for(options.out));
   Patience patience{options.patience};
   Program program(options.command.arguments.at(0),
                   make_launcher(options.command, patience, {}, options.tracing));
@@ -58,15 +60,16 @@ int record(const RecordOptions& options) {
   const auto say_what_is_kept = [&] {
     if (finished > 0 && !is_stream)
       fmt::print(stderr, "Stopped after {} of {} rounds, which are in {}\n", finished,
-                 options.rounds, checkpoint.string());
+                 options.rounds, checkpoint.path().string());
   };
   try {
     while (finished < options.rounds) {
       const bool sound = program.run({});
       ++finished;
-      if (!is_stream) replace_file(checkpoint, recording.text());
+      while (!is_stream && !checkpoint.replace(recording.text()))
+        checkpoint = WatchedFile(checkpoint_for(options.out));
       if (!sound) {
-        report_trouble(recording, checkpoint);
+        report_trouble(recording, checkpoint.path());
         say_what_is_kept();
         return 1;
       }
@@ -79,8 +82,12 @@ int record(const RecordOptions& options) {
     say_what_is_kept();
     throw;
   }
-  replace_file(options.out, recording.text());
-  if (checkpoint != options.out) fs::remove(checkpoint);
+  if (is_stream || checkpoint.path() != options.out) {
+    if (!out.replace(recording.text()))
+      throw InputError(fmt::format("another run has written {}, so this one is in {}",
+                                   options.out.string(), checkpoint.path().string()));
+    if (!is_stream) fs::remove(checkpoint.path());
+  }
   return report_trouble(recording, options.out) > 0 ? 1 : 0;
 }
 

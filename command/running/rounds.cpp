@@ -6,7 +6,7 @@
 #include <random>
 #include <span>
 
-#include "command/compare/machines.h"
+#include "command/explain/explain.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -43,7 +43,6 @@ class Rounds {
         schedule_(schedule),
         looks_(gate_looks(schedule.most_rounds)) {
     judging_.looks = static_cast<int>(looks_.size());
-    judging_.gating = true;
   }
 
   Comparison run() {
@@ -68,7 +67,7 @@ class Rounds {
 
  private:
   [[nodiscard]] Comparison look() const {
-    return judge(base_.results(), head_.results(), judging_);
+    return compare(base_.results(), head_.results(), judging_);
   }
   [[nodiscard]] bool has_used(double share_of_budget) const {
     return first_look_ && schedule_.now() - *first_look_ >= share_of_budget * schedule_.budget;
@@ -87,7 +86,7 @@ class Rounds {
   // of the budget, or it would take most of a gate's time for little.
   [[nodiscard]] bool is_harmless(const Judged& each) const {
     return has_used(kShareOfHarmless) && rounds_of(each) >= 2 * kFirstRounds && !each.fails &&
-           each.looks_unchanged && each.suspicion <= std::log1p(each.threshold) &&
+           each.looks_unchanged && each.worsening <= std::log1p(each.threshold) &&
            each.could_miss <
                1 + judging_.policy.limits_for(each.listed_in_changed).inconclusive_from;
   }
@@ -96,7 +95,7 @@ class Rounds {
   // check.
   [[nodiscard]] bool is_undecided(const Judged& each) const {
     if (each.verdict == Verdict::kAdded) return each.open && !base_.is_recorded();
-    if (std::isnan(each.suspicion)) return false;
+    if (std::isnan(each.worsening)) return false;
     const bool changed = each.verdict == Verdict::kSlower || each.verdict == Verdict::kFaster;
     const auto values = base_.is_recorded()
                             ? each.changed_values.size()
@@ -115,7 +114,7 @@ class Rounds {
       }
     }
     std::ranges::stable_sort(found, std::greater(), [](const Judged* each) {
-      return std::pair(is_suspect(each), std::isnan(each->suspicion) ? INFINITY : each->suspicion);
+      return std::pair(is_suspect(each), std::isnan(each->worsening) ? INFINITY : each->worsening);
     });
     return found;
   }
@@ -128,8 +127,9 @@ class Rounds {
            (!only_reserve_left() || std::ranges::all_of(batch, is_suspect))) {
       // A recorded base ran the whole suite, so only whole rounds are like it. A trace has no other
       // kind.
-      const bool whole =
-          !base_.can_select() || std::ranges::any_of(batch, &Judged::depends_on_order);
+      const bool whole = !base_.can_select() || std::ranges::any_of(batch, [](const Judged* each) {
+        return each->reasons.has(why::kDependsOnOrder);
+      });
       run_round(whole ? std::vector<const Judged*>() : batch,
                 fmt::format("{} undecided{}", batch.size(), whole ? ", among all the others" : ""));
       std::erase_if(batch, [&](const Judged* each) { return rounds_of(*each) >= goals[each]; });
@@ -170,16 +170,15 @@ class Rounds {
 
   void explain_ending(Comparison& comparison) const {
     if (const size_t left = undecided(comparison).size(); left > 0 && only_reserve_left()) {
-      comparison.ending = fmt::format("The budget of {:g} s ran out with {} undecided (--budget).",
-                                      schedule_.budget.count(), left);
+      comparison.reasons.add(why::kBudgetSpent, NAN, schedule_.budget.count(),
+                             static_cast<double>(left));
     } else if (base_.is_dead()) {
-      comparison.ending = "The base stopped starting, which ended the rounds.";
+      comparison.reasons.add(why::kBaseStopped);
     } else if (!head_has_failed_ &&
                std::ranges::any_of(comparison.benchmarks, [&](const Judged& each) {
                  return each.open && is_undecided(each);
                })) {
-      comparison.ending = fmt::format("The {} did not decide all (--rounds).",
-                                      counted(schedule_.most_rounds, "round"));
+      comparison.reasons.add(why::kRoundsSpent, counted(schedule_.most_rounds, "round"));
     }
     if (const Names lines = head_.unreported(); !lines.empty()) {
       comparison.warnings.push_back(
@@ -229,9 +228,7 @@ bool Side::run(Program::Round round) {
   const bool measured = std::ranges::any_of(added, [](const Process& process) {
     return std::ranges::count(process.measurements, Status::kMeasured, &Measurement::status) > 0;
   });
-  const bool as_a_whole = std::ranges::any_of(added, [](const Process& process) {
-    return process.measurements.at(0).name == kWholeProgram;
-  });
+  const bool as_a_whole = std::ranges::any_of(added, &Process::crash);
   silent_rounds_ = as_a_whole && !measured ? silent_rounds_ + 1 : 0;
   run_.processes.insert(run_.processes.end(), added.begin(), added.end());
   return sound;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include "command/explain/explain.h"
 #include "command/formats/reader.h"
 #include "command/model/variants.h"
 #include "command/subcommands/flags.h"
@@ -33,17 +34,18 @@ struct CompareFlags {
     add_judging_flags(command, judging);
   }
 
-  [[nodiscard]] Comparison compare(const JudgeOptions& options) const {
+  [[nodiscard]] Comparison compare_sides(const JudgeOptions& options) const {
     const ReadOptions reading{options.metric};
     // Under the default policy, a side is still read if no thread can be started.
     auto reading_base = std::async([&] { return read_run(sides[0], reading); });
     const Run second = sides.size() == 2 ? read_run(sides[1], reading) : Run();
     const Run base = reading_base.get();
-    if (base_variant.empty()) return judge(base, second, options);
+    if (base_variant.empty()) return compare(base, second, options);
     const std::string label = fmt::format("[{} vs. {}]", base_variant, changed_variant);
-    return judge(select_variant(base, Pattern(base_variant), label),
-                 select_variant(sides.size() == 2 ? second : base, Pattern(changed_variant), label),
-                 options);
+    return compare(
+        select_variant(base, Pattern(base_variant), label),
+        select_variant(sides.size() == 2 ? second : base, Pattern(changed_variant), label),
+        options);
   }
 
   [[nodiscard]] int run(const std::vector<std::string>& /*rest*/) const {
@@ -53,7 +55,7 @@ struct CompareFlags {
     if (std::ranges::count(sides, "-") > 1) throw InputError("only one side can be standard input");
     const JudgeOptions options = judge_options(judging);
     check_outputs(judging, {sides.front(), sides.back(), judging.policy});
-    return deliver(compare(options), judging);
+    return deliver(compare_sides(options), judging);
   }
 };
 

@@ -168,7 +168,7 @@ void check_outputs(const JudgingFlags& flags, const std::vector<std::string>& in
 }
 
 int deliver(const Comparison& comparison, const JudgingFlags& flags) {
-  return write_out(comparison, flags, comparison.caveats());
+  return write_out(comparison, flags, caveats_of(comparison));
 }
 
 int deliver(const Fleet& fleet, const JudgingFlags& flags) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "command/explain/explain.h"
+#include "command/explain/wording.h"
 #include "command/formats/reader.h"
 #include "command/history/tracks.h"
 #include "command/rendering/report.h"
@@ -55,9 +57,9 @@ struct ReportFlags {
     check_output(out, files);
     Report report;
     if (files.size() == 2) {
-      const Comparison comparison = judge(read_run(files[0]), read_run(files[1]), options);
-      report = {render_html(comparison), {comparison.summary(), comparison.evidence()}};
-      std::ranges::move(comparison.caveats(), std::back_inserter(report.findings));
+      const Comparison comparison = compare(read_run(files[0]), read_run(files[1]), options);
+      report = {render_html(comparison), {comparison.summary(), evidence_of(comparison)}};
+      std::ranges::move(caveats_of(comparison), std::back_inserter(report.findings));
     } else if (files.size() == 1) {
       report = report_one(files[0], options);
     } else {

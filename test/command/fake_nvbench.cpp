@@ -1,5 +1,6 @@
 // Takes nvbench's flags and writes its JSON, for the benchmark `copy` on the axis n = 1, 2 and 3.
-// SLOWDOWN multiplies the time of n = 2, and THROWS makes n = 3 throw.
+// SLOWDOWN multiplies the time of n = 2, and THROWS makes n = 3 throw. With PYTHON, it fails as the
+// bindings do.
 #include <fstream>
 #include <iostream>
 #include <set>
@@ -50,6 +51,8 @@ int main(int argc, char** argv) try {
       {"devices", {{{"id", 0}, {"name", "Card"}}}},
       {"benchmarks", {{{"name", "copy"}, {"index", 0}, {"devices", {0}}, {"states", states}}}}};
 } catch (const std::exception& error) {
-  std::cerr << "\nNVBench encountered an error:\n\n" << error.what() << '\n';
+  std::cerr << (std::getenv("PYTHON") != nullptr ? "RuntimeError: nvbench/option_parser.cu:1: "
+                                                 : "\nNVBench encountered an error:\n\n")
+            << error.what() << '\n';
   return 1;
 }

@@ -1,6 +1,8 @@
 // How often compare and gate are wrong.
 #include <fmt/format.h>
 
+#include "command/explain/explain.h"
+#include "command/explain/wording.h"
 #include "test/command/fake_program.h"
 #include "test/rates/recordings.h"
 
@@ -8,7 +10,7 @@ namespace warpwatch::test {
 namespace {
 
 bool passes(const Sides& sides) {
-  return judge(sides.base, sides.changed, {}).conclusion() == Conclusion::kPass;
+  return compare(sides.base, sides.changed, {}).conclusion() == Conclusion::kPass;
 }
 
 // A tenth of them at once. They do not help each other, as no estimate enters another's test.
@@ -26,7 +28,7 @@ void find_slowed(Sides sides, bool on_device, double factor, double threshold, s
     }
   }
   for (const Judged& each :
-       judge(sides.base, sides.changed, {{{.threshold = threshold}}}).benchmarks) {
+       compare(sides.base, sides.changed, {{{.threshold = threshold}}}).benchmarks) {
     if (slowed.contains(each.name)) found.add(each.verdict == Verdict::kSlower);
   }
 }
@@ -98,7 +100,7 @@ TEST(Rates, SlowdownsOnTheHostAreFound) {
   EXPECT_GE(percent_found(false, 1.5, 0.05), 70);
 }
 
-TEST(Rates, DISABLED_ACardThatSlowsWithItsProbesFails) {
+TEST(Rates, ACardThatSlowsWithItsProbesFails) {
   std::mt19937 engine(1);
   Rate failed("a whole card that is 10% to 100% slower, probes and all, fails");
   for (const warpwatch::Run* recording : long_recordings()) {
@@ -113,7 +115,7 @@ TEST(Rates, DISABLED_ACardThatSlowsWithItsProbesFails) {
           if (!each.kernels.empty()) slow_down(each, factor);
         }
       }
-      failed.add(judge(base, changed, {}).fails());
+      failed.add(compare(base, changed, {}).fails());
     }
   }
   EXPECT_EQ(failed.percent(), 100);

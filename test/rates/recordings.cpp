@@ -72,7 +72,7 @@ void slow_down(Measurement& measurement, double factor) {
   measurement.kernel_ns *= factor;
 }
 
-bool is_on_device(const Measurement& measurement) { return !measurement.on_host_clock; }
+bool is_on_device(const Measurement& measurement) { return measurement.timing != Timing::kHost; }
 
 Rate::~Rate() { fmt::print("{}: {} of {} ({:.1f}%)\n", what_, times_, trials_, percent()); }
 

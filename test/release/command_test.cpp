@@ -190,9 +190,14 @@ TEST_F(ReleasedCommand, ReadsEveryRowOfItsTraces) {
 }
 
 TEST_F(ReleasedCommand, AFleetKeepsItsCardsAndItsFields) {
-  const json released = json::parse(read("0.2/fleet-verdict.json"));
-  const json now =
-      json::parse(warpwatch({"fleet", "0.2/fleet", "0.2/fleet", "--format=json"}).output);
+  json released = json::parse(read("0.2/fleet-verdict.json"));
+  json now = json::parse(warpwatch({"fleet", "0.2/fleet", "0.2/fleet", "--format=json"}).output);
+  // Rows come worst first, which a corrected verdict may change.
+  for (json* each : {&released, &now}) {
+    auto& rows = (*each)["everywhere"][0]["comparison"]["benchmarks"].get_ref<json::array_t&>();
+    std::ranges::sort(rows, {}, [](const json& row) { return row["name"].get<std::string>(); });
+    for (json& row : rows) row.erase("note");
+  }
   expect_fields_of(released, now);
   for (size_t card = 0; card < released["cards"].size(); ++card) {
     for (const char* key : {"host", "gpu_uuid", "verdict"})

@@ -44,6 +44,15 @@ TEST(Text, NumbersKeepThreeDigits) {
   EXPECT_EQ(format_metric(4.044e12), "4.04 T");
 }
 
+TEST(Text, APrintedCommandIsOneLineThatAShellReadsBack) {
+  for (const auto& [shell, word] :
+       {std::pair{"sh", "A=a\tb 'c' \x1b[2J\xC2\x85 £"s}, {"bash", "a\n\tb\n"s}}) {
+    const std::string shown = printable_command("printf %s " + shell_word(word));
+    EXPECT_EQ(shown, printable(shown));
+    EXPECT_EQ(run({{shell, "-c", shown}}).output, word);
+  }
+}
+
 TEST(Text, WordsComeBackFromTheirQuoting) {
   EXPECT_THAT(split_words(R"( a\ b "c 'd' \"$e\x" '' )"), ElementsAre("a b", R"(c 'd' "$e\x)", ""));
   EXPECT_THAT(split_words("a 'b"), ElementsAre());

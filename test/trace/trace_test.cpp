@@ -57,6 +57,15 @@ TEST_F(Trace, ThreadsGraphsAndChildProcessesAddUp) {
   EXPECT_EQ(results()["finished"], true);
 }
 
+TEST_F(Trace, ACrashOfTheNewSideFailsAGateAndAComparison) {
+  const std::string program = built("test/traced_program") + " init kernel product";
+  EXPECT_EQ(warpwatch({"gate", "--trace", "--base=" + program, "--head=" + program + " crash",
+                       "--results=raw"})
+                .status,
+            1);
+  EXPECT_EQ(warpwatch({"compare", "raw/base.json", "raw/head.json"}).status, 1);
+}
+
 TEST_F(Trace, SeveralCardsAddUpAndAreAllNamed) {
   Command traced = command({"trace", "--out=t.json", "--", built("test/traced_program"), "init",
                             "kernel", "other_card", "kernel"});

@@ -110,7 +110,8 @@ function sampleStrip({ base_samples: base, new_samples: changed }) {
 
 /** @param {Judged} row */
 function intervalText({ ratio_low: low, ratio_high: high }) {
-  return low !== null && high !== null && `${formatChange(low)} to ${formatChange(high)}`;
+  if (low === null || high === null) return false;
+  return high >= 100 * low ? "too wide to say" : `${formatChange(low)} to ${formatChange(high)}`;
 }
 
 /**

@@ -62,7 +62,7 @@ function conclusionInWords({ benchmarks, pass, inconclusive, metric, account }) 
   const noun = account ? "row" : "benchmark";
   const worse = metric.endsWith("_time") ? "slower" : `worse in ${metric}`;
   if (pass && benchmarks.some(({ verdict }) => verdict === "slower"))
-    return `The policy lets what is ${worse} pass.`;
+    return `What is ${worse} only warns, and its note says why.`;
   if (pass) return `No ${noun} was found ${worse} by more than its threshold.`;
   if (inconclusive) return "No regression was proved, but one cannot be ruled out.";
   const failing = benchmarks.filter(
@@ -73,6 +73,7 @@ function conclusionInWords({ benchmarks, pass, inconclusive, metric, account }) 
     [["slower"], `is ${worse}`, `are ${worse}`],
     [["failed"], "has an error", "have errors"],
     [["removed", "skipped"], "stopped running", "stopped running"],
+    [["added"], `is new, and ${worse} than what went`, `are new, and ${worse} than what went`],
     [["unsure"], "is undecided, which the policy fails", "are undecided, which the policy fails"],
   ];
   const parts = kinds.flatMap(([verdicts, one, many]) => {

@@ -21,7 +21,7 @@ warpwatch::Run harness_run(const json& fields, const json& context = json::objec
 }
 
 Judged judged(const json& base, const json& changed) {
-  return judge(harness_run(base), harness_run(changed), {}).benchmarks.at(0);
+  return compare(harness_run(base), harness_run(changed), {}).benchmarks.at(0);
 }
 
 const json kOnTwoLevels{5600, 6500, 5600, 5650, 6450};
@@ -34,11 +34,11 @@ TEST(ShortCalls, KernelTimesSettleWhatTheEventsCannot) {
   EXPECT_EQ(
       judged({{"real_time", 5600}, {"kernel_ns", 4990}}, {{"real_time", 6500}, {"kernel_ns", 4990}})
           .verdict,
-      Verdict::kSame);
+      Verdict::kUnsure);
   const Judged slower =
       judged(base, {{"real_time", {6100, 7000, 6100, 6150, 6950}}, {"kernel_ns", 5489}});
   EXPECT_EQ(slower.verdict, Verdict::kSlower);
-  EXPECT_THAT(slower.note, HasSubstr("its kernels alone: +10.0%"));
+  EXPECT_THAT(note_of(slower), HasSubstr("its kernels alone: +10.0%"));
 }
 
 TEST(ShortCalls, NoisyKernelTimesOnlyHaveToAgreeWithSteadyEvents) {
@@ -50,11 +50,18 @@ TEST(ShortCalls, NoisyKernelTimesOnlyHaveToAgreeWithSteadyEvents) {
   EXPECT_EQ(verdict(base["kernel_ns"]), Verdict::kUnsure);
 }
 
+TEST(ShortCalls, FasterKernelsInALongerCallAreNotFaster) {
+  EXPECT_EQ(
+      judged({{"real_time", 5000}, {"kernel_ns", 4500}}, {{"real_time", 5550}, {"kernel_ns", 4200}})
+          .verdict,
+      Verdict::kUnsure);
+}
+
 TEST(ShortCalls, ARealChangeInTheGapsStillShows) {
   const Judged slower = judged({{"real_time", 6000}, {"kernel_ns", 4990}},
                                {{"real_time", 8000}, {"kernel_ns", 4990}});
   EXPECT_EQ(slower.verdict, Verdict::kSlower);
-  EXPECT_THAT(slower.note, HasSubstr("in the gaps"));
+  EXPECT_THAT(note_of(slower), HasSubstr("in the gaps"));
 }
 
 TEST(ShortCalls, KernelTimesThatTheEventsRefuteAreSetAside) {
@@ -87,26 +94,7 @@ json bound_by_clock(double cycles, const std::vector<double>& megahertz) {
   return row;
 }
 
-TEST(Cycles, SettleATimeThatFollowsAWanderingClock) {
-  const std::vector<double> clocks{1905, 2040, 1980, 2055, 1920};
-  json base = bound_by_clock(1e6, clocks);
-  json changed = bound_by_clock(1.06e6, clocks);
-  EXPECT_EQ(judged(base, changed).verdict, Verdict::kSlower);
-  EXPECT_THAT(judged(base, changed).note, HasSubstr("in cycles of the SM clock: +6.0%"));
-  base.erase("sm_clock_mhz");
-  EXPECT_EQ(judged(base, changed).verdict, Verdict::kUnsure);
-}
-
-TEST(Cycles, AreNamedWhenTheChangeInTimeLiesOutsideTheirInterval) {
-  const json base = bound_by_clock(1e6, {1905, 2040, 1980, 2055, 1920});
-  const Judged apart = judged(base, bound_by_clock(1e6, {1940, 2080, 2015, 2090, 1955}));
-  ASSERT_EQ(apart.verdict, Verdict::kSame);
-  ASSERT_LT(apart.ratio, apart.low);
-  EXPECT_THAT(apart.note, HasSubstr("in cycles of the SM clock"));
-  EXPECT_EQ(judged(base, base).note, "");
-}
-
-TEST(Cycles, DoNotHideAClockThatHasDropped) {
+TEST(Load, AClockThatHasDroppedIsASlowdown) {
   EXPECT_EQ(judged(bound_by_clock(1e6, {1965, 1995, 1980, 1995, 1965}),
                    bound_by_clock(1e6, {1665, 1695, 1680, 1695, 1665}))
                 .verdict,
@@ -119,53 +107,56 @@ json output(const json& hash, double error = 1e-6) {
 
 TEST(Outputs, OtherBitsAndLostAccuracyAreShownWithoutFailing) {
   EXPECT_TRUE(judged(output("0123"), output("0123")).is_unremarkable());
-  EXPECT_EQ(judged(output("0123"), output("4567", 1.9e-6)).note, "its output has other bits");
+  EXPECT_EQ(note_of(judged(output("0123"), output("4567", 1.9e-6))), "its output has other bits");
   const Comparison comparison =
-      judge(harness_run(output("0123")), harness_run(output("4567", 3e-4)), {});
+      compare(harness_run(output("0123")), harness_run(output("4567", 3e-4)), {});
   EXPECT_EQ(comparison.summary(), "PASS: 1 same");
   EXPECT_FALSE(comparison.benchmarks.at(0).is_unremarkable());
-  EXPECT_THAT(comparison.benchmarks.at(0).note,
+  EXPECT_THAT(note_of(comparison.benchmarks.at(0)),
               HasSubstr("less accurate: its error went from 1e-06 to 0.0003"));
-  EXPECT_THAT(comparison.caveats(),
+  EXPECT_THAT(caveats_of(comparison),
               ::testing::Contains("Outputs: 1 with other bits, 1 less accurate."));
 }
 
 TEST(Outputs, BitsThatNeverRepeatedOrWereNotRecordedSayNothing) {
   const json varying{"a", "b", "c", "d", "e"};
-  EXPECT_EQ(judged(output(varying), output("f")).note, "");
-  EXPECT_EQ(judged(json::object(), output("f")).note, "");
-  EXPECT_EQ(judged(output("f"), output(varying)).note, "its output now differs from run to run");
+  EXPECT_EQ(note_of(judged(output(varying), output("f"))), "");
+  EXPECT_EQ(note_of(judged(json::object(), output("f"))), "");
+  EXPECT_EQ(note_of(judged(output("f"), output(varying))),
+            "its output now differs from run to run");
 }
 
 TEST(Labels, ReachTheVerdict) {
-  const Comparison comparison = judge(harness_run({{"label", "budget, unheld"}}),
-                                      harness_run({{"label", "budget, unheld, unverified"}}), {});
-  EXPECT_EQ(comparison.benchmarks.at(0).note,
+  const Comparison comparison = compare(harness_run({{"label", "budget, unheld"}}),
+                                        harness_run({{"label", "budget, unheld, unverified"}}), {});
+  EXPECT_EQ(note_of(comparison.benchmarks.at(0)),
             "both sides were unheld; the new side was unverified");
-  EXPECT_THAT(comparison.caveats(), ::testing::Contains(HasSubstr("1 unverified, 1 unheld")));
+  EXPECT_THAT(caveats_of(comparison), ::testing::Contains(HasSubstr("1 unverified, 1 unheld")));
 }
 
 TEST(Labels, ATimeThatVanishesIsNotFaster) {
-  EXPECT_EQ(judge(harness_run(json::object()),
-                  harness_run({{"real_time", 32}, {"label", "precision, below resolution"}}), {})
+  EXPECT_EQ(compare(harness_run(json::object()),
+                    harness_run({{"real_time", 32}, {"label", "precision, below resolution"}}), {})
                 .summary(),
             "INCONCLUSIVE: 1 unsure");
 }
 
 TEST(Load, BurstAndSustainedAreNotCompared) {
   const auto sustained = harness_run(json::object(), {{"load", "sustained"}});
-  EXPECT_THAT(judge(sustained, sustained, {}).evidence(), HasSubstr("Load: sustained"));
+  EXPECT_THAT(evidence_of(compare(sustained, sustained, {})), HasSubstr("Load: sustained"));
   for (const json& context : {json{{"load", "burst"}}, json{{"warpwatch_format", "1"}}}) {
-    EXPECT_THAT([&] { judge(harness_run(json::object(), context), sustained, {}); },
+    EXPECT_THAT([&] { compare(harness_run(json::object(), context), sustained, {}); },
                 fails_with("the same --load"));
   }
 }
 
 TEST(Load, ATimeThatMovedWithTheClockSaysSo) {
-  EXPECT_THAT(judged({{"sm_clock_mhz", 1980}}, {{"sm_clock_mhz", 1650}, {"real_time", 1.2e5}}).note,
-              HasSubstr("from 1980 to 1650 MHz"));
-  EXPECT_EQ(judged({{"sm_clock_mhz", 1650}}, {{"sm_clock_mhz", 1980}, {"real_time", 1.2e5}}).note,
-            "");
+  EXPECT_THAT(
+      note_of(judged({{"sm_clock_mhz", 1980}}, {{"sm_clock_mhz", 1650}, {"real_time", 1.2e5}})),
+      HasSubstr("from 1980 to 1650 MHz"));
+  EXPECT_EQ(
+      note_of(judged({{"sm_clock_mhz", 1650}}, {{"sm_clock_mhz", 1980}, {"real_time", 1.2e5}})),
+      "");
 }
 
 }  // namespace

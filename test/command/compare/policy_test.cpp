@@ -23,8 +23,8 @@ TEST(Policy, LaterRulesOverrideOnlyWhatTheySet) {
   EXPECT_DOUBLE_EQ(freeing.threshold, 0.255);
   EXPECT_EQ(freeing.floor_ns, 200);
   EXPECT_TRUE(freeing.warn_only);
-  EXPECT_TRUE(policy.fail_on_removed);
-  EXPECT_FALSE(policy.fail_on_unsure);
+  EXPECT_TRUE(policy.limits.fail_on_removed);
+  EXPECT_FALSE(policy.limits.fail_on_unsure);
 }
 
 TEST(Policy, MistakesNameTheLine) {

@@ -38,7 +38,7 @@ class Simulation : public ::testing::TestWithParam<Noise> {
   }
 
   // One side runs after the other, which is the worst case for drift.
-  Comparison compare(size_t slowed) {
+  Comparison simulate(size_t slowed) {
     std::map<std::string, std::vector<double>> base;
     std::map<std::string, std::vector<double>> changed;
     for (size_t i = 0; i < kDeviations.size(); ++i) {
@@ -50,7 +50,7 @@ class Simulation : public ::testing::TestWithParam<Noise> {
         (is_base ? base : changed)[std::to_string(i)].push_back(value);
       }
     }
-    return judge(run_of(base), run_of(changed), {});
+    return compare(run_of(base), run_of(changed), {});
   }
 
  private:
@@ -60,7 +60,7 @@ class Simulation : public ::testing::TestWithParam<Noise> {
 
 TEST_P(Simulation, AnUnchangedSuiteFailsAtMostOnceInAHundred) {
   int alarms = 0;
-  for (int trial = 0; trial < kTrials; ++trial) alarms += compare(SIZE_MAX).fails() ? 1 : 0;
+  for (int trial = 0; trial < kTrials; ++trial) alarms += simulate(SIZE_MAX).fails() ? 1 : 0;
   RecordProperty("alarms", alarms);
   EXPECT_LE(alarms, kTrials / 100);
 }
@@ -69,7 +69,7 @@ TEST_P(Simulation, ATenPercentSlowdownOfAKernelIsFound99TimesInAHundred) {
   int found = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
     const size_t slowed = trial % kKernels;
-    found += find(compare(slowed), std::to_string(slowed)).verdict == Verdict::kSlower ? 1 : 0;
+    found += find(simulate(slowed), std::to_string(slowed)).verdict == Verdict::kSlower ? 1 : 0;
   }
   RecordProperty("found", found);
   EXPECT_GE(found, kTrials * 99 / 100);
@@ -95,7 +95,7 @@ double share_found(double factor, double deviation) {
       base[name].push_back(noise(engine));
       changed[name].push_back(noise(engine) * (i % 300 < kSlowed ? factor : 1));
     }
-    for (const Judged& each : judge(run_of(base), run_of(changed), {}).benchmarks) {
+    for (const Judged& each : compare(run_of(base), run_of(changed), {}).benchmarks) {
       found += each.name.starts_with("slowed") && each.verdict == Verdict::kSlower ? 1 : 0;
     }
   }

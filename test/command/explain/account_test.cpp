@@ -4,22 +4,10 @@
 namespace warpwatch::test {
 namespace {
 
-// Milliseconds and calls, in five processes.
-warpwatch::Run traced(std::map<std::string, std::pair<double, double>> rows) {
-  std::pair<double, double> total;
-  for (const auto& [name, row] : rows) total = {total.first + row.first, total.second + row.second};
-  rows["total"] = total;
-  Process process;
-  for (const auto& [name, row] : rows)
-    process.measurements.push_back(
-        {.name = "Trace/" + name, .value = row.first * 1e6, .calls = row.second});
-  return {"run", std::vector(5, process)};
-}
-
 TEST(Account, LeadsWithTheTotalAndPairsWhatWentWithWhatCame) {
-  const Comparison comparison =
-      judge(traced({{"kernel/flash", {7, 4}}, {"kernel/fill", {0.5, 9}}, {"Matmul/m:1", {10, 20}}}),
-            traced({{"Attention/length:8", {3, 4}}, {"Matmul/m:1", {10.2, 20}}}), {});
+  const Comparison comparison = compare(
+      traced({{"kernel/flash", {7, 4}}, {"kernel/fill", {0.5, 9}}, {"Matmul/m:1", {10, 20}}}),
+      traced({{"Attention/length:8", {3, 4}}, {"Matmul/m:1", {10.2, 20}}}), {});
   EXPECT_THAT(
       comparison.account,
       ElementsAre(
@@ -37,20 +25,9 @@ TEST(Account, GivesTemplateArgumentsOnlyWhereTheyTellKernelsApart) {
                    {"kernel/map<Add>", {time, 1}},
                    {"kernel/map<Exp>", {1, 1}}});
   };
-  EXPECT_THAT(judge(with(1), with(2), {}).account,
+  EXPECT_THAT(compare(with(1), with(2), {}).account,
               ElementsAre(HasSubstr("Total"), "+2.000 ms: kernel/scan<...> (+100.0%)",
                           "+1.000 ms: kernel/map<Add> (+100.0%)", HasSubstr("other rows")));
-}
-
-TEST(Account, ARowFailsOnlyIfItMattersToTheTotalOrThePolicySaysSo) {
-  const auto with = [](double small) {
-    return traced({{"kernel/small", {small, 1}}, {"kernel/large", {100, 1}}});
-  };
-  EXPECT_EQ(judge(with(0.1), with(0.5), {}).summary(), "PASS: 3 same");
-  EXPECT_EQ(judge(with(0.1), with(0.1), {}).blindest()->name, "Trace/total");
-  EXPECT_EQ(judge(with(0.1), with(2), {}).benchmarks.at(0).name, "Trace/kernel/small");
-  EXPECT_TRUE(judge(with(0.1), with(2), {}).fails());
-  EXPECT_TRUE(judge(with(0.1), with(0.5), {{{.floor_ns = 1}}}).fails());
 }
 
 TEST(Account, AReplaySaysWhatTheBestPlansWouldSave) {

@@ -38,7 +38,7 @@ std::string cause(const warpwatch::Run& head, const warpwatch::Run& base = side(
   const auto disassemble = [](const warpwatch::Run& /*run*/, const std::string& hash) {
     return std::optional(AccessWidths{hash == "narrow" ? 2 : 16, 16});
   };
-  return without_quotes(find(judge(base, head, {.disassemble = disassemble}), kName).cause);
+  return without_quotes(find(compare(base, head, {.disassemble = disassemble}), kName).cause);
 }
 
 TEST(Cause, EachKindOfCommitHasItsSentence) {
@@ -77,7 +77,7 @@ TEST(Cause, WhatMovedMostTimeComesFirst) {
 }
 
 TEST(Cause, TheSameCodeUnderAnotherNameIsNotMentioned) {
-  const Comparison comparison = judge(
+  const Comparison comparison = compare(
       side(1e5, {kernel()}), side(1e5, {kernel([](auto& each) { each.name = "renamed"; })}), {});
   EXPECT_TRUE(comparison.benchmarks[0].is_unremarkable());
 }
@@ -107,7 +107,7 @@ TEST(Cause, MarkdownOpensWithItAndMarksWhatDiffersInALongName) {
   };
   auto head = side(2e5, {named("tile64")});
   head.processes[0].context = {{"gpu_name", "H100"}, {"driver_version", "580"}};
-  const std::string page = render_markdown(judge(side(1e5, {named("tile32")}), head, {}), {});
+  const std::string page = render_markdown(compare(side(1e5, {named("tile32")}), head, {}), {});
   EXPECT_THAT(page,
               HasSubstr("slower\n\nCard: `H100`. Driver: `580`. Threshold: 5%.\n\n- "
                         "`Conv/cudnn/size:8/manual_time` (+100.0%): it runs "

@@ -1,4 +1,4 @@
-#include "command/compare/judge.h"
+#include "command/explain/explain.h"
 #include "command/formats/reader.h"
 #include "support/files.h"
 #include "test/program.h"
@@ -66,7 +66,7 @@ TEST(Csv, HavingNoContextIsNoChangeOfEnvironment) {
       .processes = parse_results(
           R"({"context": {"library_build_type": "debug"}, "benchmarks": [{"name": "a", "real_time": 1}]})",
           "f.json")};
-  const Comparison comparison = judge(csv, json, {});
+  const Comparison comparison = compare(csv, json, {});
   EXPECT_THAT(comparison.environment, ElementsAre());
   EXPECT_THAT(comparison.warnings, ElementsAre());
 }

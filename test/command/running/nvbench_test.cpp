@@ -41,6 +41,34 @@ TEST_F(Nvbench, TheUsersOwnSelectionIsRunWholeAndABadFlagIsNamed) {
   EXPECT_THAT(ran.errors, HasSubstr("argument: --nonsense"));
 }
 
+TEST_F(Nvbench, AProgramOnItsPythonBindingsIsGated) {
+  EXPECT_EQ(gate({"--base-env=PYTHON=1", "--head-env=PYTHON=1", "--head-env=SLOWDOWN=2"}).status,
+            1);
+}
+
+TEST_F(Nvbench, AMeanIsSetAgainstAMeanAndACardAgainstItself) {
+  run({{program_, "--json", "a.json"}});
+  const auto plain = nlohmann::json::parse(read("a.json"));
+  const auto with_median = [&](const char* mean, const char* median) {
+    auto file = plain;
+    auto& summaries = file["benchmarks"][0]["states"][0]["summaries"];
+    summaries[1]["data"][0]["value"] = mean;
+    summaries.push_back(
+        {{"tag", "nv/cold/time/gpu/median"}, {"data", {{{"name", "value"}, {"value", median}}}}});
+    replace_file("b.json", file.dump());
+    return warpwatch({"compare", "a.json", "b.json"}).output;
+  };
+  EXPECT_THAT(with_median("1.2e-4", "1e-4"), HasSubstr("FAIL: 1 slower, 2 same"));
+  EXPECT_THAT(with_median("1e-4", "0.8e-4"), HasSubstr("PASS: 3 same"));
+
+  auto two_cards = plain;
+  two_cards["benchmarks"][0]["devices"] = {0, 1};
+  replace_file("two.json", two_cards.dump());
+  run({{program_, "--json", "b.json"}, {{"SLOWDOWN", "2"}}});
+  EXPECT_THAT(warpwatch({"compare", "two.json", "b.json"}).output,
+              HasSubstr("FAIL: 1 slower, 2 same"));
+}
+
 TEST_F(Nvbench, ARecordingIsABase) {
   EXPECT_EQ(warpwatch({"record", "--out=r.json", "--", program_}).status, 0);
   EXPECT_EQ(warpwatch({"gate", "--base=r.json", "--head=" + program_}).status, 0);

@@ -23,6 +23,19 @@ TEST_F(Record, KeepsEachProcessApartInOneFile) {
   EXPECT_NE(log().at(0)[2], log().at(1)[2]);
 }
 
+TEST_F(Record, TwoRunsIntoOneNewFileBothKeepTheirResults) {
+  // The inner run starts and ends while the outer one lists its benchmarks.
+  replace_file("both", "#!/bin/sh\n[ -e r.json ] || SUBJECT=a=7 " + built("warpwatch") +
+                           " record --out=r.json -- " + subject_ + " 2>/dev/null\nexec " +
+                           subject_ + " \"$@\"\n");
+  const Ran ran = warpwatch({"record", "--out=r.json", "--", "sh", "both"});
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.errors,
+              HasSubstr("another run has written r.json, so this one is in r.json.partial"));
+  EXPECT_NEAR(read_run("r.json").processes.at(4).measurements.at(0).value, 7'000, 1e-6);
+  EXPECT_NEAR(read_run("r.json.partial").processes.at(4).measurements.at(0).value, 100'000, 1e-6);
+}
+
 TEST_F(Record, ACrashKeepsWhatRanAndTheEarlierFile) {
   replace_file("r.json", "earlier");
   const Ran ran = warpwatch({"record", "--out=r.json", "--", subject_}, "a=100;b=crash;c=100");

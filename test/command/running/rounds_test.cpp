@@ -116,7 +116,7 @@ TEST(Rounds, WhatIsSlowerOnlyAfterAnotherIsConfirmedThere) {
   EXPECT_EQ(judged.verdict, Verdict::kSlower);
   EXPECT_NEAR(judged.ratio, 1.3, 1e-9);
   EXPECT_GT(judged.changed_values.size(), 3);
-  EXPECT_THAT(judged.note, HasSubstr("after the other benchmarks"));
+  EXPECT_THAT(note_of(judged), HasSubstr("after the other benchmarks"));
 }
 
 TEST(Rounds, ASpeedThatBothSidesOfARoundShareCancels) {
@@ -127,12 +127,13 @@ TEST(Rounds, ASpeedThatBothSidesOfARoundShareCancels) {
 
 TEST(Rounds, ALargeOpenEstimateIsInconclusiveUpToThePolicysLimit) {
   const auto gate = [](const Limits& limits) {
-    return fake_gate(steady({"a"}), cycling({"a"}, "a", {110, 180, 140}), {{limits}},
+    return fake_gate(steady({"a"}), cycling({"a"}, "a", {104, 180, 140}), {{limits}},
                      {.budget = Child::Seconds(0)});
   };
   const Comparison comparison = gate({});
   EXPECT_EQ(comparison.summary(), "INCONCLUSIVE: 1 unsure");
-  EXPECT_THAT(comparison.ending, HasSubstr("budget of 0 s ran out with 1 undecided"));
+  EXPECT_THAT(caveats_of(comparison),
+              ::testing::Contains(HasSubstr("budget of 0 s ran out with 1 undecided")));
   EXPECT_EQ(gate({.inconclusive_from = 0.9}).summary(), "PASS: 1 unsure");
   EXPECT_EQ(gate({.warn_only = true}).summary(), "PASS: 1 unsure");
 }
@@ -142,7 +143,8 @@ TEST(Rounds, OutliersOfHeadAloneAreNoPass) {
   rare[1] = 1000;
   const Comparison comparison = fake_gate(steady({"a"}), cycling({"a"}, "a", rare));
   EXPECT_EQ(comparison.conclusion(), Conclusion::kInconclusive);
-  EXPECT_THAT(find(comparison, "a").note, HasSubstr("outliers: 1 of 16 processes, up to +900.0%"));
+  EXPECT_THAT(note_of(find(comparison, "a")),
+              HasSubstr("outliers: 1 of 16 processes, up to +900.0%"));
   EXPECT_EQ(fake_gate(cycling({"a"}, "a", rare), steady({"a"})).conclusion(), Conclusion::kPass);
 }
 

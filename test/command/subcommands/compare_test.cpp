@@ -34,6 +34,40 @@ TEST_F(Compare, JsonHasTheContractsFields) {
   EXPECT_EQ(rows[0]["ratio"], 1.25);
 }
 
+TEST_F(Compare, JsonGivesReasonsAsCodes) {
+  using nlohmann::json;
+  const json failing = json::parse(compare({"--format=json"}).output);
+  EXPECT_EQ(failing["reasons"], json({"error", "slower"}));
+  EXPECT_EQ(failing["benchmarks"][1]["reasons"], json({"assumed_noise", "slower"}));
+  EXPECT_EQ(json::parse(compare({"--format=json", "--filter=borderline"}).output)["reasons"],
+            json::array());
+}
+
+TEST_F(Compare, ADamagedFileOfAFolderIsNoPassButAStrayOneIs) {
+  std::filesystem::create_directory("side");
+  std::filesystem::copy("base.json", "side");
+  replace_file("side/settings.json", "// Not results.\n{\"a\": 1}");
+  EXPECT_EQ(warpwatch({"compare", "base.json", "side", "--filter=Gemm"}).status, 0);
+  replace_file("side/second.json", std::string(4096, '\0'));
+  const Ran ran = warpwatch({"compare", "base.json", "side", "--filter=Gemm"});
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.output, HasSubstr("second.json is damaged"));
+}
+
+TEST_F(Compare, ProgramsWithWindowsPathsAreToldApartByTheirNames) {
+  for (const auto& [side, program, time] :
+       {std::tuple{"old", "a", 10}, {"old", "b", 900}, {"new", "a", 30}, {"new", "b", 900}}) {
+    const std::filesystem::path folder = side;
+    std::filesystem::create_directory(folder);
+    const nlohmann::json results{
+        {"context", {{"executable", std::string("C:\\") + side + "\\" + program + ".exe"}}},
+        {"benchmarks", {{{"name", "serial"}, {"real_time", time}}}}};
+    replace_file(folder / (std::string(program) + ".json"), results.dump());
+  }
+  EXPECT_THAT(warpwatch({"compare", "old", "new"}).output,
+              AllOf(HasSubstr("serial [a.exe]"), HasSubstr("FAIL: 1 slower, 1 same")));
+}
+
 TEST_F(Compare, TheFlagOverridesThePolicyFile) {
   replace_file("warpwatch.toml", "\xEF\xBB\xBFthreshold = 40\r\n");
   EXPECT_EQ(compare({"--filter=Gemm"}).status, 0);

@@ -1,4 +1,4 @@
-#include "command/model/pattern.h"
+#include "support/pattern.h"
 
 #include <rapidcheck.h>
 

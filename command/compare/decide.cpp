@@ -1,0 +1,111 @@
+#include "command/compare/decide.h"
+
+namespace warpwatch {
+namespace {
+
+// Between two recordings, a time that follows the host is often a quarter longer by chance, but
+// not this much longer than the base's worst.
+constexpr double kBeyondHostNoise = 2;
+
+// A verdict that came from another quantity than the one shown has to agree with it.
+Verdict verdict_of(const Estimated& estimate, const Evidence& evidence, const Metric& metric) {
+  const double size = std::abs(estimate.worsening);
+  const double shown = metric.worsening(std::log(estimate.ratio));
+  if (size > estimate.limit && estimate.significant && !(shown * estimate.worsening < 0))
+    return estimate.worsening > 0 ? Verdict::kSlower : Verdict::kFaster;
+  const bool is_bounded = std::isfinite(evidence.excused.most - evidence.excused.least);
+  return size + estimate.margin <= estimate.limit && !(std::abs(shown) > estimate.limit) &&
+                 is_bounded
+             ? Verdict::kSame
+             : Verdict::kUnsure;
+}
+
+// Whether an undecided benchmark may be much worse: on the whole, or in some of its processes.
+void look_for_large(const Evidence& evidence, const Estimated& estimate, const Metric& metric,
+                    Reasons& reasons) {
+  const auto badness = [&](double value) { return metric.worsening(std::log(value)); };
+  const auto [best, worst] = std::ranges::minmax(estimate.base_values, {}, badness);
+  const double ordinary =
+      badness(worst) + (metric.higher_is_better ? -evidence.excused.least : evidence.excused.most);
+  const double large = std::max(std::log1p(evidence.limits.inconclusive_from), estimate.limit);
+  const auto count = static_cast<double>(estimate.changed_values.size());
+  double outliers = 0;
+  double mean = 0;  // Over the base's worst. The arithmetic mean is what they cost in use.
+  for (const double value : estimate.changed_values) {
+    if (badness(value) - ordinary > std::max(large, badness(worst) - badness(best))) ++outliers;
+    mean += std::exp(badness(value) - ordinary) / count;
+  }
+  const double furthest = std::ranges::max(estimate.changed_values, {}, badness) / estimate.base;
+  if (outliers > 0) reasons.add(why::kOutliers, furthest, outliers, count);
+  const bool is_jumpy = evidence.base.representative->is_jumpy();
+  const bool is_large =
+      std::log(mean) >= large && (evidence.in_turn || !is_jumpy || mean >= kBeyondHostNoise);
+  if (is_large || (outliers > 1 && !is_jumpy) || (evidence.in_turn && estimate.worsening >= large))
+    reasons.add(why::kLargeUndecided);
+}
+
+// The interval shrinks with the root of the count, but for its allowance for drift.
+void advise(const Estimated& estimate, Reasons& reasons) {
+  const double size = std::abs(estimate.worsening);
+  const double room =
+      std::pow((size > estimate.limit ? size : estimate.limit - size) / estimate.margin, 2);
+  const auto processes = std::min(estimate.base_values.size(), estimate.changed_values.size());
+  const double enough = static_cast<double>(processes) * (1 - estimate.lasting) /
+                        std::max(room - estimate.lasting, 1e-9);
+  if (enough > 100) return reasons.add(why::kTooNoisy);
+  reasons.add(why::kNeedsProcesses, NAN,
+              std::max(std::ceil(enough), static_cast<double>(processes + 1)));
+}
+
+// Whatever was left out or excused prevents a PASS, if it could hide more than the threshold.
+bool hides(const Reason& reason, double limit) {
+  return reason.code->effect == Effect::kHides && !(std::log(reason.size) <= limit);
+}
+
+}  // namespace
+
+Decision decide(const Evidence& evidence, const Estimated& estimate, const Metric& metric) {
+  Decision decision{.verdict = verdict_of(estimate, evidence, metric), .reasons = evidence.reasons};
+  auto& [verdict, fails, open, looks_unchanged, reasons] = decision;
+  reasons.insert(reasons.end(), estimate.reasons.begin(), estimate.reasons.end());
+  const bool is_undecided = verdict == Verdict::kUnsure;
+  if (verdict == Verdict::kSlower) reasons.add(why::kSlower);
+  if (is_undecided && estimate.margin > 0) {
+    if (!reasons.has(why::kAssumedNoise)) advise(estimate, reasons);
+    look_for_large(evidence, estimate, metric, reasons);
+  }
+  for (const Reason& each : reasons) {
+    if (verdict != Verdict::kSlower) verdict = each.code->verdict.value_or(verdict);
+  }
+  if ((verdict == Verdict::kUnsure && evidence.limits.fail_on_unsure) ||
+      (verdict == Verdict::kRemoved && evidence.limits.fail_on_removed))
+    reasons.add(why::kPolicyFails);
+
+  const auto has = [&](Effect effect) {
+    return std::ranges::any_of(decision.reasons,
+                               [&](auto& each) { return each.code->effect == effect; });
+  };
+  const bool is_doubtful =
+      (is_undecided && has(Effect::kWeakens)) ||
+      std::ranges::any_of(reasons, [&](auto& each) { return hides(each, estimate.limit); });
+  if (!has(Effect::kFails) && !is_doubtful)
+    std::erase_if(reasons, [](auto& each) { return each.code->effect == Effect::kPardons; });
+  else if (evidence.limits.warn_only)
+    reasons.add(why::kPolicyWarns);
+  fails = has(Effect::kFails) && !has(Effect::kPardons);
+  open = is_doubtful && !fails && !has(Effect::kPardons);
+  looks_unchanged = verdict == Verdict::kUnsure && !is_doubtful && !reasons.has(why::kOutliers) &&
+                    std::abs(estimate.worsening) <= std::max(estimate.limit, estimate.margin);
+  return decision;
+}
+
+Conclusion Comparison::conclusion() const {
+  if (fails()) return Conclusion::kFail;
+  const auto prevents_pass = [&](const Reason& each) { return hides(each, std::log1p(threshold)); };
+  return std::ranges::any_of(benchmarks, &Judged::open) ||
+                 std::ranges::any_of(reasons, prevents_pass)
+             ? Conclusion::kInconclusive
+             : Conclusion::kPass;
+}
+
+}  // namespace warpwatch

@@ -1,0 +1,26 @@
+// The second stage of a verdict: one quantity for each benchmark, and its interval.
+#pragma once
+
+#include "command/compare/comparison.h"
+#include "command/compare/validity.h"
+
+namespace warpwatch {
+
+// Sizes are logarithms of ratios, and count only what goes beyond any excuse.
+struct Estimated : Change {
+  double limit = 0;          // Beyond which a change counts.
+  double margin = NAN;       // Of `worsening`, for this benchmark alone. NaN if nothing was tested.
+  double lasting = 0;        // The share of the margin's square that no count of processes shrinks.
+  bool significant = false;  // Among all the suite's tests.
+  Reasons reasons;
+};
+
+// The deviation between processes that is assumed where there are too few to show it.
+double assumed_deviation(const Series& series);
+
+// All at once, as they share the error rate and what is known of noise. So do the `looks` at which
+// the data is judged as it grows.
+std::vector<Estimated> estimate(const std::vector<Evidence>& benchmarks, const Metric& metric,
+                                int looks);
+
+}  // namespace warpwatch

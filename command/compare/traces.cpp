@@ -1,0 +1,181 @@
+#include "command/compare/traces.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <numeric>
+
+#include "command/statistics/summary.h"
+#include "schema/trace.h"
+
+namespace warpwatch {
+namespace {
+
+using Rows = std::vector<TraceRow>;
+
+// A row has changed only if that moves the total by this share of the threshold.
+constexpr double kShareThatMatters = 0.2;
+// With fewer rows, more calls of them all are likelier a regression than more steps.
+constexpr size_t kRowsOfAStep = 3;
+
+// Both are zero where the side lacks the row.
+double time_of(const TraceRow& row, size_t side) {
+  return std::fmax(median(row.sides->runs[side].values()), 0);
+}
+double calls_of(const TraceRow& row, size_t side) { return row.sides->runs[side].calls(); }
+
+// What is known of its launches besides their names.
+std::string signature_of(const Measurement& row) {
+  std::string signature;
+  for (const KernelLaunch& each : row.kernels)
+    signature += fmt::format("{} {} {};", each.code_hash, each.grid, each.block);
+  return signature;
+}
+
+// Takes the renamed rows out, each with what it replaces. Where as many rows are new as removed,
+// and all are alike, they pair in the order of their times.
+void take_renamed(Rows& rows, bool by_signature, std::vector<Rows>& groups) {
+  std::map<std::pair<double, std::string>, std::array<Rows, 2>> alike;
+  std::erase_if(rows, [&](const TraceRow& row) {
+    const size_t side = row.sides->runs[0].size() > 0 ? 0 : 1;
+    if (row.sides->runs[1 - side].size() > 0) return false;
+    const std::string signature = by_signature ? signature_of(row.sides->example()) : "";
+    alike[{calls_of(row, side), signature}].at(side).push_back(row);
+    return true;
+  });
+  for (auto& [key, sides] : alike) {
+    for (const size_t side : {0, 1}) {
+      std::ranges::sort(sides.at(side), {},
+                        [&](const TraceRow& row) { return time_of(row, side); });
+      if (sides[0].size() != sides[1].size())
+        std::ranges::copy(sides.at(side), std::back_inserter(rows));
+    }
+    for (size_t i = 0; i < sides[0].size() && sides[0].size() == sides[1].size(); ++i)
+      groups.push_back({sides[0][i], sides[1][i]});
+  }
+}
+
+}  // namespace
+
+TraceRules::TraceRules(TraceRow total, Rows rows) : total_(total), parts_(std::move(rows)) {
+  std::erase_if(parts_, [&](const TraceRow& row) { return row.sides == total.sides; });
+}
+
+void TraceRules::check(const Run& base, const Run& changed, Reasons& reasons) {
+  const Range any{-INFINITY, INFINITY};
+  for (const Run* run : {&base, &changed}) {
+    if (std::ranges::all_of(run->processes, &Process::is_whole)) continue;
+    reasons.add(why::kTraceNotWhole, run->label);
+    excused_.include(run == &base ? any.most : any.least);
+  }
+  const auto before = base.settings(keys::kTraceRegion);
+  const auto after = changed.settings(keys::kTraceRegion);
+  if (before != after && !before.empty() && !after.empty()) {
+    reasons.add(why::kOtherRegion, *before.begin() + " against " + *after.begin());
+    excused_ = any;
+  }
+  // Another count of steps shows in most of the rows, and most of the time.
+  std::map<bool, std::vector<double>> factors;  // By whether the calls rose.
+  std::map<bool, double> times;
+  size_t shared = 0;
+  for (const TraceRow& row : parts_) {
+    const double factor = calls_of(row, 1) / calls_of(row, 0);
+    if (!std::isnormal(factor)) continue;
+    ++shared;
+    if (factor == 1) continue;
+    factors[factor > 1].push_back(factor);
+    times[factor > 1] += time_of(row, 0);
+  }
+  for (const auto& [rose, all] : factors) {
+    if (2 * all.size() <= shared || 2 * times[rose] <= time_of(total_, 0) ||
+        (rose && all.size() < kRowsOfAStep))
+      continue;
+    reasons.add(why::kOtherWork, NAN, median(all));
+    excused_.include(std::log(median(all)));
+  }
+}
+
+// A row that only some processes have counts with its mean.
+Series TraceRules::sum_of(const Rows& members, size_t side) {
+  const Series totals = total_.sides->runs[side].where([](auto& each) { return each.value > 0; });
+  Series sums;
+  for (size_t process = 0; process < totals.size(); ++process) {
+    Measurement& sum = sums_.emplace_back(*totals.measurements[process]);
+    sum.value = 1;  // So that a side with none of them still has a logarithm.
+    for (const TraceRow& row : members) {
+      const std::vector<double> values = row.sides->runs[side].values();
+      sum.value += values.size() == totals.size() ? values[process]
+                                                  : std::reduce(values.begin(), values.end()) /
+                                                        static_cast<double>(totals.size());
+    }
+    sums.add(sum);
+  }
+  return sums;
+}
+
+void TraceRules::validate(const Conditions& conditions, std::vector<Evidence>& evidence) {
+  Rows selected;
+  Rows moved;
+  std::ranges::copy_if(parts_, std::back_inserter(selected),
+                       [](auto& row) { return row.place.has_value(); });
+  std::ranges::copy_if(parts_, std::back_inserter(moved), [](auto& row) {
+    return calls_of(row, 0) != calls_of(row, 1) || (time_of(row, 0) > 0) != (time_of(row, 1) > 0);
+  });
+  std::vector<Rows> groups;
+  take_renamed(moved, true, groups);
+  take_renamed(moved, false, groups);
+  groups.push_back(moved);
+  double whole = time_of(total_, 0);
+  if (!total_.place) {
+    groups.push_back(selected);
+    whole = 0;
+    for (const TraceRow& row : selected) whole += time_of(row, 0);
+  }
+  const auto adjust = [&](Evidence& each) {
+    if (each.limits.floor_ns == 0)
+      each.limits.floor_ns = kShareThatMatters * each.limits.threshold * whole;
+    each.excused.include(excused_);
+  };
+  if (total_.place) selected.push_back(total_);
+  for (const TraceRow& row : selected) {
+    Evidence& own = evidence[row.place.value_or(0)];
+    adjust(own);
+    if (own.comparable && calls_of(row, 0) != calls_of(row, 1))
+      own.reasons.add(why::kOtherCalls, NAN, calls_of(row, 0), calls_of(row, 1));
+  }
+  for (Rows& members : groups) {
+    const auto grown = std::ranges::max_element(members, {}, [](const TraceRow& row) {
+      return row.place ? time_of(row, 1) - time_of(row, 0) : -INFINITY;
+    });
+    if (grown == members.end() || !grown->place) continue;
+    const Limits limits = evidence[grown->place.value_or(0)].limits;
+    evidence.push_back(
+        warpwatch::validate(sum_of(members, 0), sum_of(members, 1), limits, conditions));
+    evidence.back().limits.warn_only = false;
+    evidence.back().excused.include(excused_);
+    groups_[evidence.size() - 1] = std::move(members);
+  }
+}
+
+void TraceRules::pass_on(const std::function<Decision(size_t)>& decision_at,
+                         std::vector<Evidence>& evidence) const {
+  for (const auto& [place, members] : groups_) {
+    const Decision group = decision_at(place);
+    const double before = median(evidence[place].base.values());
+    const double after = median(evidence[place].changed.values());
+    for (const TraceRow& row : members) {
+      if (!row.place || time_of(row, 1) <= time_of(row, 0)) continue;
+      Reasons& reasons = evidence[*row.place].reasons;
+      if (group.fails || group.open)
+        reasons.add(group.fails ? why::kGroupSlower : why::kGroupOpen, NAN, before, after);
+      else if (reasons.has(why::kOtherCalls) && members.size() > 1)
+        reasons.add(why::kCallsMoved);
+    }
+  }
+  if (!total_.place || decision_at(*total_.place).verdict != Verdict::kFaster) return;
+  for (const TraceRow& row : parts_) {
+    if (row.place && time_of(row, 1) > 0) evidence[*row.place].reasons.add(why::kTotalFaster);
+  }
+}
+
+}  // namespace warpwatch

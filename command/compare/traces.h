@@ -1,0 +1,42 @@
+// The rules for comparing two traces of a program.
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "command/compare/comparison.h"
+#include "command/compare/validity.h"
+
+namespace warpwatch {
+
+// One row of a trace, which is among the judged benchmarks at `place` unless it was filtered out.
+struct TraceRow {
+  const Aligned* sides;
+  std::optional<size_t> place;
+};
+
+class TraceRules {
+ public:
+  // `rows` are all those of one program.
+  TraceRules(TraceRow total, std::vector<TraceRow> rows);
+
+  // Whether both traces are whole, and did the same amount of work.
+  void check(const Run& base, const Run& changed, Reasons& reasons);
+  // Adjusts the evidence of the rows, and appends that of the groups.
+  void validate(const Conditions& conditions, std::vector<Evidence>& evidence);
+  // Passes what is decided of the groups and the total on to the rows.
+  void pass_on(const std::function<Decision(size_t)>& decision_at,
+               std::vector<Evidence>& evidence) const;
+
+ private:
+  Series sum_of(const std::vector<TraceRow>& members, size_t side);
+
+  TraceRow total_;
+  std::vector<TraceRow> parts_;
+  Range excused_;
+  // Rows that are judged as one sum, by the place of that sum.
+  std::map<size_t, std::vector<TraceRow>> groups_;
+  std::deque<Measurement> sums_;
+};
+
+}  // namespace warpwatch

@@ -1,0 +1,37 @@
+#include "command/statistics/summary.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpwatch {
+
+double median(std::vector<double> values) {
+  if (values.empty()) return NAN;
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  return values.size() % 2 == 1 ? *middle
+                                : (*middle + *std::max_element(values.begin(), middle)) / 2;
+}
+
+double robust_deviation(const std::vector<double>& values) {
+  const double centre = median(values);
+  std::vector<double> distances = values;
+  for (double& value : distances) value = std::abs(value - centre);
+  return 1.4826 * median(std::move(distances));
+}
+
+LogSummary summarise_logs(const std::vector<double>& values) {
+  LogSummary summary;
+  for (const double value : values) {
+    const double distance = std::log(value) - summary.mean;
+    summary.mean += distance / ++summary.count;
+    summary.squares += distance * distance * (summary.count - 1) / summary.count;
+  }
+  return summary;
+}
+
+double geometric_mean(const std::vector<double>& values) {
+  return values.size() == 1 ? values[0] : std::exp(summarise_logs(values).mean);
+}
+
+}  // namespace warpwatch

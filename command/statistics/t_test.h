@@ -1,0 +1,40 @@
+// Student's t test on logarithms, with moderated variances, for many tests at once.
+#pragma once
+
+#include "command/statistics/summary.h"
+
+namespace warpwatch {
+
+// Infinite degrees of freedom mean that it is known.
+struct Variance {
+  double value = 0;
+  double degrees_of_freedom = 0;
+};
+
+// Of two sides' mean logarithms.
+struct Difference {
+  double estimate = 0;
+  Variance variance;  // Of one value.
+  double weight = 0;  // The estimate's variance over that of one value.
+  double drift = 0;   // A further deviation of the estimate, which no count of values shrinks.
+
+  [[nodiscard]] double standard_error() const;
+  // The chance of an error larger than `size`, in either direction.
+  [[nodiscard]] double p_value(double size) const;
+  // Half the width of the interval that misses with the chance `alpha`.
+  [[nodiscard]] double margin(double alpha) const;
+};
+
+Difference pooled_difference(const LogSummary& base, const LogSummary& changed);
+Difference paired_difference(const LogSummary& ratios);
+
+// The prior of Smyth's moderated t test (limma), by the method of moments.
+Variance fit_prior(const std::vector<Variance>& observed);
+// Never less than its own, as a test may be unlike the others.
+Variance moderated(const Variance& own, const Variance& prior);
+
+// Bonferroni's level for each test, with Tarone's saving: a test uses no more of `alpha` than its
+// `most`, the chance that noise takes it past its threshold at all.
+double level_for_each(std::vector<double> most, double alpha);
+
+}  // namespace warpwatch
