@@ -137,85 +137,74 @@ std::string sizes_of(const KernelLaunch& kernel) {
       fmt::format("<<<{}, {}>>>", fmt::join(kernel.grid, "x"), fmt::join(kernel.block, "x")));
 }
 
-class Explainer {
- public:
-  Explainer(const Disassembly& of_base, const Disassembly& of_changed, const Judged& judged)
-      : of_base_(of_base), of_changed_(of_changed), judged_(judged) {}
-
-  // Empty if nothing differs.
-  [[nodiscard]] std::string of_kernel(const Pair& pair, bool is_alone) const {
-    const auto [before, after] = pair;
-    if (before == nullptr)
-      return fmt::format("there is a new kernel, {}{}", short_name(*after), takes("takes", *after));
-    if (after == nullptr)
-      return fmt::format("the kernel {} is gone{}", short_name(*before), takes("took", *before));
-    const std::string spill = local_memory_change(*before, *after);
-    if (is_other_kernel(pair)) {
-      return fmt::format("it runs {} in place of {}{}", name_beside(*after, *before),
-                         name_beside(*before, *after), spill.empty() ? "" : ", and " + spill);
-    }
-    const auto changes = changes_within(*before, *after, spill);
-    if (changes.empty()) return "";
-    return fmt::format("{}{}", is_alone ? "" : fmt::format("in {}, ", short_name(*after)),
-                       fmt::join(changes, ", and "));
+std::vector<std::string> changes_within(const KernelLaunch& before, const KernelLaunch& after,
+                                        const Disassembly& widths_in, const Judged& judged) {
+  std::vector<std::string> changes;
+  const std::string spill = local_memory_change(before, after);
+  const bool hashes_known = !before.code_hash.empty() && !after.code_hash.empty();
+  if (!spill.empty()) {
+    changes.push_back(spill);
+  } else if (hashes_known ? !same_code(before, after) : before.registers != after.registers) {
+    // Disassembling takes seconds.
+    const bool look = hashes_known && judged.verdict == Verdict::kSlower;
+    changes.push_back("its code changed" +
+                      (look ? width_changes(widths_in(0, before), widths_in(1, after)) : ""));
   }
-
-  static std::string of_transfer(const Pair& pair) {
-    const auto [before, after] = pair;
-    const KernelLaunch& work = after != nullptr ? *after : *before;
-    const std::string what =
-        work.name == "[memset]" ? "memset" : quote(work.name.substr(1, work.name.size() - 2));
-    const auto size = [](const KernelLaunch& each) {
-      return format_bytes(static_cast<size_t>(std::clamp(each.bytes, 0.0, 1e18)));
-    };
-    const std::string sized = work.bytes < 0 ? what : fmt::format("{} of {}", what, size(work));
-    if (before == nullptr) return fmt::format("there is a new {}{}", sized, takes("takes", work));
-    if (after == nullptr) return fmt::format("a {} is gone{}", sized, takes("took", work));
-    if (before->bytes == after->bytes) return "";
-    return fmt::format("its {} went from {} to {}{}", what, size(*before), size(*after),
-                       takes("takes", work));
+  if (std::min(before.shared_bytes, after.shared_bytes) >= 0 &&
+      before.shared_bytes != after.shared_bytes) {
+    changes.push_back(fmt::format("its shared memory went from {} bytes to {}",
+                                  format_digits(before.shared_bytes),
+                                  format_digits(after.shared_bytes)));
   }
+  // Where fewer warps fit, or the compiler ran out of them.
+  if (before.registers != after.registers &&
+      (!spill.empty() || !hashes_known || after.registers >= before.registers * 5 / 4))
+    changes.push_back(
+        fmt::format("its registers went from {} to {}", before.registers, after.registers));
+  if (!same_sizes(before, after))
+    changes.push_back(
+        fmt::format("its launch went from {} to {}", sizes_of(before), sizes_of(after)));
+  // A trace's row has its calls in its note.
+  if (before.launches != after.launches && !judged.reasons.has(why::kOtherCalls))
+    changes.push_back(
+        fmt::format("its launches went from {} to {}", before.launches, after.launches));
+  return changes;
+}
 
- private:
-  [[nodiscard]] std::vector<std::string> changes_within(const KernelLaunch& before,
-                                                        const KernelLaunch& after,
-                                                        const std::string& spill) const {
-    std::vector<std::string> changes;
-    const bool hashes_known = !before.code_hash.empty() && !after.code_hash.empty();
-    if (!spill.empty()) {
-      changes.push_back(spill);
-    } else if (hashes_known ? !same_code(before, after) : before.registers != after.registers) {
-      // Disassembling takes seconds.
-      const bool look = hashes_known && judged_.verdict == Verdict::kSlower;
-      changes.push_back(
-          "its code changed" +
-          (look ? width_changes(of_base_(before.code_hash), of_changed_(after.code_hash)) : ""));
-    }
-    if (std::min(before.shared_bytes, after.shared_bytes) >= 0 &&
-        before.shared_bytes != after.shared_bytes) {
-      changes.push_back(fmt::format("its shared memory went from {} bytes to {}",
-                                    format_digits(before.shared_bytes),
-                                    format_digits(after.shared_bytes)));
-    }
-    // Where fewer warps fit, or the compiler ran out of them.
-    if (before.registers != after.registers &&
-        (!spill.empty() || !hashes_known || after.registers >= before.registers * 5 / 4))
-      changes.push_back(
-          fmt::format("its registers went from {} to {}", before.registers, after.registers));
-    if (!same_sizes(before, after))
-      changes.push_back(
-          fmt::format("its launch went from {} to {}", sizes_of(before), sizes_of(after)));
-    // A trace's row has its calls in its note.
-    if (before.launches != after.launches && !judged_.reasons.has(why::kOtherCalls))
-      changes.push_back(
-          fmt::format("its launches went from {} to {}", before.launches, after.launches));
-    return changes;
+// Empty if nothing differs.
+std::string kernel_change(const Pair& pair, bool is_alone, const Disassembly& widths_in,
+                          const Judged& judged) {
+  const auto [before, after] = pair;
+  if (before == nullptr)
+    return fmt::format("there is a new kernel, {}{}", short_name(*after), takes("takes", *after));
+  if (after == nullptr)
+    return fmt::format("the kernel {} is gone{}", short_name(*before), takes("took", *before));
+  const std::string spill = local_memory_change(*before, *after);
+  if (is_other_kernel(pair)) {
+    return fmt::format("it runs {} in place of {}{}", name_beside(*after, *before),
+                       name_beside(*before, *after), spill.empty() ? "" : ", and " + spill);
   }
+  const auto changes = changes_within(*before, *after, widths_in, judged);
+  if (changes.empty()) return "";
+  return fmt::format("{}{}", is_alone ? "" : fmt::format("in {}, ", short_name(*after)),
+                     fmt::join(changes, ", and "));
+}
 
-  const Disassembly& of_base_;
-  const Disassembly& of_changed_;
-  const Judged& judged_;
-};
+std::string transfer_change(const Pair& pair) {
+  const auto [before, after] = pair;
+  const KernelLaunch& work = after != nullptr ? *after : *before;
+  const std::string what =
+      work.name == "[memset]" ? "memset" : quote(work.name.substr(1, work.name.size() - 2));
+  const auto size = [](const KernelLaunch& each) {
+    return format_bytes(static_cast<size_t>(std::clamp(each.bytes, 0.0, 1e18)));
+  };
+  const std::string sized = work.bytes < 0 ? what : fmt::format("{} of {}", what, size(work));
+  if (before == nullptr) return fmt::format("there is a new {}{}", sized, takes("takes", work));
+  if (after == nullptr) return fmt::format("a {} is gone{}", sized, takes("took", work));
+  if (before->bytes == after->bytes) return "";
+  return fmt::format("its {} went from {} to {}{}", what, size(*before), size(*after),
+                     takes("takes", work));
+}
 
 // Processes can choose different kernels, so it is the one with the median time. Null if no process
 // has a list, which is no change of kernel.
@@ -254,23 +243,23 @@ bool lacks_autotuning(const Judged& judged) {
 
 }  // namespace
 
-void explain_cause(const Series& base, const Series& changed, const Disassembly& of_base,
-                   const Disassembly& of_changed, Judged& judged) {
+void explain_cause(const Series& base, const Series& changed, const Disassembly& widths_in,
+                   Judged& judged) {
   const Measurement* before = typical_of(base);
   const Measurement* after = typical_of(changed);
   if (const Measurement* shown = after != nullptr ? after : before)
     judged.launches = shown->launches();
   if (before == nullptr || after == nullptr) return;
-  const Explainer explainer(of_base, of_changed, judged);
   std::multimap<double, std::string, std::greater<>> by_time;
   const std::vector<Pair> kernels = pair_up(before->kernels, after->kernels);
   for (const Pair& pair : kernels) {
     list_changed_launch(pair, judged);
-    by_time.emplace(pair.nanoseconds_apart(), explainer.of_kernel(pair, kernels.size() == 1));
+    by_time.emplace(pair.nanoseconds_apart(),
+                    kernel_change(pair, kernels.size() == 1, widths_in, judged));
   }
   if (lists_transfers(*before) && lists_transfers(*after)) {
     for (const Pair& pair : pair_up(before->transfers, after->transfers))
-      by_time.emplace(pair.nanoseconds_apart(), Explainer::of_transfer(pair));
+      by_time.emplace(pair.nanoseconds_apart(), transfer_change(pair));
   }
   std::vector<std::string> differences;
   for (const auto& [nanoseconds, text] : by_time) {

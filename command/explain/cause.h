@@ -8,13 +8,13 @@
 
 namespace warpwatch {
 
-// Of the kernel of a run whose code has that hash; empty if its code is not at hand.
-using Disassembly = std::function<std::optional<AccessWidths>(const std::string& code_hash)>;
+// Of a kernel of the base (side 0) or the new side; empty if its code is not at hand.
+using Disassembly = std::function<std::optional<AccessWidths>(size_t side, const KernelLaunch&)>;
 
 // Fills in the cause, the launches, and the kernels that went and came. Call it once the verdict is
 // known.
-void explain_cause(const Series& base, const Series& changed, const Disassembly& of_base,
-                   const Disassembly& of_changed, Judged& judged);
+void explain_cause(const Series& base, const Series& changed, const Disassembly& widths_in,
+                   Judged& judged);
 
 // The autotuned benchmarks of the rows that got slower on another kernel, and lack one's result.
 std::vector<std::string> wanted_autotunings(const Comparison& comparison);

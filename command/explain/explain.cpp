@@ -87,10 +87,9 @@ std::vector<FamilyMean> family_means(const std::vector<Judged>& benchmarks) {
 Comparison compare(const Run& base, const Run& changed, const JudgeOptions& options) {
   const std::vector<Aligned> benchmarks = align({&base, &changed});
   Comparison comparison = judge(base, changed, benchmarks, options);
-  const auto disassembly_of = [&](const Run& run) -> Disassembly {
-    return [&](const std::string& hash) {
-      return options.disassemble ? options.disassemble(run, hash) : std::nullopt;
-    };
+  const auto widths_in = [&](size_t side, const KernelLaunch& kernel) {
+    return options.disassemble ? options.disassemble(side == 0 ? base : changed, kernel.code_hash)
+                               : std::nullopt;
   };
   const bool is_gate = !changed.settings(keys::kGate).empty();
   for (Judged& each : comparison.benchmarks) {
@@ -102,7 +101,7 @@ Comparison compare(const Run& base, const Run& changed, const JudgeOptions& opti
     explain_outputs(Outputs(sides[0]), Outputs(sides[1]), each.reasons);
     explain_labels(sides, each);
     explain_clock(sides, options.metric, each);
-    explain_cause(sides[0], sides[1], disassembly_of(base), disassembly_of(changed), each);
+    explain_cause(sides[0], sides[1], widths_in, each);
   }
   account_for_total(benchmarks, comparison);
   for (const char* load : {kBurst, kSustained}) {

@@ -22,10 +22,8 @@ std::vector<std::string> visible_cards(Child::Seconds patience) {
     cards = split(chosen, ',');
   } else {
     Child child({{"nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"}});
-    const auto exit = child.wait(patience);
-    if (!exit || !exit->succeeded())
-      throw InputError("nvidia-smi cannot list the cards: " +
-                       describe_ending(child, exit, patience));
+    const Ending ending = await(child, patience);
+    if (!ending.is_good()) throw InputError("nvidia-smi cannot list the cards: " + ending.words);
     cards = split(child.output(), '\n');
   }
   for (std::string& card : cards) card = std::string(trim(card));

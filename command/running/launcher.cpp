@@ -57,8 +57,7 @@ class ProgramLauncher final : public Launcher {
   ProgramLauncher(Command command, Patience& patience, ReadOptions reading)
       : command_(std::move(command)), patience_(patience), reading_(std::move(reading)) {}
 
-  [[nodiscard]] std::vector<std::string> flags_for(
-      const std::vector<std::string>& names) const override {
+  [[nodiscard]] std::vector<std::string> flags_for(const Names& names) const override {
     return {filter_flag(names)};
   }
 
@@ -66,61 +65,46 @@ class ProgramLauncher final : public Launcher {
     Command listing = command_;
     listing.arguments.emplace_back("--benchmark_list_tests=true");
     Child child(listing);
-    const Wait wait = await(child, patience_.timeout, patience_.timeout);
-    if (!wait.exit || wait.exit->signal != 0)
-      return {.trouble =
-                  describe_ending(child, wait.exit, wait.limit) + " before its first benchmark"};
-    if (!wait.exit->succeeded() && is_nvbench(child))
+    const Ending ending = await(child, patience_.timeout);
+    if (!ending.exit || ending.exit->signal != 0)
+      return {.trouble = ending.words + " before its first benchmark"};
+    if (!ending.is_good() && is_nvbench(child))
       return {.successor = make_nvbench_launcher(command_, patience_, reading_)};
     Listing listed{names_in(child.output())};
     listed_ = listed.names.size();
-    if (wait.exit->succeeded() && listed_ > 0) return listed;
-    throw InputError(fmt::format("{} lists no benchmarks: {}", command_.arguments[0],
-                                 describe_ending(child, wait.exit, wait.limit)));
+    if (ending.is_good() && listed_ > 0) return listed;
+    throw InputError(command_.arguments[0] + " lists no benchmarks: " + ending.words);
   }
 
-  Launched launch(const std::optional<std::vector<std::string>>& names) override {
+  Launched launch(const std::optional<Names>& names) override {
     fs::remove(output());
     Command command = command_;
     if (names) command.arguments.push_back(filter_flag(*names));
     command.arguments.insert(command.arguments.end(), {"--benchmark_out=" + output().string(),
                                                        "--benchmark_out_format=json"});
     Child child(command);
-    const Child::Seconds between_rows =
-        std::max(patience_.timeout,
-                 kSilenceOverHealthy * patience_.healthy_silence.value_or(Child::Seconds(0)));
-    const Wait wait =
-        await(child, between_rows,
-              patience_.healthy_silence ? between_rows
-                                        : wait_for_first_row(names ? names->size() : listed_));
+    const auto [exit, words, silence] = await_rows(child, names ? names->size() : listed_);
     Launched launched = read_output();
-    launched.ending = describe_ending(child, wait.exit, wait.limit);
-    const bool exited = wait.exit && wait.exit->signal == 0 && wait.exit->code < kFirstSignalStatus;
+    launched.ending = words;
+    const bool exited = exit && exit->signal == 0 && exit->code < kFirstSignalStatus;
     // For a filter that matches nothing, the stock main exits 0 with no rows, and bench exits 2.
-    if (exited && !launched.began && (wait.exit->code == 0 || wait.exit->code == 2)) {
+    if (exited && !launched.began && (exit->code == 0 || exit->code == 2)) {
       launched.complete = true;
       return launched;
     }
     if (exited && !launched.began)
       launched.ending += fmt::format(", and wrote nothing to {}", output().string());
     launched.sound = launched.complete && exited &&
-                     (wait.exit->code == 0 ||
+                     (exit->code == 0 ||
                       std::ranges::any_of(launched.process.measurements, explains_exit_status));
     if (launched.sound) {
-      patience_.healthy_silence =
-          std::max(patience_.healthy_silence.value_or(wait.silence), wait.silence);
-      launched.context[keys::kSilence] = fmt::format("{:.1f}", wait.silence.count());
+      patience_.healthy_silence = std::max(patience_.healthy_silence.value_or(silence), silence);
+      launched.context[keys::kSilence] = fmt::format("{:.1f}", silence.count());
     }
     return launched;
   }
 
  private:
-  struct Wait {
-    std::optional<Exit> exit;   // Empty if it hung.
-    Child::Seconds silence{0};  // The longest time without a new result.
-    Child::Seconds limit{0};
-  };
-
   [[nodiscard]] fs::path output() const { return folder_.path() / "results.json"; }
 
   // Some programs write all their rows at the end, as Google Benchmark does when it interleaves.
@@ -133,31 +117,21 @@ class ProgramLauncher final : public Launcher {
            static_cast<double>(interleaves ? benchmarks : std::min(benchmarks, kMostTimeouts));
   }
 
-  Wait await(Child& child, Child::Seconds between_rows, Child::Seconds for_first_row) const {
-    child.close_input();
-    Wait wait{.limit = between_rows};
-    auto last_progress = SteadyClock::now();
-    std::uintmax_t last_size = 0;
-    while (true) {
-      wait.exit = child.wait(std::chrono::milliseconds(50));
-      throw_if_interrupted();
-      const Child::Seconds silence = SteadyClock::now() - last_progress;
-      wait.silence = std::max(wait.silence, silence);
-      if (wait.exit) return wait;
-      // The file grows with every benchmark. Printing is no sign of progress: a stuck loop can
-      // print.
-      std::error_code missing;
-      const auto size = fs::file_size(output(), missing);
-      if (std::exchange(last_size, size) != size) {
-        last_progress = SteadyClock::now();
-        wait.limit = between_rows;
-      } else if (silence > wait.limit) {
-        if (wait.limit >= for_first_row || !read_output().rows.empty()) return wait;
-        wait.limit = for_first_row;
-        fmt::print(stderr, "No result yet from {}; it may write late, so it gets {:g} s\n",
-                   printable(command_.arguments[0]), wait.limit.count());
-      }
-    }
+  Ending await_rows(Child& child, size_t benchmarks) const {
+    const Child::Seconds between_rows =
+        std::max(patience_.timeout,
+                 kSilenceOverHealthy * patience_.healthy_silence.value_or(Child::Seconds(0)));
+    // The file grows with every benchmark. Printing is no sign of progress: a stuck loop can print.
+    std::error_code missing;
+    const auto size = [&] { return fs::file_size(output(), missing); };
+    return await(child, between_rows, size, [&] {
+      const Child::Seconds limit = wait_for_first_row(benchmarks);
+      if (patience_.healthy_silence || limit <= between_rows || !read_output().rows.empty())
+        return between_rows;
+      fmt::print(stderr, "No result yet from {}; it may write late, so it gets {:g} s\n",
+                 printable(command_.arguments[0]), limit.count());
+      return limit;
+    });
   }
 
   // As much as was written.
@@ -169,10 +143,7 @@ class ProgramLauncher final : public Launcher {
     if (documents.empty()) return written;
     const Json json = Json::parse(documents[0].text, nullptr, false);
     if (!json.is_object() || !json.value(keys::kRows, Json()).is_array()) return written;
-    if (json.value(keys::kContext, Json()).is_object()) written.context = json[keys::kContext];
-    written.rows = json[keys::kRows];
-    written.process =
-        processes_in(documents[0], "the results of " + command_.arguments[0], reading_).at(0);
+    written.take(json, command_, reading_);
     // What it did not reach is run again, so the process itself lacks nothing.
     written.complete = std::exchange(written.process.finished, true) && !documents[0].truncated;
     return written;
@@ -198,18 +169,38 @@ std::string pattern_for(const std::string& name) {
 
 }  // namespace
 
-std::string describe_ending(const Child& child, const std::optional<Exit>& exit,
-                            Child::Seconds limit) {
-  if (!exit) return fmt::format("the program hung for {:.4g} s (--timeout)", limit.count());
+Ending await(Child& child, Child::Seconds limit, const std::function<uint64_t()>& progress,
+             const std::function<Child::Seconds()>& extend) {
+  child.close_input();
+  Ending ending;
+  Child::Seconds allowed = limit;
+  auto since = SteadyClock::now();
+  for (uint64_t reached = 0; !ending.exit;) {
+    ending.exit = child.wait(std::chrono::milliseconds(50));
+    if (interrupted != 0) throw Interrupted();
+    const Child::Seconds silence = SteadyClock::now() - since;
+    ending.silence = std::max(ending.silence, silence);
+    if (const uint64_t now = progress ? progress() : 0; std::exchange(reached, now) != now) {
+      since = SteadyClock::now();
+      allowed = limit;
+    } else if (!ending.exit && silence > allowed) {
+      if (extend && allowed == limit) allowed = extend();
+      if (silence > allowed)
+        return {.words = fmt::format("the program hung for {:.4g} s (--timeout)", allowed.count())};
+    }
+  }
   // Through a terminal, errors come on standard output.
-  std::string words = child.last_error_line();
-  if (words.empty()) words = last_line(child.output());
-  return fmt::format("the program {}{}", exit->describe(),
-                     words.empty() ? "" : fmt::format(" after \"{}\"", to_utf8(words)));
+  std::string said = child.last_error_line();
+  if (said.empty()) said = last_line(child.output());
+  ending.words = fmt::format("the program {}{}", ending.exit->describe(),
+                             said.empty() ? "" : fmt::format(" after \"{}\"", to_utf8(said)));
+  return ending;
 }
 
-void throw_if_interrupted() {
-  if (interrupted != 0) throw Interrupted();
+void Launched::take(const Json& results, const Command& of, const ReadOptions& reading) {
+  if (results.value(keys::kContext, Json()).is_object()) context = results[keys::kContext];
+  rows = results[keys::kRows];
+  process = processes_in({dump(results)}, "the results of " + of.arguments[0], reading).at(0);
 }
 
 void catch_interrupts() {
@@ -231,8 +222,8 @@ std::unique_ptr<Launcher> make_launcher(Command command, Patience& patience,
   return std::make_unique<ProgramLauncher>(std::move(command), patience, reading);
 }
 
-std::vector<std::vector<std::string>> split_for_filters(const std::vector<std::string>& names) {
-  std::vector<std::vector<std::string>> groups;
+std::vector<Names> split_for_filters(const Names& names) {
+  std::vector<Names> groups;
   size_t bytes = 0;
   for (const std::string& name : names) {
     const size_t size = pattern_for(name).size() + 1;
@@ -246,7 +237,7 @@ std::vector<std::vector<std::string>> split_for_filters(const std::vector<std::s
   return groups;
 }
 
-std::string filter_flag(const std::vector<std::string>& names) {
+std::string filter_flag(const Names& names) {
   std::vector<std::string> escaped(names.size());
   std::ranges::transform(names, escaped.begin(), pattern_for);
   return fmt::format("--benchmark_filter=^({})$", fmt::join(escaped, "|"));

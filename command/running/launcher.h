@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -12,22 +13,32 @@
 
 namespace warpwatch {
 
+using Names = std::vector<std::string>;
+
 struct Interrupted : std::runtime_error {
   Interrupted() : runtime_error("interrupted") {}
 };
 
 // From here on Ctrl-C, SIGTERM and SIGHUP make a running launch throw Interrupted.
 void catch_interrupts();
-void throw_if_interrupted();
 
-// In words, with the last that it said. No `exit` means that it hung for `limit`.
-std::string describe_ending(const Child& child, const std::optional<Exit>& exit,
-                            Child::Seconds limit);
+struct Ending {
+  std::optional<Exit> exit;   // Empty if it hung.
+  std::string words;          // With the last that it said.
+  Child::Seconds silence{0};  // Its longest time without progress.
+
+  [[nodiscard]] bool is_good() const { return exit && exit->succeeded(); }
+};
+
+// The child has hung once `progress` has not changed for `limit`, or for as long as `extend` then
+// allows. Throws Interrupted.
+Ending await(Child& child, Child::Seconds limit, const std::function<uint64_t()>& progress = {},
+             const std::function<Child::Seconds()>& extend = {});
 
 class Launcher;
 
 struct Listing {
-  std::vector<std::string> names;
+  Names names;
   std::string trouble;  // How it crashed or hung, if it did.
   // Set in place of both if the program has turned out to need another launcher.
   std::shared_ptr<Launcher> successor;
@@ -43,6 +54,9 @@ struct Launched {
   Json context = Json::object();
   Json rows = Json::array();
   Process process;
+
+  // Fills in those three from Google Benchmark's JSON. Throws InputError.
+  void take(const Json& results, const Command& of, const ReadOptions& reading);
 };
 
 // Starts the processes of a benchmark program. Tests and the replay of recordings have fakes.
@@ -52,13 +66,12 @@ class Launcher {
   // Whether it can run some of its benchmarks without the others.
   [[nodiscard]] virtual bool can_select() const { return true; }
   // The arguments with which the program runs only these; none if there are no such.
-  [[nodiscard]] virtual std::vector<std::string> flags_for(
-      const std::vector<std::string>& /*names*/) const {
+  [[nodiscard]] virtual std::vector<std::string> flags_for(const Names& /*names*/) const {
     return {};
   }
   virtual Listing list() = 0;
   // Runs these names, or all. Throws InputError if the program refuses, and Interrupted.
-  virtual Launched launch(const std::optional<std::vector<std::string>>& names) = 0;
+  virtual Launched launch(const std::optional<Names>& names) = 0;
 };
 
 // How long a process may write no result before it counts as hung. The sides of a gate share one.
@@ -74,7 +87,7 @@ std::unique_ptr<Launcher> make_launcher(Command command, Patience& patience,
                                         const ReadOptions& reading);
 
 // Groups of `names` whose filters are short enough for an argument and for std::regex.
-std::vector<std::vector<std::string>> split_for_filters(const std::vector<std::string>& names);
-std::string filter_flag(const std::vector<std::string>& names);
+std::vector<Names> split_for_filters(const Names& names);
+std::string filter_flag(const Names& names);
 
 }  // namespace warpwatch

@@ -5,15 +5,12 @@
 #include <algorithm>
 #include <set>
 
-#include "command/formats/benchmark_json.h"
 #include "command/formats/nvbench_json.h"
 #include "support/files.h"
 #include "support/input_error.h"
 
 namespace warpwatch {
 namespace {
-
-using Words = std::vector<std::string>;
 
 class NvbenchLauncher final : public Launcher {
  public:
@@ -27,10 +24,10 @@ class NvbenchLauncher final : public Launcher {
     });
   }
 
-  [[nodiscard]] Words flags_for(const Words& names) const override {
-    Words flags;
-    std::set<Words> seen;
-    for (const std::string& name : can_select() ? names : Words()) {
+  [[nodiscard]] Names flags_for(const Names& names) const override {
+    Names flags;
+    std::set<Names> seen;
+    for (const std::string& name : can_select() ? names : Names()) {
       const auto selection = whole_.selections.find(name);
       if (selection != whole_.selections.end() && seen.insert(selection->second).second)
         flags.insert(flags.end(), selection->second.begin(), selection->second.end());
@@ -51,23 +48,25 @@ class NvbenchLauncher final : public Launcher {
     return listing;
   }
 
-  Launched launch(const std::optional<Words>& names) override {
+  Launched launch(const std::optional<Names>& names) override {
     if (auto first = std::exchange(first_, std::nullopt)) return *first;
-    return run(flags_for(names.value_or(Words())));
+    return run(flags_for(names.value_or(Names())));
   }
 
  private:
-  Launched run(const Words& flags) {
+  Launched run(const Names& flags) {
     const TemporaryFolder folder;
     const std::string output = folder.path() / "results.json";
     Command command = command_;
     command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
     command.arguments.insert(command.arguments.end(), {"--json", output, "--markdown", "stdout"});
     Child child(command);
-    const std::optional<Exit> exit = await(child);
-    Launched launched{.ending = describe_ending(child, exit, patience_.timeout)};
-    if (!exit || !exit->succeeded()) {
-      refused_ = exit && exit->signal == 0 && is_nvbench(child);
+    // It writes its results only at the end, but logs each state as it starts it.
+    const Ending ending =
+        await(child, patience_.timeout, [&] { return child.output().rfind("Run:"); });
+    Launched launched{.ending = ending.words};
+    if (!ending.is_good()) {
+      refused_ = ending.exit && ending.exit->signal == 0 && is_nvbench(child);
       launched.sound = launched.began = launched.complete = false;
       return launched;
     }
@@ -75,25 +74,8 @@ class NvbenchLauncher final : public Launcher {
     const NvbenchResults results =
         read_nvbench({read_text(output, kMostFileBytes)}, source, whole_.names_devices);
     if (flags.empty()) whole_ = results;
-    launched.context = results.document[keys::kContext];
-    launched.rows = results.document[keys::kRows];
-    launched.process = processes_in({dump(results.document)}, source, reading_).at(0);
+    launched.take(results.document, command_, reading_);
     return launched;
-  }
-
-  // It writes its results only at the end, but logs each state as it starts it.
-  [[nodiscard]] std::optional<Exit> await(Child& child) const {
-    child.close_input();
-    auto last_start = std::chrono::steady_clock::now();
-    for (size_t read = 0; std::chrono::steady_clock::now() - last_start < patience_.timeout;) {
-      const auto exit = child.wait(std::chrono::milliseconds(50));
-      throw_if_interrupted();
-      if (exit) return exit;
-      if (child.output().find("Run:", std::exchange(read, child.output().size())) !=
-          std::string::npos)
-        last_start = std::chrono::steady_clock::now();
-    }
-    return std::nullopt;
   }
 
   Command command_;

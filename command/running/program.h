@@ -12,8 +12,6 @@
 
 namespace warpwatch {
 
-using Names = std::vector<std::string>;
-
 // Runs a benchmark program round after round, and turns its crashes and hangs into failures of the
 // benchmarks that caused them.
 class Program {

@@ -3,7 +3,6 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
-#include "command/formats/benchmark_json.h"
 #include "command/formats/trace_results.h"
 #include "schema/trace.h"
 #include "support/input_error.h"
@@ -45,24 +44,14 @@ class TraceLauncher final : public Launcher {
   [[nodiscard]] bool can_select() const override { return false; }
   Listing list() override { return {{kTraceTotal}}; }
 
-  Launched launch(const std::optional<std::vector<std::string>>& /*names*/) override {
+  Launched launch(const std::optional<Names>& /*names*/) override {
     const TracedRun run(command_, range_);
     Child child(run.command());
-    child.close_input();
-    std::optional<Exit> exit;
-    while (!exit && fs::file_time_type::clock::now() - run.last_progress() < patience_.timeout) {
-      exit = child.wait(std::chrono::milliseconds(50));
-      throw_if_interrupted();
-    }
-    Launched launched{.ending = describe_ending(child, exit, patience_.timeout),
-                      .sound = exit && exit->succeeded()};
+    const Ending ending = await(child, patience_.timeout, [&] { return run.progress(); });
+    Launched launched{.ending = ending.words, .sound = ending.is_good()};
     // A part of a run is no measure of it.
     if (!launched.sound) return launched;
-    const Json results = run.results(true);
-    launched.context = results[keys::kContext];
-    launched.rows = results[keys::kRows];
-    launched.process =
-        processes_in({dump(results)}, "the trace of " + command_.arguments[0], reading_).at(0);
+    launched.take(run.results(true), command_, reading_);
     if (launched.process.finished) return launched;
     return {.ending = "a process that used the GPU was killed, or outlived the program",
             .sound = false};
@@ -97,7 +86,9 @@ TracedRun::TracedRun(Command command, std::string range)
   command_.environment[kTraceRangeVariable] = range_;
 }
 
-fs::file_time_type TracedRun::last_progress() const { return fs::last_write_time(folder_.path()); }
+uint64_t TracedRun::progress() const {
+  return fs::last_write_time(folder_.path()).time_since_epoch().count();
+}
 
 Json TracedRun::results(bool ended_well) const {
   std::vector<Json> processes;

@@ -1,8 +1,6 @@
 // Running an unmodified program with the tracer loaded into it.
 #pragma once
 
-#include <filesystem>
-
 #include "command/running/launcher.h"
 #include "support/files.h"
 
@@ -20,7 +18,7 @@ class TracedRun {
 
   [[nodiscard]] const Command& command() const { return command_; }
   // It changes while the program does work on the card.
-  [[nodiscard]] std::filesystem::file_time_type last_progress() const;
+  [[nodiscard]] uint64_t progress() const;
   // Throws InputError if nothing was traced.
   [[nodiscard]] Json results(bool ended_well) const;
 

@@ -132,11 +132,9 @@ void add_timeout(CLI::App& command, Child::Seconds& patience) {
 }
 
 JudgeOptions judge_options(const JudgingFlags& flags) {
-  JudgeOptions options{
-      .metric = metric_from(flags),
-      .filter = Pattern::filter(flags.filter),
-      .disassemble = [tool = std::make_shared<Disassembler>()](
-                         const Run& run, const std::string& hash) { return (*tool)(run, hash); }};
+  JudgeOptions options{.metric = metric_from(flags),
+                       .filter = Pattern::filter(flags.filter),
+                       .disassemble = Disassembler()};
   const std::string policy =
       flags.policy.empty() && fs::exists(kDefaultPolicy) ? kDefaultPolicy : flags.policy;
   if (!policy.empty()) options.policy = parse_policy(read_text(policy, kMostPolicyBytes), policy);

@@ -64,7 +64,7 @@ int main(int argc, char** argv) {
   for (std::string pair; std::getline(pairs, pair, ';');)
     add(pair.substr(0, pair.rfind('=')), pair.substr(pair.rfind('=') + 1));
   for (int i = 0; i < std::stoi(setting("SUBJECT_MANY", "0")); ++i) {
-    add("Many<with.a(long)[name]>/" + std::string(50, 'x') + std::to_string(i),
+    add(std::to_string(i) + "<with.a(long)[name]>/" + std::string(54, 'x'),
         setting("SUBJECT_NOISE", "1") == "0" ? "110" : "noisy");
   }
   benchmark::Initialize(&argc, argv);

@@ -68,12 +68,13 @@ inEachBrowser("a comparison", (view, browser) => {
   test("gives no plain PASS when benchmarks stopped running", async () => {
     const all = Object.fromEntries(Array.from({ length: 60 }, (_, i) => [`b${i}`, 100]));
     const skipped = Object.fromEntries(Object.keys(all).map((name) => [name, { skipped: true }]));
-    for (const rows of [{ b0: 100 }, { ...skipped, b0: 100 }]) {
-      await view([results(all), results(rows)], async (page) => {
-        assert.equal(await text(page, "h1"), "PASS, but 59 of 60 benchmarks stopped running");
-        assert.equal(await tone(page), "verdict doubt");
-      });
-    }
+    await view([results(all), results({ b0: 100 })], async (page) => {
+      assert.equal(await text(page, "h1"), "PASS, but 59 of 60 benchmarks stopped running");
+      assert.equal(await tone(page), "verdict doubt");
+    });
+    await view([results(all), results({ ...skipped, b0: 100 })], async (page) =>
+      assert.match(await text(page, "header"), /^FAIL.*59 benchmarks stopped running/s),
+    );
     const steady = recording([all, all, all]);
     await view([steady, steady], async (page) => assert.equal(await tone(page), "verdict pass"));
   });

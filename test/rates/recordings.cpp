@@ -19,6 +19,13 @@ warpwatch::Run read_recording(const std::filesystem::path& path) {
     std::erase_if(process.measurements, [](const Measurement& each) {
       return each.name.starts_with("Alloc/malloc/bytes:4294967296/");
     });
+    // Copying what only explains a verdict would take most of the tests' time.
+    for (Measurement& each : process.measurements) {
+      if (!each.kernels.empty()) each.kernels = {{.launches = each.launch_count()}};
+      each.transfers = {};
+      each.parts.axes = {};
+      each.output_hash = {};
+    }
   }
   return made;
 }
@@ -30,9 +37,9 @@ const std::vector<warpwatch::Run>& recordings() {
     const char* chosen = std::getenv("WARPWATCH_RECORDINGS");
     std::vector<std::string> paths = split(chosen == nullptr ? "" : chosen, ':');
     if (chosen == nullptr) {
-      paths = {source("examples/recordings/h100-d.json.xz"),
-               source("examples/recordings/h100-e.json.xz"),
-               source("examples/recordings/h100-f.json.xz")};
+      paths.clear();
+      for (const char letter : {'d', 'e', 'f', 'g'})
+        paths.push_back(source(fmt::format("examples/recordings/h100-{}.json.xz", letter)));
     }
     std::vector<warpwatch::Run> runs(paths.size());
     std::ranges::transform(paths, runs.begin(), read_recording);
