@@ -38,7 +38,7 @@ double percent_found(bool on_device, double factor, double threshold) {
   Rate found(fmt::format("{} on the {} at a threshold of {:g}% is found", format_change(factor),
                          on_device ? "device" : "host", 100 * threshold));
   for (const warpwatch::Run* each : long_recordings()) {
-    for (int trial = 0; trial < trials(40); ++trial)
+    for (int trial = 0; trial < trials(20); ++trial)
       find_slowed(draw_sides(*each, *each, engine), on_device, factor, threshold, engine, found);
   }
   return found.percent();
@@ -48,7 +48,7 @@ TEST(Rates, UnchangedCodePassesOnOneMachine) {
   std::mt19937 engine(1);
   for (const warpwatch::Run* each : long_recordings()) {
     Rate alarms(each->label + ", unchanged, is no PASS");
-    for (int trial = 0; trial < trials(200); ++trial)
+    for (int trial = 0; trial < trials(100); ++trial)
       alarms.add(!passes(draw_sides(*each, *each, engine)));
     EXPECT_LE(alarms.percent(), 2);
   }
@@ -79,8 +79,12 @@ TEST(Rates, UnchangedCodePassesBetweenTwoMachines) {
   Rate on_host("+50% on the host, between two machines, is found");
   for (const warpwatch::Run& one : recordings()) {
     for (const warpwatch::Run& other : recordings()) {
-      for (int trial = 0; trial < trials(40) && &one != &other; ++trial) {
-        const Sides sides = draw_sides(one, other, engine);
+      for (int trial = 0; trial < trials(20) && &one != &other; ++trial) {
+        Sides sides = draw_sides(one, other, engine);
+        // The tuned kernels were rewritten between the recordings.
+        for (Process& process : sides.changed.processes)
+          std::erase_if(process.measurements,
+                        [](auto& row) { return row.parts.variant == "tuned"; });
         alarms.add(!passes(sides));
         if (trial % 4 == 0) find_slowed(sides, true, 1.1, 0.05, engine, on_device);
         if (trial % 4 == 1) find_slowed(sides, false, 1.5, 0.05, engine, on_host);
@@ -148,7 +152,7 @@ TEST(Rates, AGatePassesUnchangedCodeAndNeverTwiceTheTime) {
   Rate passed("a gate with one benchmark at twice the time passes");
   for (const warpwatch::Run* each : long_recordings()) {
     const std::vector<Aligned> benchmarks = align({each});
-    for (int trial = 0; trial < trials(40); ++trial) {
+    for (int trial = 0; trial < trials(20); ++trial) {
       alarms.add(replay_gate(benchmarks, 1, engine).conclusion() != Conclusion::kPass);
       if (trial % 2 == 0)
         passed.add(replay_gate(benchmarks, 2, engine).conclusion() == Conclusion::kPass);

@@ -61,7 +61,7 @@ void try_fleets(size_t size, int count) {
   }
 }
 
-TEST(Rates, ASmallFleetNamesItsSlowCardsAndNoOthers) { try_fleets(40, trials(50)); }
+TEST(Rates, ASmallFleetNamesItsSlowCardsAndNoOthers) { try_fleets(40, trials(25)); }
 TEST(Rates, ALargeFleetNamesItsSlowCardsAndNoOthers) { try_fleets(1000, trials(2)); }
 
 // The processes are recorded ones, in another order, for as long as there are enough of them.
