@@ -27,7 +27,8 @@ void look_for_large(const Evidence& evidence, const Estimated& estimate, const M
   const auto [best, worst] = std::ranges::minmax(estimate.base_values, {}, badness);
   const double ordinary =
       badness(worst) + (metric.higher_is_better ? -evidence.excused.least : evidence.excused.most);
-  const double large = std::max(std::log1p(evidence.limits.inconclusive_from), estimate.limit);
+  const double large =
+      std::max({std::log1p(evidence.limits.inconclusive_from), estimate.limit, estimate.by_chance});
   const auto count = static_cast<double>(estimate.changed_values.size());
   double outliers = 0;
   double mean = 0;  // Over the base's worst. The arithmetic mean is what they cost in use.
@@ -95,7 +96,8 @@ Decision decide(const Evidence& evidence, const Estimated& estimate, const Metri
   fails = has(Effect::kFails) && !has(Effect::kPardons);
   open = is_doubtful && !fails && !has(Effect::kPardons);
   looks_unchanged = verdict == Verdict::kUnsure && !is_doubtful && !reasons.has(why::kOutliers) &&
-                    std::abs(estimate.worsening) <= std::max(estimate.limit, estimate.margin);
+                    std::abs(estimate.worsening) <=
+                        std::max({estimate.limit, estimate.margin, estimate.by_chance});
   return decision;
 }
 

@@ -17,6 +17,8 @@ constexpr size_t kFewestProcesses = 6;
 constexpr size_t kFewestForPrior = 10;
 // A single run on a CPU has to differ by this much noise to raise an alarm.
 constexpr double kLoneCpuDeviation = 0.025;
+// How much better than all the others a lone process can be.
+constexpr double kLoneLuck = 0.3;
 
 using Field = double Measurement::*;
 
@@ -154,7 +156,8 @@ double beyond_excuse(const Difference& found, const Range& excused, const Metric
 void try_capped(const Test& test, const Variance& prior, double alpha, const Metric& metric,
                 Estimated& estimate) {
   const Evidence& evidence = *test.evidence;
-  const double large = std::max(estimate.limit, 1.5 * std::log1p(evidence.limits.threshold));
+  const double large =
+      std::max({estimate.limit, estimate.by_chance, 1.5 * std::log1p(evidence.limits.threshold)});
   if (estimate.significant || estimate.worsening < large) return;
   for (const double cap : test.changed) {
     Test capped = test;
@@ -168,6 +171,26 @@ void try_capped(const Test& test, const Variance& prior, double alpha, const Met
     return estimate.reasons.add(evidence.paired ? why::kAlwaysWorse : why::kCapped,
                                 std::exp(found.estimate));
   }
+}
+
+// The deviation that covers the gap between a time's two levels, as measured on reruns.
+double deviation_of_levels(const Measurement& example) {
+  if (example.timing == Timing::kLink && example.value < 100e3) return 0.33;
+  if (example.is_jumpy()) return 0.19;
+  return example.is_short() ? 0.05 : 0.02;
+}
+
+// A third process makes a chance gap smaller, and further ones only make it rarer.
+double apart_by_chance(const Test& test, double alpha, double worsening) {
+  const size_t base = test.evidence->base.size();
+  const size_t changed = test.evidence->changed.size();
+  if (!test.evidence->wary || std::min(base, changed) >= kToShowLevels) return 0;
+  const double deviation = std::max(deviation_of_levels(*test.evidence->base.representative),
+                                    test.noise_is_assumed ? test.least_deviation : 0);
+  const double weight = 2 / static_cast<double>(std::min({base, changed, size_t{3}}));
+  const bool lone_is_better = (worsening > 0 ? base : changed) == 1 && base != changed;
+  return std::max(Difference{0, {deviation * deviation, INFINITY}, weight}.margin(alpha),
+                  lone_is_better ? kLoneLuck : 0);
 }
 
 // `alone` is the error rate of one interval, and `among_all` that of each alarm in the suite.
@@ -185,7 +208,8 @@ void answer(const Test& test, const Variance& prior, double alone, double among_
   if (test.noise_is_assumed && evidence.base.representative->lone_cpu_time)
     found.variance.value = std::max(found.variance.value, kLoneCpuDeviation * kLoneCpuDeviation);
   const double alpha = test.noise_is_assumed ? alone : among_all;
-  estimate.significant = found.p_value(estimate.worsening) < alpha;
+  estimate.significant = found.p_value(estimate.worsening) < alpha &&
+                         std::abs(estimate.worsening) > estimate.by_chance;
   try_capped(test, prior, alpha, metric, estimate);
 
   const bool is_beyond =
@@ -195,8 +219,8 @@ void answer(const Test& test, const Variance& prior, double alone, double among_
   estimate.high = std::exp(shown.estimate + margin);
   // The machine may also have hidden a worsening.
   const double hidden = metric.higher_is_better ? evidence.excused.most : -evidence.excused.least;
-  estimate.could_miss =
-      std::exp(std::max(estimate.limit, metric.worsening(shown.estimate) + hidden + margin));
+  estimate.could_miss = std::exp(std::max(
+      {estimate.limit, estimate.by_chance, metric.worsening(shown.estimate) + hidden + margin}));
 }
 
 }  // namespace
@@ -231,8 +255,11 @@ std::vector<Estimated> estimate(const std::vector<Evidence>& benchmarks, const M
   }
   const double alone = kErrorRate / looks;
   const double among_all = level_for_each(std::move(chances), alone);
-  for (const auto& [test, each] : tests)
+  for (const auto& [test, each] : tests) {
+    each->by_chance = apart_by_chance(test, alone / static_cast<double>(tests.size()),
+                                      metric.worsening(each->ratio - 1));
     answer(test, priors[kind_of(test)], alone, among_all, metric, *each);
+  }
   return estimates;
 }
 

@@ -19,6 +19,9 @@ struct JudgeOptions {
   int looks = 1;
   // Processes of one round are a pair, although the sides did not run in turn.
   bool paired = false;
+  // Nobody chose these two sides, or can rerun them. So an alarm has to be larger than what few
+  // processes differ by when they land on different levels.
+  bool wary = false;
   std::function<std::optional<AccessWidths>(const Run&, const std::string& code_hash)> disassemble;
 };
 

@@ -101,28 +101,6 @@ std::string range_of_counts(const std::vector<Judged>& benchmarks,
   return least >= most ? fmt::to_string(most) : fmt::format("{} to {}", least, most);
 }
 
-// Of a trace, the total says what could have been missed.
-bool could_miss(const Judged& each) {
-  return each.could_miss > 0 && each.verdict != Verdict::kSlower && each.role != Role::kTracePart;
-}
-
-std::string could_have_missed(const Comparison& comparison, const Judged& blindest) {
-  std::vector<double> factors;
-  for (const Judged& each : comparison.benchmarks) {
-    if (could_miss(each)) factors.push_back(each.could_miss);
-  }
-  const auto size = [](double factor) {
-    return factor < kTooWide ? "up to " + format_change(factor) : "any size";
-  };
-  const std::string start = fmt::format("It could have missed a {} of {}",
-                                        comparison.metric.is_time() ? "slowdown" : "worsening",
-                                        size(blindest.could_miss));
-  const std::string typical = size(median(factors));
-  if (factors.size() > 1 && start.ends_with(typical)) return start + ".";
-  return fmt::format("{} in {}{}.", start, blindest.name,
-                     factors.size() > 2 ? "; in half of the benchmarks, of " + typical : "");
-}
-
 }  // namespace
 
 std::string format_change(double ratio) {
@@ -164,13 +142,30 @@ std::string evidence_of(const Comparison& comparison) {
   return text;
 }
 
-const Judged* blindest_of(const Comparison& comparison) {
-  const Judged* found = nullptr;
+std::vector<Blindness> blindness_of(const Comparison& comparison) {
+  std::vector<Blindness> all;
   for (const Judged& each : comparison.benchmarks) {
-    if (could_miss(each) && (found == nullptr || each.could_miss > found->could_miss))
-      found = &each;
+    // Of a trace, the total says what could have been missed.
+    if (each.could_miss > 0 && each.verdict != Verdict::kSlower && each.role != Role::kTracePart)
+      all.push_back({each.name, each.could_miss});
   }
-  return found;
+  return all;
+}
+
+std::string could_have_missed(const std::vector<Blindness>& all, const Metric& metric) {
+  std::vector<double> factors(all.size());
+  std::ranges::transform(all, factors.begin(), &Blindness::factor);
+  const Blindness blindest = std::ranges::max(all, {}, &Blindness::factor);
+  const auto size = [](double factor) {
+    return factor < kTooWide ? "up to " + format_change(factor) : "any size";
+  };
+  const std::string start =
+      fmt::format("It could have missed a {} of {}", metric.is_time() ? "slowdown" : "worsening",
+                  size(blindest.factor));
+  const std::string typical = size(median(factors));
+  if (factors.size() > 1 && start.ends_with(typical)) return start + ".";
+  return fmt::format("{} in {}{}.", start, blindest.name,
+                     factors.size() > 2 ? "; in half of the benchmarks, of " + typical : "");
 }
 
 std::vector<std::string> caveats_of(const Comparison& comparison) {
@@ -180,8 +175,8 @@ std::vector<std::string> caveats_of(const Comparison& comparison) {
     lines.push_back(fmt::format("{} may hide a regression, first {}.", open,
                                 std::ranges::find_if(benchmarks, &Judged::open)->name));
   }
-  if (const Judged* worst = blindest_of(comparison))
-    lines.push_back(could_have_missed(comparison, *worst));
+  if (const auto blind = blindness_of(comparison); !blind.empty())
+    lines.push_back(could_have_missed(blind, comparison.metric));
   std::vector<std::string> labelled;
   for (const char* label : {kUnverifiedLabel, kUnheldLabel, kBelowResolutionLabel}) {
     const auto found = std::ranges::count_if(

@@ -15,7 +15,15 @@ std::string note_of(const Judged& judged);
 std::string evidence_of(const Comparison& comparison);
 // What keeps it from passing, how large a slowdown it could have missed, and what was not compared.
 std::vector<std::string> caveats_of(const Comparison& comparison);
-// The benchmark with the largest could_miss; null if none has one.
-const Judged* blindest_of(const Comparison& comparison);
+
+// The largest worsening of a benchmark that is not ruled out.
+struct Blindness {
+  std::string name;
+  double factor;
+};
+
+std::vector<Blindness> blindness_of(const Comparison& comparison);
+// Of at least one benchmark.
+std::string could_have_missed(const std::vector<Blindness>& all, const Metric& metric);
 
 }  // namespace warpwatch

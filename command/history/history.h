@@ -4,28 +4,35 @@
 
 #include "command/compare/judge.h"
 #include "command/history/tracks.h"
-#include "command/statistics/shifts.h"
 
 namespace warpwatch {
+
+struct Shift {
+  size_t run;    // The first at the new level.
+  double ratio;  // To the level that was marked before, or to the first.
+  bool gradual;  // Most of it came before that run.
+  bool last_run_alone;
+};
 
 // Why a benchmark has no time in the latest runs of its track.
 struct Lapse {
   size_t since;  // The first of those runs.
-  size_t runs;
   bool failed;
   std::string reason;
 };
 
 struct BenchmarkHistory {
   std::string name;
+  Limits limits;
   std::vector<double> values;  // By run; NaN where it has none.
   std::vector<size_t> failed_runs;
   std::vector<Shift> shifts;
   std::optional<Lapse> lapse;
-  bool warn_only = false;
+  double could_miss = NAN;  // The largest slowdown since the last shift that is not ruled out.
 };
 
-// A shift is marked only if a comparison of the runs before it with those after it finds it too.
+// Divides each benchmark's runs into levels. A level is a shift if the judge finds it slower or
+// faster than the level of the last shift, so small steps add up.
 std::vector<BenchmarkHistory> judge_history(const Track& track, const JudgeOptions& options);
 
 }  // namespace warpwatch

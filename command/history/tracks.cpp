@@ -1,90 +1,96 @@
 #include "command/history/tracks.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <algorithm>
-#include <ctime>
-#include <optional>
+#include <deque>
+#include <ranges>
 
 namespace warpwatch {
 namespace {
 
-// Google Benchmark has written each of these over the years.
-std::optional<double> seconds_of(const std::string& date) {
-  for (const char* format : {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S", "%m/%d/%y %H:%M:%S",
-                             "%Y/%m/%d-%H:%M:%S", "%Y-%m-%d"}) {
-    std::tm time{};
-    const char* rest = strptime(date.c_str(), format, &time);
-    if (rest == nullptr) continue;
-    char* zone = nullptr;
-    const double fraction = *rest == '.' ? std::strtod(rest, &zone) : 0;
-    std::tm offset{};
-    strptime(zone != nullptr ? zone : rest, " %z", &offset);
-    return static_cast<double>(timegm(&time) - offset.tm_gmtoff) + fraction;
-  }
-  return std::nullopt;
+// Different programs that ran within so many seconds are no versions of one.
+constexpr double kOneSitting = 60;
+
+// Where a process is from, in the order in which a label needs it. Each is empty if unknown.
+enum Part : size_t { kProgram, kModel, kUuid, kHost, kCpu, kCores, kParts };
+using Origin = std::array<std::string, kParts>;
+
+Origin origin_of(const Process& process) {
+  const std::string uuid = process.setting(keys::kGpuUuid);
+  const std::string cores = uuid.empty() ? process.setting("num_cpus") : "";
+  return {program_in(process.context).filename(),
+          process.setting(keys::kGpuName),
+          uuid,
+          uuid.empty() ? card_in(process.context) : "",
+          process.setting(keys::kCpuModel),
+          cores.empty() ? "" : cores + " CPUs"};
 }
 
 std::optional<double> date_of(const Run& run) {
   for (const Process& process : run.processes) {
-    if (const auto seconds = seconds_of(process.setting(keys::kDate))) return seconds;
+    if (const auto seconds = date_in(process.context)) return seconds;
   }
   return std::nullopt;
 }
 
-std::string program_of(const Process& process) { return program_in(process.context).filename(); }
-
-std::string place_of(const Process& process) { return card_in(process.context); }
-
 // Whether several values each come back in several runs, or share a run. A program that is named
 // after its version, or a container's host name, is new each time, and means nothing.
-bool tells_apart(const std::vector<Run>& runs, std::string (*label_of)(const Process&)) {
+bool tells_apart(const std::vector<Run>& runs, Part part) {
   std::map<std::string, int> runs_with;
-  bool share_a_run = false;
   for (const Run& run : runs) {
-    std::set<std::string> labels;
-    for (const Process& process : run.processes) labels.insert(label_of(process));
-    labels.erase("");
-    share_a_run |= labels.size() > 1;
-    for (const std::string& label : labels) ++runs_with[label];
+    std::set<std::string> values;
+    for (const Process& process : run.processes) values.insert(origin_of(process)[part]);
+    values.erase("");
+    if (values.size() > 1) return true;
+    for (const std::string& value : values) ++runs_with[value];
   }
-  return share_a_run ||
-         std::ranges::count_if(runs_with, [](const auto& each) { return each.second > 1; }) > 1;
+  return std::ranges::count_if(runs_with, [](const auto& each) { return each.second > 1; }) > 1;
 }
 
-class Labeller {
- public:
-  explicit Labeller(const std::vector<Run>& runs)
-      : by_program_(tells_apart(runs, program_of)), by_place_(tells_apart(runs, place_of)) {
-    for (const Run& run : runs) {
-      for (const Process& process : run.processes) {
-        if (!process.setting(keys::kGpuName).empty())
-          models_.insert(process.setting(keys::kGpuName));
-        if (!process.setting(keys::kGpuUuid).empty())
-          uuids_[process.setting(keys::kGpuName)].insert(process.setting(keys::kGpuUuid));
-      }
+struct GrowingTrack : Track {
+  Origin origin;  // The latest that is known of each part.
+  std::set<std::string> names;
+  const Run* latest = nullptr;
+
+  [[nodiscard]] bool differs_in(Part part, const Origin& other) const {
+    return !origin[part].empty() && !other[part].empty() && origin[part] != other[part];
+  }
+
+  // Another program has to have nearly the same benchmarks, and to run at another time.
+  [[nodiscard]] bool measures_as(const Process& process, const Origin& other) const {
+    const auto shared = std::ranges::count_if(
+        process.measurements, [&](const Measurement& each) { return names.contains(each.name); });
+    const size_t own = process.measurements.size() - (process.crash() == nullptr ? 0 : 1);
+    const auto fewer = static_cast<ptrdiff_t>(std::min(own, names.size()));
+    if (!differs_in(kProgram, other)) return 2 * shared >= fewer;
+    const double apart =
+        date_in(process.context).value_or(NAN) - date_of(runs.back()).value_or(NAN);
+    return 5 * shared >= 4 * fewer && !(std::abs(apart) < kOneSitting);
+  }
+
+  void add(Process process, const Origin& other, const Run& of) {
+    if (std::exchange(latest, &of) != &of) runs.push_back({of.label});
+    for (size_t part = 0; part < kParts; ++part) {
+      if (!other[part].empty()) origin[part] = other[part];
     }
+    for (const Measurement& each : process.measurements) names.insert(each.name);
+    names.erase(kWholeProgram);
+    runs.back().processes.push_back(std::move(process));
   }
-
-  [[nodiscard]] std::string label_of(const Process& process) const {
-    std::vector<std::string> parts{by_program_ ? program_of(process) : ""};
-    const std::string model = process.setting(keys::kGpuName);
-    if (models_.size() > 1) parts.push_back(model);
-    // Older results have no UUID. They go with the later ones, if those are all of one card.
-    const auto cards = uuids_.find(model);
-    if (cards != uuids_.end() && cards->second.size() > 1)
-      parts.push_back(process.setting(keys::kGpuUuid));
-    if (cards == uuids_.end() && by_place_) parts.push_back(place_of(process));
-    std::erase(parts, "");
-    return fmt::to_string(fmt::join(parts, " "));
-  }
-
- private:
-  bool by_program_, by_place_;
-  std::set<std::string> models_;
-  std::map<std::string, std::set<std::string>> uuids_;  // By model.
 };
+
+// With each part that tells more of them apart.
+void give_labels(std::deque<GrowingTrack>& tracks) {
+  size_t distinct = 1;
+  for (size_t part = 0; part < kParts; ++part) {
+    const auto longer = [&](const GrowingTrack& track) {
+      return track.label + (track.label.empty() || track.origin[part].empty() ? "" : " ") +
+             track.origin[part];
+    };
+    std::set<std::string> labels;
+    for (const GrowingTrack& track : tracks) labels.insert(longer(track));
+    if (std::exchange(distinct, labels.size()) >= labels.size()) continue;
+    for (GrowingTrack& track : tracks) track.label = longer(track);
+  }
+}
 
 }  // namespace
 
@@ -93,41 +99,43 @@ void sort_by_date(std::vector<Run>& runs) {
     std::ranges::stable_sort(runs, {}, date_of);
 }
 
-std::vector<Track> split_into_tracks(std::vector<Run> runs) {
-  const Labeller labeller(runs);
-  std::map<std::string, std::vector<Run>> by_label;
-  for (size_t i = 0; i < runs.size(); ++i) {
-    std::string label;
-    for (Process& process : runs[i].processes) {
-      // The record of a crash has no context, and goes with the process before it.
-      if (!process.context.empty()) label = labeller.label_of(process);
-      std::vector<Run>& track = by_label[label];
-      track.resize(runs.size());
-      track[i].processes.push_back(std::move(process));
-    }
-  }
-  std::vector<Track> tracks;
-  tracks.reserve(by_label.size());
-  for (auto& [label, track] : by_label)
-    tracks.push_back({by_label.size() > 1 ? label : "", std::move(track)});
-  return tracks;
+bool Tracks::has_history() const {
+  return std::ranges::any_of(all, [](const Track& track) {
+    return std::ranges::any_of(track.runs | std::views::drop(1), [&](const Run& run) {
+      return !date_of(run) || date_of(run) != date_of(track.runs[0]);
+    });
+  });
 }
 
-bool are_one_run(const std::vector<Run>& runs) {
-  std::set<std::string> programs;
-  std::map<std::string_view, size_t> runs_with;
-  std::vector<double> dates;
-  for (const Run& run : runs) {
-    if (!programs.insert(program_of(run.processes.at(0))).second) return false;
-    for (const Measurement& each : run.processes[0].measurements) ++runs_with[each.name];
-    if (const auto date = date_of(run)) dates.push_back(*date);
+Tracks split_into_tracks(std::vector<Run> runs) {
+  const bool by_program = tells_apart(runs, kProgram);
+  std::vector<Part> of_machine{kUuid, kModel, kCpu, kCores};
+  if (tells_apart(runs, kHost)) of_machine.push_back(kHost);
+  Tracks tracks;
+  std::deque<GrowingTrack> growing;
+  GrowingTrack* current = nullptr;
+  for (Run& run : runs) {
+    for (Process& process : run.processes) {
+      const Origin origin = origin_of(process);
+      const auto suits = [&](const GrowingTrack& track) {
+        if (by_program && track.differs_in(kProgram, origin)) return false;
+        if (std::ranges::none_of(of_machine,
+                                 [&](Part part) { return track.differs_in(part, origin); }))
+          return track.latest == &run || track.measures_as(process, origin);
+        tracks.machines_differ = tracks.machines_differ || track.measures_as(process, origin);
+        return false;
+      };
+      // The record of a crash has no context, and so goes with the process before it.
+      if (current == nullptr || !suits(*current)) {
+        const auto found = std::ranges::find_if(growing, suits);
+        current = found == growing.end() ? &growing.emplace_back() : &*found;
+      }
+      current->add(std::move(process), origin, run);
+    }
   }
-  // Programs that share their benchmarks may be versions of one, unless they ran at one time.
-  constexpr double kOneSitting = 60;
-  const bool share_names =
-      std::ranges::any_of(runs_with, [](const auto& each) { return each.second > 1; });
-  return !share_names || (dates.size() == runs.size() &&
-                          std::ranges::max(dates) - std::ranges::min(dates) < kOneSitting);
+  give_labels(growing);
+  std::ranges::move(growing, std::back_inserter(tracks.all));
+  return tracks;
 }
 
 }  // namespace warpwatch

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "schema/keys.h"
@@ -17,6 +18,9 @@ inline std::string setting_in(const Context& context, const std::string& key) {
   const auto found = context.find(key);
   return found == context.end() || found->second == kNotInUse ? "" : found->second;
 }
+
+// In seconds. Empty if it has no date that can be read.
+std::optional<double> date_in(const Context& context);
 
 // Also of a program that ran on Windows.
 inline std::filesystem::path program_in(const Context& context) {

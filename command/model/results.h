@@ -64,6 +64,8 @@ struct Measurement {
   }
   // Its time follows the host, whose speed jumps between levels.
   [[nodiscard]] bool is_jumpy() const { return timing == Timing::kHost || timing == Timing::kLink; }
+  // The gaps around so short a call on the card vary by a tenth of its time.
+  [[nodiscard]] bool is_short() const { return timing == Timing::kDevice && value < 10e3; }
   // NaN if it lacks the counter.
   [[nodiscard]] double counter(std::string_view key) const;
   // As its program knows it.

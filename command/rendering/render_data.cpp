@@ -58,7 +58,9 @@ std::string cell(double value) { return std::isfinite(value) ? fmt::format("{:.9
 }  // namespace
 
 std::string render_json(const Comparison& comparison) {
-  const Judged* blindest = blindest_of(comparison);
+  double could_miss = NAN;
+  for (const Blindness& each : blindness_of(comparison))
+    could_miss = std::fmax(could_miss, each.factor);
   std::set<std::string_view> codes = codes_of(comparison.reasons);
   for (const Judged& each : comparison.benchmarks) {
     for (const Reason& reason : each.reasons) {
@@ -66,27 +68,26 @@ std::string render_json(const Comparison& comparison) {
         codes.insert(reason.code->name);
     }
   }
-  Json head{
-      {"format", kFormatVersion},
-      {"pass", comparison.conclusion() == Conclusion::kPass},
-      {"inconclusive", comparison.conclusion() == Conclusion::kInconclusive},
-      {"summary", comparison.summary()},
-      {"reasons", codes},
-      {"evidence", evidence_of(comparison)},
-      {"caveats", caveats_of(comparison)},
-      {"could_have_missed_percent", blindest == nullptr ? NAN : (blindest->could_miss - 1) * 100},
-      {"vanished", comparison.count(Verdict::kRemoved)},
-      {"newly_skipped", comparison.count(why::kNewlySkipped)},
-      {"base", comparison.base_label},
-      {"new", comparison.changed_label},
-      {"metric", comparison.metric.key},
-      {"threshold_percent", comparison.threshold * 100},
-      {"confidence_percent", 100 * (1 - kErrorRate)},
-      {"base_setting", comparison.base_setting},
-      {"new_setting", comparison.changed_setting},
-      {"warnings", comparison.warnings},
-      {"environment", Json::array()},
-      {"families", Json::array()}};
+  Json head{{"format", kFormatVersion},
+            {"pass", comparison.conclusion() == Conclusion::kPass},
+            {"inconclusive", comparison.conclusion() == Conclusion::kInconclusive},
+            {"summary", comparison.summary()},
+            {"reasons", codes},
+            {"evidence", evidence_of(comparison)},
+            {"caveats", caveats_of(comparison)},
+            {"could_have_missed_percent", (could_miss - 1) * 100},
+            {"vanished", comparison.count(Verdict::kRemoved)},
+            {"newly_skipped", comparison.count(why::kNewlySkipped)},
+            {"base", comparison.base_label},
+            {"new", comparison.changed_label},
+            {"metric", comparison.metric.key},
+            {"threshold_percent", comparison.threshold * 100},
+            {"confidence_percent", 100 * (1 - kErrorRate)},
+            {"base_setting", comparison.base_setting},
+            {"new_setting", comparison.changed_setting},
+            {"warnings", comparison.warnings},
+            {"environment", Json::array()},
+            {"families", Json::array()}};
   for (const auto& [key, base, changed] : comparison.environment) {
     head["environment"].push_back({{"key", key}, {"base", base}, {"new", changed}});
   }

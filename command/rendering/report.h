@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "command/fleet/fleet.h"
+#include "command/history/tracks.h"
 
 namespace warpwatch {
 
@@ -15,8 +16,7 @@ struct Report {
 
 // The run needs its counters. Throws InputError if it has no benchmarks.
 Report report_run(const Run& run);
-// Oldest first.
-Report report_history(std::vector<Run> runs, const JudgeOptions& options);
+Report report_history(const Tracks& tracks, size_t files, const JudgeOptions& options);
 // The page whose script draws `data`, which is JSON.
 std::string page(std::string_view kind, const std::string& data);
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "command/explain/explain.h"
 #include "command/explain/wording.h"
@@ -31,12 +32,21 @@ std::vector<Run> read_folder(const fs::path& folder) {
   return runs;
 }
 
-Report report_one(const fs::path& path, const JudgeOptions& options) {
-  if (fs::is_directory(path)) {
-    std::vector<Run> runs = read_folder(path);
-    if (runs.size() > 1 && !are_one_run(runs)) return report_history(std::move(runs), options);
-  }
-  return report_run(read_run(path, {.keep_counters = true}));
+// Files are a history only if they measure the same things on the same machine at different times.
+// Otherwise they are the parts of one run, which `paths` hold.
+Report report_runs(std::vector<Run> runs, const std::vector<std::string>& paths,
+                   const JudgeOptions& options) {
+  std::vector<const Run*> pointers(runs.size());
+  std::ranges::transform(runs, pointers.begin(), [](const Run& run) { return &run; });
+  require_one_load(pointers);
+  const Tracks tracks = split_into_tracks(std::move(runs));
+  if (tracks.has_history() || (tracks.machines_differ && pointers.size() > 1))
+    return report_history(tracks, pointers.size(), options);
+  Run whole = read_run(paths[0], {.keep_counters = true});
+  for (const std::string& path : paths | std::views::drop(1))
+    std::ranges::move(read_run(path, {.keep_counters = true}).processes,
+                      std::back_inserter(whole.processes));
+  return report_run(whole);
 }
 
 struct ReportFlags {
@@ -60,13 +70,14 @@ struct ReportFlags {
       const Comparison comparison = compare(read_run(files[0]), read_run(files[1]), options);
       report = {render_html(comparison), {comparison.summary(), evidence_of(comparison)}};
       std::ranges::move(caveats_of(comparison), std::back_inserter(report.findings));
-    } else if (files.size() == 1) {
-      report = report_one(files[0], options);
+    } else if (files.size() == 1 && fs::is_directory(files[0])) {
+      report = report_runs(read_folder(files[0]), files, options);
     } else {
       std::vector<Run> runs;
-      runs.reserve(files.size());
-      for (const std::string& file : files) runs.push_back(read_run(file));
-      report = report_history(std::move(runs), options);
+      for (const std::string& file : files) {
+        if (files.size() > 1) runs.push_back(read_run(file));
+      }
+      report = report_runs(std::move(runs), files, options);
     }
     if (!out.empty()) replace_file(out, report.html);
     for (const std::string& finding : report.findings) fmt::print("{}\n", printable(finding));

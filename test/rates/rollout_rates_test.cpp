@@ -113,5 +113,26 @@ TEST(Rates, AHistoryMarksAStepAndNothingElse) {
   try_histories(24, 1, 92);
 }
 
+TEST(Rates, AHistoryOfSingleProcessesMarksThriceTheTimeOnTheHost) {
+  std::mt19937 engine(1);
+  Rate found("6 runs of 1, three times the time on the host is marked");
+  for (int trial = 0; trial < trials(10); ++trial) {
+    Track track = draw_history(*long_recordings().back(), 6, 1, engine);
+    const auto& rows = track.runs[0].processes[0].measurements;
+    std::vector<size_t> slowed;
+    for (size_t row = 0; row < rows.size(); ++row) {
+      if (!is_on_device(rows[row]) && rows[row].value > 0 && engine() % 10 == 0)
+        slowed.push_back(row);
+    }
+    for (size_t run = 2 + trial % 3; run < 6; ++run) {
+      for (const size_t row : slowed)
+        slow_down(track.runs[run].processes[0].measurements.at(row), 3);
+    }
+    const auto histories = judge_history(track, {});
+    for (const size_t row : slowed) found.add(!histories.at(row).shifts.empty());
+  }
+  EXPECT_GE(found.percent(), 85);
+}
+
 }  // namespace
 }  // namespace warpwatch::test

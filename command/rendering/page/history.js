@@ -7,9 +7,9 @@ import { openingCell, plainTable, searchableTable } from "./table.js";
 
 /**
  * @typedef {{run: number, ratio: number, gradual: boolean, last_run_alone: boolean}} Shift
- * @typedef {{name: string, values: (number | null)[], shifts: Shift[], failed_runs: number[], lapse?: string}} Tracked
+ * @typedef {{name: string, first_run: number, values: (number | null)[], shifts: Shift[], failed_runs: number[], could_miss: number | null, lapse?: string}} Tracked
  * @typedef {{label: string, date: string, changes: string}} PastRun
- * @typedef {{runs: PastRun[], findings: string[], benchmarks: Tracked[]}} HistoryData
+ * @typedef {{files: number, runs: PastRun[], findings: string[], benchmarks: Tracked[]}} HistoryData
  */
 
 const TREND = { width: 280, height: 44 };
@@ -29,7 +29,7 @@ function trendLine({ values, shifts, failed_runs: failed }, runs) {
     TREND.height,
     0,
   );
-  const across = (/** @type {number} */ run) => (run / (runs.length - 1)) * TREND.width;
+  const across = (/** @type {number} */ run) => (run / (runs.length - 1 || 1)) * TREND.width;
   const plot = svg(
     "svg",
     { viewBox: `0 0 ${TREND.width} ${TREND.height}`, width: TREND.width, "aria-hidden": "true" },
@@ -86,15 +86,21 @@ function endsOf({ values, lapse }) {
 }
 
 /** @param {HistoryData} data */
-export function drawHistory({ runs, findings, benchmarks }) {
+export function drawHistory({ files, runs, findings, benchmarks }) {
+  const runsOf = (/** @type {Tracked} */ { first_run: first, values }) =>
+    runs.slice(first, first + values.length);
   const worstShift = (/** @type {Tracked} */ row) =>
     row.lapse ? Number.MAX_VALUE : Math.max(0, ...row.shifts.map(({ ratio }) => ratio));
-  const describe = (/** @type {Shift} */ { run, ratio, gradual, last_run_alone: alone }) =>
-    `${gradual ? "crept" : "shifted"} ${formatChange(ratio)} at ${runs[run].label}${runs[run].changes ? ` (${runs[run].changes})` : ""}${alone ? ", in the last run alone" : ""}`;
-  const notesOf = (/** @type {Tracked} */ row) => [row.lapse, ...row.shifts.map(describe)];
-  const timesOf = (/** @type {Tracked} */ { values, failed_runs: failed }) =>
-    runs.flatMap(({ label }, run) => {
-      const result = failed.includes(run) ? "failed" : formatTime(values[run]);
+  const notesOf = (/** @type {Tracked} */ row) => [
+    row.lapse,
+    ...row.shifts.map(({ run, ratio, gradual, last_run_alone: alone }) => {
+      const { label, changes } = runs[row.first_run + run];
+      return `${gradual ? "crept" : "shifted"} ${formatChange(ratio)} at ${label}${changes ? ` (${changes})` : ""}${alone ? ", in the last run alone" : ""}`;
+    }),
+  ];
+  const timesOf = (/** @type {Tracked} */ row) =>
+    runsOf(row).flatMap(({ label }, run) => {
+      const result = row.failed_runs.includes(run) ? "failed" : formatTime(row.values[run]);
       return result ? [`${label}: ${result}`] : [];
     });
   const table = searchableTable(
@@ -121,18 +127,22 @@ export function drawHistory({ runs, findings, benchmarks }) {
         show: (row) => formatChange(endsOf(row).ratio),
       },
       {
+        title: "Could have missed",
+        kind: "number",
+        sortBy: (row) => row.could_miss,
+        show: (row) => formatChange(row.could_miss),
+      },
+      {
         title: "Latest",
         kind: "number",
         sortBy: (row) => endsOf(row).last,
         show: (row) => formatTime(endsOf(row).last),
       },
-      { title: "Over the runs", kind: "picture", show: (row) => trendLine(row, runs) },
+      { title: "Over the runs", kind: "picture", show: (row) => trendLine(row, runsOf(row)) },
     ],
   );
   return [
-    heading(`History of ${runs.length} runs`, [
-      `${runs[0].label} to ${runs[runs.length - 1].label}`,
-    ]),
+    heading(`History of ${files} runs`, [`${runs[0].label} to ${runs[runs.length - 1].label}`]),
     ...section("Findings", [bullets(findings.map(typeset))]),
     folded("Runs", runs.length <= 8, [
       plainTable(

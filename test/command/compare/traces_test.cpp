@@ -15,7 +15,8 @@ TEST(Traces, ARowFailsOnlyIfItMattersToTheTotalOrThePolicySaysSo) {
     return traced({{"kernel/small", {small, 1}}, {"kernel/large", {100, 1}}});
   };
   EXPECT_EQ(compare(with(0.1), with(0.5), {}).summary(), "PASS: 3 same");
-  EXPECT_EQ(blindest_of(compare(with(0.1), with(0.1), {}))->name, "Trace/total");
+  const auto blind = blindness_of(compare(with(0.1), with(0.1), {}));
+  EXPECT_THAT(blind, ElementsAre(::testing::Field(&Blindness::name, "Trace/total")));
   EXPECT_EQ(compare(with(0.1), with(2), {}).benchmarks.at(0).name, "Trace/kernel/small");
   EXPECT_TRUE(compare(with(0.1), with(2), {}).fails());
   EXPECT_TRUE(compare(with(0.1), with(0.5), {{{.floor_ns = 1}}}).fails());

@@ -1,18 +1,29 @@
-#include "command/statistics/shifts.h"
+#include "command/history/history.h"
 
-#include <cmath>
 #include <random>
 
-#include "test/program.h"
+#include "test/command/runs.h"
 
 namespace warpwatch::test {
 namespace {
 
 using ::testing::IsEmpty;
 
-std::vector<size_t> shifted_runs(const std::vector<double>& values) {
+// Of one benchmark, whose processes differ by a third of a percent.
+BenchmarkHistory history_of(const std::vector<double>& times, size_t processes = 5) {
+  std::mt19937 engine(1);
+  Track track;
+  for (const double time : times) {
+    std::vector<double> values(processes, time);
+    for (double& value : values) value *= std::lognormal_distribution(0.0, 0.003)(engine);
+    track.runs.push_back(run_of({{"a", values}}));
+  }
+  return judge_history(track, {}).at(0);
+}
+
+std::vector<size_t> shifted_runs(const std::vector<double>& times, size_t processes = 5) {
   std::vector<size_t> runs;
-  for (const Shift& shift : find_shifts(values, 0.05, 0.01)) runs.push_back(shift.run);
+  for (const Shift& shift : history_of(times, processes).shifts) runs.push_back(shift.run);
   return runs;
 }
 
@@ -21,20 +32,59 @@ TEST(History, MarksEachStep) {
   EXPECT_THAT(shifted_runs({100, NAN, 100, 120, 121, 120, 100, 99}), ElementsAre(3, 6));
   EXPECT_THAT(shifted_runs({100, 100, 120, 120, 144, 144}), ElementsAre(2, 4));
   EXPECT_THAT(shifted_runs({100, 100, 100, 103, 103, 103}), IsEmpty());
+  std::vector<double> mended(30, 100);
+  std::fill_n(mended.begin() + 10, 3, 150);
+  EXPECT_THAT(shifted_runs(mended), ElementsAre(10, 13));
 }
 
 TEST(History, ABlipIsNoShiftUnlessItIsTheLatestRun) {
-  EXPECT_THAT(shifted_runs({100, 100, 130, 100, 100, 100, 130}), ElementsAre(6));
+  EXPECT_THAT(shifted_runs({100, 100, 150, 100, 100, 100, 130}), ElementsAre(6));
+}
+
+TEST(History, ALevelThatHasComeAndGoneNeedsTenProcesses) {
+  EXPECT_THAT(shifted_runs({100, 100, 130, 100, 100, 100, 130}), IsEmpty());
+  EXPECT_THAT(shifted_runs({100, 100, 130, 100, 100, 100, 130, 130}), ElementsAre(6));
+}
+
+TEST(History, OldBlipsDoNotEraseALastingShift) {
+  for (const size_t processes : {1, 5}) {
+    for (const double later : {110, 150, 200}) {
+      std::vector<double> times(30, later);
+      std::fill_n(times.begin(), 15, 100);
+      for (const size_t blip : {3, 6, 9, 12}) times[blip] = 150;
+      EXPECT_THAT(shifted_runs(times, processes), ElementsAre(15)) << later << " " << processes;
+    }
+  }
 }
 
 TEST(History, FindsACreepThatNoSingleGateWouldCatch) {
-  std::vector<double> values{100};
-  while (values.size() < 12) values.push_back(values.back() * 1.01);
-  const auto shifts = find_shifts(values, 0.05, 0.01);
-  ASSERT_EQ(shifts.size(), 1);
-  EXPECT_TRUE(shifts[0].gradual);
-  EXPECT_EQ(shifts[0].run, 5);
-  EXPECT_NEAR(shifts[0].ratio, values.back() / 100, 1e-9);
+  for (const double step : {1.01, 1.04}) {
+    std::vector<double> times{100};
+    while (times.size() < 12) times.push_back(times.back() * step);
+    const BenchmarkHistory history = history_of(times);
+    ASSERT_THAT(history.shifts, ::testing::Not(IsEmpty()));
+    // What is marked, and what may be left after it, cover the whole.
+    double covered = std::fmax(history.could_miss, 1);
+    for (const Shift& shift : history.shifts) covered *= shift.ratio;
+    EXPECT_GT(covered, 0.9 * times.back() / 100);
+    EXPECT_TRUE(history.shifts[0].gradual);
+  }
+}
+
+TEST(History, WhatItDoesNotMarkIsWithinWhatItCouldHaveMissed) {
+  std::mt19937 engine(1);
+  int unmarked = 0;
+  for (int trial = 0; trial < 200; ++trial) {
+    const double step = std::uniform_real_distribution(1.0, 1.4)(engine);
+    std::vector<double> times(3 + engine() % 8, 100);
+    for (size_t run = 1 + engine() % (times.size() - 1); run < times.size(); ++run)
+      times[run] *= step;
+    const BenchmarkHistory history = history_of(times, 1);
+    if (!history.shifts.empty()) continue;
+    ++unmarked;
+    EXPECT_GE(history.could_miss, step);
+  }
+  EXPECT_GT(unmarked, 10);
 }
 
 TEST(History, SeldomMarksNoise) {
@@ -44,7 +94,7 @@ TEST(History, SeldomMarksNoise) {
   for (int trial = 0; trial < 500; ++trial) {
     std::vector<double> values(20);
     for (double& value : values) value = noise(engine);
-    marked += shifted_runs(values).empty() ? 0 : 1;
+    marked += shifted_runs(values, 1).empty() ? 0 : 1;
   }
   EXPECT_LE(marked, 25);
 }

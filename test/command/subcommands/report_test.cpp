@@ -25,8 +25,8 @@ class HistoryReport : public CommandTest {
   }
 
   static std::string findings() { return warpwatch({"report", "h"}).output; }
+  static std::string day(int number) { return fmt::format("2026-03-{:02}", number + 1); }
 
- private:
   int runs_ = 0;
 };
 
@@ -90,6 +90,50 @@ TEST_F(HistoryReport, AFolderOfProgramsIsOneRunAndOneOfVersionsIsAHistory) {
   for (const int version : {1, 2, 3})
     add({{"a", version == 3 ? 150 : 100}}, {{"executable", fmt::format("bench-{}", version)}});
   EXPECT_THAT(findings(), HasSubstr("a shifted by +50.0%"));
+}
+
+TEST_F(HistoryReport, FilesThatMeasureOtherThingsAreOneRun) {
+  for (const std::string name : {"sort", "hash", "copy"})
+    add({{"serial", 100 * runs_ + 7}, {name, 100}}, {{"executable", name}, {"date", day(runs_)}});
+  EXPECT_THAT(findings(), StartsWith("6 benchmarks from 3 processes"));
+  std::filesystem::remove_all("h");
+  for (const std::string shard : {"a", "b", "c"})
+    add({{"warm_up", 1}, {shard + "1", 100}, {shard + "2", 100}}, {{"executable", "bench"}});
+  EXPECT_THAT(findings(), StartsWith("7 benchmarks from 3 processes"));
+  EXPECT_EQ(warpwatch({"report", "h/03.json", "h/04.json", "h/05.json"}).output, findings());
+}
+
+TEST_F(HistoryReport, ShardsThatComeBackEachHaveTheirHistory) {
+  for (const double time : {100, 100, 150, 150}) {
+    add({{"a", time}});
+    add({{"b", 100}});
+  }
+  EXPECT_THAT(findings(), AllOf(StartsWith("1 of 2"), Not(HasSubstr("has not run"))));
+}
+
+TEST_F(HistoryReport, FilesOfOneInstantAreOneRun) {
+  for (const double time : {100, 100, 150}) add({{"a", time}}, {{"date", day(0)}});
+  EXPECT_THAT(findings(), StartsWith("1 benchmark from 3 processes"));
+}
+
+TEST_F(HistoryReport, OtherMachinesAreNoHistoryButOtherContainersAre) {
+  for (const char* key : {"num_cpus", "cpu_model", "gpu_name"}) {
+    std::filesystem::remove_all("h");
+    for (const int time : {100, 150, 500}) add({{"a", time}}, {{key, time}});
+    EXPECT_THAT(findings(), AllOf(StartsWith("The machines differ"), Not(HasSubstr("shifted"))));
+  }
+  std::filesystem::remove_all("h");
+  for (const double time : {100, 100, 150, 150})
+    add({{"a", time}}, {{"host_name", fmt::format("pod{}", runs_)}, {"num_cpus", 4}});
+  EXPECT_THAT(findings(), AllOf(HasSubstr("a shifted by +50.0%"), HasSubstr("names differ")));
+}
+
+TEST_F(HistoryReport, ItSaysWhatItCouldHaveMissedAndClaimsNoLimit) {
+  for (const double time : {100, 120, 120}) add({{"a", time}, {"b", 100}});
+  EXPECT_THAT(findings(),
+              AllOf(StartsWith("0 of 2"), Not(HasSubstr("more than")),
+                    ::testing::ContainsRegex(
+                        R"(could have missed a slowdown of up to \+[2-9][0-9]\..% in a)")));
 }
 
 }  // namespace
