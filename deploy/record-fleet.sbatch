@@ -19,6 +19,8 @@ folder=$(realpath -m "$1")
 shift
 gpus=${SLURM_GPUS_PER_NODE:?give sbatch --gpus-per-node}
 gpus=${gpus##*:} # It may have a type, as in h100:8.
+# srun would ask for all of them again beside a task's one, and refuses that if they have a type.
+unset SLURM_GPUS_PER_NODE
 export WARPWATCH=${WARPWATCH:-warpwatch}
 mkdir -p "$folder/logs"
 

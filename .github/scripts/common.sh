@@ -33,6 +33,7 @@ verdict_within() {
 summarise_on_exit() {
   mkdir -p "${RESULTS:?the folder for the results}"
   RESULTS=$(realpath "$RESULTS")
+  rm -f "$RESULTS/verdict.json"
   echo "### warpwatch did not finish; see the job's log" >"$RESULTS/verdict.md"
   trap 'verdict_within 1000000 >>"${GITHUB_STEP_SUMMARY:-/dev/stdout}"; rm -rf "$scratch"' EXIT
   scratch=$(mktemp -d)

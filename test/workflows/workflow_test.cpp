@@ -112,8 +112,8 @@ class Report : public Workflow {
     serve("repos/o/r/pulls/7", {{"head", {{"sha", "abc"}}}, {"base", {{"ref", branch}}}});
   }
 
-  // Oldest first.
-  static void after_runs(const std::vector<const char*>& conclusions, const char* verdict) {
+  // Oldest first. The last left the verdict on a head of these times, against a=100 and b=100.
+  void after_runs(const std::vector<const char*>& conclusions, const std::string& head) const {
     nlohmann::json runs;
     for (const char* conclusion : conclusions) {
       runs.push_back({{"id", 1},
@@ -122,7 +122,10 @@ class Report : public Workflow {
                       {"updated_at", runs.size()}});
     }
     serve("repos/o/r/actions/workflows/gate.yml/runs", {{"workflow_runs", runs}});
-    replace_file("artefact", verdict);
+    std::filesystem::create_directory("artefact");
+    warpwatch({"gate", "--base=" + subject_, "--head=" + subject_, "--head-env=SUBJECT=" + head,
+               "--out=artefact/verdict.md", "--out=artefact/verdict.json"},
+              "a=100;b=100");
   }
 
   static std::string status() {
@@ -132,16 +135,16 @@ class Report : public Workflow {
 };
 
 TEST_F(Report, APassOutlastsAnotherLabelButNotAnotherTarget) {
-  after_runs({"skipped"}, "");
+  after_runs({"skipped"}, "a=100");
   EXPECT_THAT(status(), HasSubstr("statuses/abc --raw-field state=pending"));
-  after_runs({"failure", "success", "skipped", "cancelled"}, "### PASS: 1 same");
+  after_runs({"failure", "success", "skipped", "cancelled"}, "a=100;b=100");
   EXPECT_THAT(status(), HasSubstr("state=success --raw-field context=warpwatch (main)"));
   aim_at("release");
   EXPECT_THAT(status(), HasSubstr("state=pending --raw-field context=warpwatch (release)"));
 }
 
 TEST_F(Report, OnlyAMaintainerAcceptsAndOnlyARegressionOfThatCommit) {
-  after_runs({"failure"}, "### FAIL: 1 slower");
+  after_runs({"failure"}, "a=150;b=100");
   serve("repos/o/r/issues/7/comments", {comment_by("visitor", "/warpwatch accept abc"),
                                         comment_by("owner", "/warpwatch accept def"),
                                         comment_by("owner", "do not /warpwatch accept abc")});
@@ -151,11 +154,25 @@ TEST_F(Report, OnlyAMaintainerAcceptsAndOnlyARegressionOfThatCommit) {
         nlohmann::json::array({comment_by("owner", "/warpwatch accept abc $(it is meant)")}));
   EXPECT_THAT(status(), HasSubstr("state=success"));
   EXPECT_THAT(read("body"), HasSubstr("@owner accepted this regression"));
-  after_runs({"failure"}, "### FAIL: 1 failed, 1 slower");
+  after_runs({"failure"}, "a=150;b=error");
   EXPECT_THAT(status(), HasSubstr("state=failure"));
 }
 
-TEST_F(Workflow, TheDriverWatchKeepsItsBaselineUntilARecordingPassesOrIsAccepted) {
+TEST_F(Report, ABenchmarkThatIsSlowerAndAlsoCrashesCannotBeAccepted) {
+  after_runs({"failure"}, "a=150;b=100");
+  serve("repos/o/r/issues/7/comments",
+        nlohmann::json::array({comment_by("owner", "/warpwatch accept abc")}));
+  const std::string results = nlohmann::json::parse(read("artefact/verdict.json"))["results"];
+  nlohmann::json head = nlohmann::json::parse(read(results + "/head.json"));
+  head["benchmarks"][0].update({{"error_occurred", true}, {"error_message", "crashed"}});
+  replace_file("head.json", head.dump());
+  warpwatch({"compare", results + "/base.json", "head.json", "--out=artefact/verdict.md",
+             "--out=artefact/verdict.json"});
+  ASSERT_THAT(read("artefact/verdict.md"), ::testing::StartsWith("### FAIL: 1 slower, 1 same"));
+  EXPECT_THAT(status(), HasSubstr("state=failure"));
+}
+
+TEST_F(Workflow, TheDriverWatchKeepsItsBaselineUntilOneIsAccepted) {
   const auto watch = [&](const char* subject, const char* accept = "") {
     return script("driver-watch", {{"PROGRAM", subject_},
                                    {"HISTORY", "history"},
@@ -164,13 +181,17 @@ TEST_F(Workflow, TheDriverWatchKeepsItsBaselineUntilARecordingPassesOrIsAccepted
         .status;
   };
   EXPECT_EQ(watch("a=100;b=1"), 0);
+  EXPECT_EQ(watch("a=104;b=1"), 0);
+  EXPECT_EQ(watch("a=108;b=1"), 1);
+  EXPECT_EQ(watch("a=100"), 0);
+  EXPECT_EQ(watch("a=100;b=10"), 1);
   EXPECT_EQ(watch("a=150;b=1"), 1);
   EXPECT_EQ(watch("a=150;b=error"), 1);
   EXPECT_THAT(read("results/verdict.md"), HasSubstr("1 failed, 1 slower"));
   EXPECT_EQ(watch("a=150;b=1"), 1);
   EXPECT_EQ(watch("a=150;b=1", "true"), 0);
   EXPECT_EQ(watch("a=150;b=1"), 0);
-  EXPECT_THAT(read("results/history.html"), HasSubstr("shifted by +50.0%"));
+  EXPECT_NE(read("results/history.html").find("manual_time shifted by +"), std::string::npos);
 }
 
 TEST_F(Workflow, TheSummaryIsBoundedAndTheLockNeedsOnlyReading) {
