@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "command/formats/fleet_folder.h"
+#include "command/formats/reader.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -33,6 +34,43 @@ std::vector<std::string> visible_cards(Child::Seconds patience) {
   return cards;
 }
 
+// A UUID may be cut short in CUDA_VISIBLE_DEVICES. A file that names no card is nobody's.
+bool is_of_another_card(const fs::path& file, const std::string& uuid) {
+  try {
+    return std::ranges::any_of(read_run(file).settings(keys::kGpuUuid),
+                               [&](const std::string& other) { return !other.starts_with(uuid); });
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+fs::path marker_of(fs::path file) { return file.replace_extension(kPendingExtension); }
+
+// The first of STEM.json, STEM-2.json and so on that no other card has, or is about to have.
+fs::path free_file(const std::string& stem, const std::string& choice, const std::string& uuid) {
+  for (int attempt = 1;; ++attempt) {
+    fs::path file = stem + (attempt == 1 ? "" : fmt::format("-{}", attempt)) + ".json";
+    const std::string owner = fs::exists(marker_of(file)) ? read_text(marker_of(file), 1024) : "";
+    if ((owner.empty() || owner == choice) && !is_of_another_card(file, uuid)) return file;
+  }
+}
+
+RecordOptions plan(RecordOptions options, const std::string& choice, size_t index) {
+  // A card that was chosen by its number keeps it, so that two choices do not share a file.
+  const bool is_number = parse_number(choice).has_value();
+  const std::string stem = options.out / fmt::format("{}-gpu{}", host_name(),
+                                                     is_number ? choice : fmt::to_string(index));
+  options.command.environment[kVisible] = choice;
+  if (!is_number) options.context[keys::kGpuUuid] = choice;
+  options.out = free_file(stem, choice, is_number ? "" : choice);
+  options.place = [=](const Run& run) {
+    const auto uuids = run.settings(keys::kGpuUuid);
+    return free_file(stem, choice, uuids.empty() ? "" : *uuids.begin());
+  };
+  replace_file(marker_of(options.out), choice);
+  return options;
+}
+
 }  // namespace
 
 int record_each_gpu(const RecordOptions& options) {
@@ -42,25 +80,21 @@ int record_each_gpu(const RecordOptions& options) {
   if (error)
     throw InputError(
         fmt::format("cannot create the folder {}: {}", options.out.string(), error.message()));
-  const auto file_of = [&](size_t index, const char* extension) {
-    // A card that was chosen by its number keeps it, so that two choices do not share a file.
-    const std::string number = parse_number(cards[index]) ? cards[index] : fmt::to_string(index);
-    return options.out / fmt::format("{}-gpu{}{}", host_name(), number, extension);
-  };
-  for (size_t i = 0; i < cards.size(); ++i) replace_file(file_of(i, kPendingExtension), "");
+  std::vector<RecordOptions> plans(cards.size());
+  for (size_t i = 0; i < cards.size(); ++i) plans[i] = plan(options, cards[i], i);
   int worst = 0;
   for (size_t i = 0; i < cards.size(); ++i) {
     fmt::print(stderr, "Card {} of {}: {}\n", i + 1, cards.size(), printable(cards[i]));
-    RecordOptions one = options;
-    one.command.environment[kVisible] = cards[i];
-    one.out = file_of(i, ".json");
+    // After a crash, an earlier recording is still in the file, and must not pass for this one.
+    bool is_current = !fs::exists(plans[i].out);
+    RecordOptions one = plans[i];
+    one.place = [&](const Run& run) {
+      is_current = true;
+      return plans[i].place(run);
+    };
     try {
-      // After a crash, an earlier recording is still in the file, and must not pass for this one.
-      const bool had_earlier = fs::exists(one.out);
-      const auto earlier = had_earlier ? fs::last_write_time(one.out) : fs::file_time_type();
       worst = std::max(worst, record(one));
-      if (!had_earlier || fs::last_write_time(one.out) != earlier)
-        fs::remove(file_of(i, kPendingExtension));
+      if (is_current) fs::remove(marker_of(one.out));
     } catch (const InputError& trouble) {
       fmt::print(stderr, "warpwatch: {}\n", printable(trouble.what()));
       worst = 2;

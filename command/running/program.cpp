@@ -159,8 +159,9 @@ bool Program::recover(Attempt failed) {
 }
 
 void Program::add_process(Launched launched) {
-  for (const auto& [key, value] : round_context_)
-    launched.context[key] = launched.process.context[key] = value;
+  for (const auto& [key, value] : round_context_) {
+    if (launched.process.context.emplace(key, value).second) launched.context[key] = value;
+  }
   launched.process.mark_round();
   recording_.add_process(launched.context, launched.rows, std::move(launched.process));
 }

@@ -20,8 +20,9 @@ class Program {
   using Tolerance = std::function<bool(const std::string& name)>;
 
   struct Round {
-    Names names;                                 // Empty for all.
-    std::map<std::string, std::string> context;  // Added to that of each process.
+    Names names;  // Empty for all.
+    std::map<std::string, std::string>
+        context;  // Added to that of each process, which comes first.
   };
 
   // Lists its benchmarks. Throws InputError if it cannot start or refuses its flags.

@@ -64,7 +64,7 @@ int record(const RecordOptions& options) {
   };
   try {
     while (finished < options.rounds) {
-      const bool sound = program.run({});
+      const bool sound = program.run({.context = options.context});
       ++finished;
       while (!is_stream && !checkpoint.replace(recording.text()))
         checkpoint = WatchedFile(checkpoint_for(options.out));
@@ -83,9 +83,11 @@ int record(const RecordOptions& options) {
     throw;
   }
   if (is_stream || checkpoint.path() != options.out) {
+    const fs::path place = options.place ? options.place({"", recording.processes()}) : options.out;
+    if (place != options.out) out = WatchedFile(place);
     if (!out.replace(recording.text()))
       throw InputError(fmt::format("another run has written {}, so this one is in {}",
-                                   options.out.string(), checkpoint.path().string()));
+                                   place.string(), checkpoint.path().string()));
     if (!is_stream) fs::remove(checkpoint.path());
   }
   return report_trouble(recording, options.out) > 0 ? 1 : 0;

@@ -12,6 +12,9 @@ struct RecordOptions {
   int rounds = 5;
   Child::Seconds patience{300};
   Tracing tracing;
+  Context context;  // For a program that does not say these itself.
+  // Where a whole recording goes if `out` holds an earlier one. Without it, that is replaced.
+  std::function<std::filesystem::path(const Run&)> place;
 };
 
 // Returns the exit status: 1 if a benchmark failed. Throws InputError and Interrupted.
