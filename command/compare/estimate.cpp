@@ -175,21 +175,21 @@ void try_capped(const Test& test, const Variance& prior, double alpha, const Met
 
 // The deviation that covers the gap between a time's two levels, as measured on reruns.
 double deviation_of_levels(const Measurement& example) {
-  if (example.timing == Timing::kLink && example.value < 100e3) return 0.33;
-  if (example.is_jumpy()) return 0.19;
-  return example.is_short() ? 0.05 : 0.02;
+  if (example.is_short()) return example.timing == Timing::kLink ? 0.33 : 0.05;
+  return example.is_jumpy() ? 0.19 : 0.02;
 }
 
 // A third process makes a chance gap smaller, and further ones only make it rarer.
 double apart_by_chance(const Test& test, double alpha, double worsening) {
   const size_t base = test.evidence->base.size();
   const size_t changed = test.evidence->changed.size();
-  if (!test.evidence->wary || std::min(base, changed) >= kToShowLevels) return 0;
+  if (test.evidence->wariness == 0 || std::min(base, changed) >= kToShowLevels) return 0;
   const double deviation = std::max(deviation_of_levels(*test.evidence->base.representative),
                                     test.noise_is_assumed ? test.least_deviation : 0);
   const double weight = 2 / static_cast<double>(std::min({base, changed, size_t{3}}));
   const bool lone_is_better = (worsening > 0 ? base : changed) == 1 && base != changed;
-  return std::max(Difference{0, {deviation * deviation, INFINITY}, weight}.margin(alpha),
+  return std::max(test.evidence->wariness *
+                      Difference{0, {deviation * deviation, INFINITY}, weight}.margin(alpha),
                   lone_is_better ? kLoneLuck : 0);
 }
 

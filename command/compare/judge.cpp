@@ -56,7 +56,7 @@ Comparison judge(const Run& base, const Run& changed, const std::vector<Aligned>
   const Metric& metric = options.metric;
   Conditions conditions = conditions_of(base, changed, benchmarks, metric);
   conditions.paired |= options.paired;
-  conditions.wary = options.wary;
+  conditions.wariness = options.wariness;
   Comparison comparison{base.label, changed.label,     metric, options.policy.limits.threshold,
                         {},         conditions.reasons};
   std::vector<Evidence> evidence;

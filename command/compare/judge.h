@@ -19,9 +19,9 @@ struct JudgeOptions {
   int looks = 1;
   // Processes of one round are a pair, although the sides did not run in turn.
   bool paired = false;
-  // Nobody chose these two sides, or can rerun them. So an alarm has to be larger than what few
-  // processes differ by when they land on different levels.
-  bool wary = false;
+  // Where sides cannot be rerun, an alarm has to exceed so many times what few processes differ by
+  // when they land on different levels.
+  double wariness = 0;
   std::function<std::optional<AccessWidths>(const Run&, const std::string& code_hash)> disassemble;
 };
 

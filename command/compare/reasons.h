@@ -89,6 +89,16 @@ inline constexpr Code kGroupOpen{"group_open", kHides};
 inline constexpr Code kCallsMoved{"calls_moved", kPardons};
 inline constexpr Code kTotalFaster{"total_faster", kPardons};
 
+// The cards of a fleet.
+inline constexpr Code kMissing{"missing", kFails, Verdict::kRemoved};
+inline constexpr Code kNotCompared{"not_compared", kHides, Verdict::kUnsure};
+inline constexpr Code kNotUpgraded{"not_upgraded", kHides, Verdict::kUnsure};
+inline constexpr Code kOnlyCard{"only_card", kInforms, Verdict::kUnsure};
+inline constexpr Code kLacksSome{"lacks_some", kInforms, Verdict::kUnsure};
+inline constexpr Code kOtherVersion{"other_version"};
+inline constexpr Code kPowerOrHeat{"power_or_heat"};
+inline constexpr Code kBehindOthers{"behind_others"};
+
 // The estimate, and the decision.
 inline constexpr Code kAssumedNoise{"assumed_noise"};
 inline constexpr Code kKernelTime{"kernel_time"};

@@ -184,7 +184,7 @@ Evidence validate(const Series& base, const Series& changed, const Limits& limit
   Evidence evidence{.base = base.where(has_value),
                     .changed = changed.where(has_value),
                     .in_turn = conditions.in_turn,
-                    .wary = conditions.wary,
+                    .wariness = conditions.wariness,
                     .limits = limits};
   check_status(base, changed, conditions, evidence.reasons);
   if (evidence.base.size() == 0 || evidence.changed.size() == 0) return evidence;

@@ -15,7 +15,7 @@ struct Conditions {
   bool in_turn = false;  // The sides ran in the rounds of one gate.
   bool paired = false;   // Processes of one round are a pair.
   bool gated = false;    // A gate ran the new side.
-  bool wary = false;     // As in JudgeOptions.
+  double wariness = 0;   // As in JudgeOptions.
   // Processes that were cut short, or that crashed outside all benchmarks.
   size_t lost_in_base = 0, lost_in_changed = 0;
   bool base_cut_short = false, changed_cut_short = false;
@@ -30,7 +30,8 @@ Conditions conditions_of(const Run& base, const Run& changed,
 // One benchmark's values that can be set against each other, and what became of the rest.
 struct Evidence {
   Series base, changed;
-  bool in_turn = false, wary = false;
+  bool in_turn = false;
+  double wariness = 0;
   bool comparable = false;  // Otherwise there is no estimate.
   bool paired = false;      // The series are then in step.
   Range excused;

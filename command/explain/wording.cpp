@@ -52,6 +52,14 @@ const std::map<const Code*, const char*> kWords{
      "with the rows that it may trade work with, {first_time} may be {second_time}"},
     {&why::kCallsMoved, "only warns, as its calls came from other rows"},
     {&why::kTotalFaster, "only warns, as the whole program is faster"},
+    {&why::kMissing, "{detail}"},
+    {&why::kNotCompared, "not compared: {detail}"},
+    {&why::kNotUpgraded, "not upgraded: {detail}"},
+    {&why::kOnlyCard, "{detail}"},
+    {&why::kLacksSome, "{detail}"},
+    {&why::kOtherVersion, "{detail}"},
+    {&why::kPowerOrHeat, "power or heat: {detail}"},
+    {&why::kBehindOthers, "slower than the others, {detail}"},
     {&why::kKernelTime, "its kernels alone: {size}"},
     {&why::kGaps, "its kernels alone: {size}, so the change is in the gaps or the copies"},
     {&why::kCapped, "even without the excess of its worst processes it is {size}"},
@@ -116,7 +124,7 @@ std::string format_interval(const Judged& judged) {
   return fmt::format("{} to {}", format_change(judged.low), format_change(judged.high));
 }
 
-std::string note_of(const Judged& judged) {
+std::string note_of(const Decision& judged) {
   Reasons told = judged.reasons;
   // How it was tested is of interest only if it may have changed.
   std::erase_if(told, [&](const Reason& each) {

@@ -10,7 +10,7 @@ std::string format_change(double ratio);
 // Empty if it has none.
 std::string format_interval(const Judged& judged);
 // Its reasons, as far as the verdict does not say them.
-std::string note_of(const Judged& judged);
+std::string note_of(const Decision& judged);
 // How many processes the verdicts rest on, and what that is worth.
 std::string evidence_of(const Comparison& comparison);
 // What keeps it from passing, how large a slowdown it could have missed, and what was not compared.

@@ -1,8 +1,7 @@
 #include "command/fleet/common_change.h"
 
-#include <algorithm>
-
 #include "command/explain/explain.h"
+#include "schema/trace.h"
 #include "support/input_error.h"
 
 namespace warpwatch {
@@ -10,46 +9,57 @@ namespace {
 
 // More would narrow the intervals little, and each has to be read again.
 constexpr size_t kMostCards = 16;
-constexpr size_t kFewestCards = 3;
+// With fewer, it is warier than a history, which can see whether a time comes back.
+constexpr size_t kEnoughProcesses = 5;
+constexpr double kWarinessOfFew = 1.45;
+constexpr double kWarinessOfEnough = 0.4;
 
-// The card as one process with its medians, which pairs with the same `round` of the other side.
-Process as_process(const CardRecord& card, Run whole, int round, const Catalogue& catalogue) {
-  std::map<std::string_view, double> medians;
-  for (const CardRow& row : card.rows) medians[catalogue.names()[row.benchmark]] = row.value;
-  Process process = std::move(whole.processes.at(0));
-  for (const char* key :
-       {keys::kGpuUuid, keys::kGpuIndex, keys::kHostName, keys::kGate, keys::kExecutable})
-    process.context.erase(key);
-  for (Measurement& each : process.measurements) {
-    each.value = medians[each.name];
-    each.round = round;
-    each.in_subset = false;
+// As if of one card. Each process pairs with that of the same place on the other side.
+void append(std::vector<Process> processes, size_t count, Run& side) {
+  processes.resize(std::min(count, processes.size()));
+  for (Process& process : processes) {
+    for (const char* key :
+         {keys::kGpuUuid, keys::kGpuIndex, keys::kHostName, keys::kGate, keys::kSubset})
+      process.context.erase(key);
+    process.context[keys::kRound] = std::to_string(side.processes.size());
+    process.mark_round();
+    side.processes.push_back(std::move(process));
   }
-  return process;
 }
 
 }  // namespace
 
-std::optional<CommonChange> common_change(const std::vector<Peer>& pairs,
-                                          const Catalogue& catalogue, const JudgeOptions& options,
-                                          const ReadCard& read_card) {
-  if (pairs.empty()) return std::nullopt;
+std::optional<CommonChange> common_change(const std::vector<Peer>& all,
+                                          const std::vector<Standing>& changes,
+                                          const JudgeOptions& options, const ReadCard& read_card) {
+  std::map<bool, std::vector<Peer>> by_slowness;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (all[i].is_upgraded) by_slowness[changes[i].is_slow()].push_back(all[i]);
+  }
+  if (by_slowness.empty()) return std::nullopt;
+  const std::vector<Peer>& pairs = by_slowness.begin()->second;
+  const size_t count = std::min(pairs.size(), kMostCards);
+  Run base{std::filesystem::path(pairs[0].before->file).parent_path()};
+  Run changed{std::filesystem::path(pairs[0].now->file).parent_path()};
+  for (size_t i = 0; i < count; ++i) {
+    // Files are in the order of their hosts, so this takes as many hosts as it can.
+    const Peer& pair = pairs[i * pairs.size() / count];
+    Run before = read_card(*pair.before);
+    Run now = read_card(*pair.now);
+    const size_t processes =
+        count == 1 ? SIZE_MAX : std::min(before.processes.size(), now.processes.size());
+    append(std::move(before.processes), processes, base);
+    append(std::move(now.processes), processes, changed);
+  }
   JudgeOptions judging = options;
-  judging.paired = pairs.size() >= kFewestCards;
-  const size_t count = judging.paired ? std::min(pairs.size(), kMostCards) : 1;
-  Run base = read_card(*pairs[0].before);
-  Run changed = read_card(*pairs[0].now);
-  if (judging.paired) {
-    base = {std::filesystem::path(base.label).parent_path()};
-    changed = {std::filesystem::path(changed.label).parent_path()};
-    for (size_t i = 0; i < count; ++i) {
-      // Files are in the order of their hosts, so this takes as many hosts as it can.
-      const Peer& pair = pairs[i * pairs.size() / count];
-      base.processes.push_back(
-          as_process(*pair.before, read_card(*pair.before), static_cast<int>(i), catalogue));
-      changed.processes.push_back(
-          as_process(*pair.now, read_card(*pair.now), static_cast<int>(i), catalogue));
-    }
+  judging.paired = count > 1;
+  const bool are_few = std::min(base.processes.size(), changed.processes.size()) < kEnoughProcesses;
+  judging.wariness = are_few ? kWarinessOfFew : kWarinessOfEnough;
+  if (pairs[0].now->traced_calls > 0 && options.filter.matches(kTraceTotal)) {
+    judging.policy.rules.push_back(
+        {.pattern = Pattern(std::string("^") + kTracePrefix), .warn_only = true});
+    judging.policy.rules.push_back({.pattern = Pattern(std::string("^") + kTraceTotal + "$"),
+                                    .warn_only = options.policy.limits_for(kTraceTotal).warn_only});
   }
   try {
     return CommonChange{pairs[0].now->setting(keys::kGpuName), count,

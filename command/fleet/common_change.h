@@ -4,10 +4,10 @@
 
 namespace warpwatch {
 
-// An ordinary comparison of some of these cards with themselves. Empty if they have nothing to
-// compare.
-std::optional<CommonChange> common_change(const std::vector<Peer>& pairs,
-                                          const Catalogue& catalogue, const JudgeOptions& options,
-                                          const ReadCard& read_card);
+// An ordinary comparison of some upgraded cards with themselves: of those that are not slow by
+// their `changes`, unless all are. Empty if they have nothing to compare.
+std::optional<CommonChange> common_change(const std::vector<Peer>& all,
+                                          const std::vector<Standing>& changes,
+                                          const JudgeOptions& options, const ReadCard& read_card);
 
 }  // namespace warpwatch

@@ -3,337 +3,268 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <deque>
+#include <ranges>
 
+#include "command/compare/decide.h"
 #include "command/explain/wording.h"
 #include "command/fleet/common_change.h"
-#include "support/input_error.h"
+#include "command/fleet/pairing.h"
 #include "support/text.h"
 
 namespace warpwatch {
 namespace {
 
-using Cards = std::vector<const CardRecord*>;
-
 constexpr const char* kPowerLimit = "power_limit_watts";
 // A clock that is lower by less than this is no cause.
 constexpr double kLowClock = 0.97;
 
-std::string file_name(const CardRecord& card) {
-  return std::filesystem::path(card.file).filename();
-}
+// A card, and what is known of it so far.
+struct Member : Peer {
+  JudgedCard judged{};
+};
 
-std::string commonest(const Cards& cards, const char* key) {
+using Members = std::vector<Member*>;
+
+std::string commonest(const Members& members, const char* key) {
   std::map<std::string, int> counts;
-  for (const CardRecord* card : cards) ++counts[card->setting(key)];
+  for (const Member* each : members) ++counts[each->now->setting(key)];
   counts.erase("");
   const auto most = std::ranges::max_element(counts, {}, [](auto& each) { return each.second; });
   return most == counts.end() ? "" : most->first;
 }
 
 void require_same_load(const std::vector<const FleetRecords*>& sides) {
-  std::deque<Run> runs;
-  std::vector<const Run*> pointers;
+  std::map<std::string, Run> by_load;
+  std::vector<const Run*> runs;
   for (const FleetRecords* side : sides) {
-    for (const CardRecord& card : side->cards)
-      pointers.push_back(&runs.emplace_back(Run{card.file, {{card.context}}}));
-  }
-  require_one_load(pointers);
-}
-
-// A card that was recorded twice counts once, with the later file by name.
-Cards distinct_cards(const FleetRecords& records, std::vector<std::string>& warnings) {
-  std::ranges::copy(records.warnings, std::back_inserter(warnings));
-  Cards cards;
-  std::map<std::string, size_t> places;
-  for (const CardRecord& card : records.cards) {
-    const auto [place, is_new] = places.try_emplace(card.setting(keys::kGpuUuid), cards.size());
-    if (is_new || place->first.empty()) {
-      cards.push_back(&card);
-      continue;
+    for (const CardRecord& card : side->cards) {
+      const std::string kind = card.setting(keys::kLoad) + card.setting(keys::kResultsFormat);
+      if (!by_load.contains(kind)) runs.push_back(&(by_load[kind] = {card.file, {{card.context}}}));
     }
-    warnings.push_back(fmt::format("left out {}, as {} is of the same card",
-                                   cards[place->second]->file, card.file));
-    cards[place->second] = &card;
   }
-  return cards;
+  require_one_load(runs);
 }
 
-JudgedCard begin(const CardRecord& card, const JudgeOptions& options) {
-  JudgedCard judged{card.setting(keys::kHostName), card.setting(keys::kGpuUuid),
-                    card.setting(keys::kGpuName), card.file};
+// Why its recording cannot be judged.
+Reasons trouble_of(const CardRecord& card, const JudgeOptions& options) {
   auto failures = card.failures;
   std::erase_if(failures, [&](const auto& failure) {
     return failure.first != kWholeProgram && (!options.filter.matches(failure.first) ||
                                               options.policy.limits_for(failure.first).warn_only);
   });
+  Reasons reasons;
   if (card.is_awaited) {
-    judged.verdict = CardVerdict::kMissing;
-    judged.notes.push_back(fmt::format("its recording, {}, has not finished", file_name(card)));
+    reasons.add(why::kMissing, fmt::format("its recording, {}, has not finished",
+                                           std::filesystem::path(card.file).filename().string()));
   } else if (!failures.empty()) {
-    judged.verdict = CardVerdict::kFailed;
-    judged.notes.push_back(
-        fmt::format("{}: {}", failures.begin()->first, failures.begin()->second));
+    reasons.add(why::kError, failures.begin()->first + ": " + failures.begin()->second);
     if (failures.size() > 1)
-      judged.notes.push_back(fmt::format("{} more failed", failures.size() - 1));
+      reasons.add(why::kError, fmt::format("{} more failed", failures.size() - 1));
+  } else if (card.rows.empty()) {
+    reasons.add(why::kError, "its file has no benchmarks");
   }
+  return reasons;
+}
+
+// The upgrade is to the version that most of the cards which changed now have.
+void find_upgrade(const Members& members) {
+  for (const auto& [key, title] : keys::kHeadlines | std::views::drop(1)) {
+    const auto changed = [name = key](const Member* each) {
+      return each->before != nullptr && !each->before->setting(name).empty() &&
+             each->before->setting(name) != each->now->setting(name);
+    };
+    Members moved;
+    std::ranges::copy_if(members, std::back_inserter(moved), changed);
+    const std::string target = commonest(moved, key);
+    const std::string usual = target.empty() ? commonest(members, key) : target;
+    for (Member* each : members) {
+      const std::string own = each->now->setting(key);
+      if (own.empty()) continue;
+      JudgedCard& judged = each->judged;
+      const bool lags = !target.empty() && own != target && !changed(each);
+      if (!target.empty()) judged.upgraded = judged.upgraded.value_or(true) && !lags;
+      if (lags)
+        judged.reasons.add(why::kNotUpgraded, fmt::format("{} {}, and not {}", title, own, target));
+      else if (own != usual)
+        judged.reasons.add(why::kOtherVersion,
+                           fmt::format("{} {}, where most have {}", title, own, usual));
+    }
+  }
+}
+
+void explain_power(Member& member, const std::string& usual_limit) {
+  JudgedCard& judged = member.judged;
+  std::vector<std::string> signs;
+  if (const std::string limit = member.now->setting(kPowerLimit);
+      !limit.empty() && limit != usual_limit)
+    signs.push_back(fmt::format("its limit is {} W, and that of most {} W", limit, usual_limit));
+  if (judged.throttles_more) signs.emplace_back("it is throttled where the others are not");
+  if (judged.clock_ratio < kLowClock)
+    signs.push_back(
+        fmt::format("its clock is {:.0f}% below the others'", 100 * (1 - judged.clock_ratio)));
+  if (!signs.empty()) judged.reasons.add(why::kPowerOrHeat, fmt::to_string(fmt::join(signs, ", ")));
+}
+
+// What of its results was not compared. A trace that did less work than the others could hide any
+// slowdown.
+void check_coverage(Member& member, bool is_alone, double usual_calls, const Limits& limits) {
+  JudgedCard& judged = member.judged;
+  if (const size_t lacking = std::max(judged.lacking, judged.lost); lacking > 0) {
+    judged.reasons.add(
+        judged.lost > 0 || lacking > judged.compared ? why::kNotCompared : why::kLacksSome,
+        fmt::format("it lacks {} that other cards ran", counted(lacking, "benchmark")));
+  } else if (judged.compared == 0 && member.before != nullptr) {
+    judged.reasons.add(why::kNotCompared, "none of its benchmarks has an earlier result");
+  } else if (judged.compared == 0) {
+    judged.reasons.add(why::kOnlyCard, is_alone ? "there is no other card of its model"
+                                                : "it has no result that another card has");
+  }
+  if (member.now->lost_records || (member.before != nullptr && member.before->lost_records))
+    judged.reasons.add(why::kNotCompared, "its trace has lost records");
+  if (const double calls = member.now->traced_calls;
+      calls > 0 && calls * (1 + limits.threshold) < usual_calls)
+    judged.reasons.add(
+        why::kNotCompared,
+        fmt::format("it made {:.2g} times the calls of the others", calls / usual_calls));
+}
+
+// A card that has an earlier recording is set against itself, and any other against the rest.
+void judge_model(const Members& model, const Catalogue& catalogue, const JudgeOptions& options,
+                 const ReadCard& read_card, size_t fleet_size, Fleet& fleet) {
+  std::vector<Peer> now;
+  std::vector<Peer> earlier;
+  std::vector<Peer> pairs;
+  for (const Member* each : model) {
+    now.push_back({each->now});
+    if (each->before == nullptr) continue;
+    earlier.push_back({each->before});
+    pairs.push_back({each->now, each->before, each->judged.upgraded != false});
+  }
+  const auto among_others = find_outliers(now, catalogue, options, fleet_size);
+  const auto were = find_outliers(earlier, catalogue, options, fleet_size);
+  auto changes = find_outliers(pairs, catalogue, options, fleet_size);
+  if (auto common = common_change(pairs, changes, options, read_card)) {
+    if (common->comparison.fails())
+      changes = find_outliers(pairs, catalogue, options, fleet_size, true);
+    fleet.changes.push_back(std::move(*common));
+  }
+  for (size_t i = 0, pair = 0; i < model.size(); ++i) {
+    JudgedCard& judged = model[i]->judged;
+    const bool is_paired = model[i]->before != nullptr;
+    static_cast<Standing&>(judged) = is_paired ? changes[pair++] : among_others[i];
+    if (among_others[i].is_slow() && judged.odd.empty() && judged.upgraded != false)
+      judged.reasons.add(why::kBehindOthers,
+                         were[pair - 1].is_slow() ? "as it was before" : "as they gained more");
+  }
+  const std::string usual_limit = commonest(model, kPowerLimit);
+  std::vector<double> calls;
+  for (const Member* each : model) calls.push_back(each->now->traced_calls);
+  const double usual_calls = median(calls);
+  for (Member* each : model) {
+    if (!each->judged.odd.empty()) explain_power(*each, usual_limit);
+    check_coverage(*each, model.size() == 1, usual_calls, options.policy.limits);
+  }
+}
+
+// Its worst group stands for the card.
+JudgedCard decided(const Member& member, const JudgeOptions& options) {
+  JudgedCard judged = member.judged;
+  judged.host = member.now->setting(keys::kHostName);
+  judged.uuid = member.now->setting(keys::kGpuUuid);
+  if (judged.uuid.empty() && member.before != nullptr)
+    judged.uuid = member.before->setting(keys::kGpuUuid);
+  judged.model = member.now->setting(keys::kGpuName);
+  judged.file = member.now->file;
+  for (const Oddity& each : judged.odd)
+    judged.worsening = std::max(judged.worsening, options.metric.worsening(std::log(each.ratio)));
+  // The groups have had their own thresholds.
+  Estimated worst{.margin = 0, .significant = judged.is_slow()};
+  worst.worsening = judged.worsening;
+  static_cast<Decision&>(judged) =
+      decide({.limits = options.policy.limits, .reasons = judged.reasons}, worst, options.metric);
   return judged;
-}
-
-void worsen(JudgedCard& judged, CardVerdict verdict, std::string note = "") {
-  judged.verdict = std::min(judged.verdict, verdict);
-  if (!note.empty()) judged.notes.push_back(std::move(note));
-}
-
-bool is_sure(const Standing& standing) {
-  return std::ranges::any_of(standing.odd, &Oddity::is_sure);
-}
-
-// The cards of one model, with their verdicts.
-class Model {
- public:
-  void add(const CardRecord& card, const CardRecord* before, JudgedCard& judged) {
-    cards_.push_back(&card);
-    earlier_.push_back(before);
-    verdicts_.push_back(&judged);
-  }
-
-  // A card that has an earlier recording is judged by its change alone.
-  void judge(const Catalogue& catalogue, const JudgeOptions& options, size_t fleet_size) {
-    usual_power_limit_ = commonest(cards_, kPowerLimit);
-    find_upgrade();
-    std::vector<Peer> all;
-    std::vector<Peer> paired;
-    for (size_t i = 0; i < cards_.size(); ++i) {
-      all.push_back({cards_[i]});
-      if (earlier_[i] != nullptr)
-        paired.push_back({cards_[i], earlier_[i], verdicts_[i]->upgraded == false});
-    }
-    const auto among_others = find_outliers(all, catalogue, options, fleet_size);
-    const auto changes = find_outliers(paired, catalogue, options, fleet_size);
-    for (size_t i = 0, pair = 0; i < cards_.size(); ++i) {
-      const Standing& standing = earlier_[i] != nullptr ? changes[pair++] : among_others[i];
-      conclude(standing, *cards_[i], *verdicts_[i]);
-      if (is_sure(among_others[i]) && standing.odd.empty() && verdicts_[i]->upgraded != false)
-        verdicts_[i]->notes.emplace_back("slower than the others, as it was before");
-      compared_ += standing.compared;
-      // A card that a regression spared must not hide that most cards have it.
-      if (earlier_[i] != nullptr && verdicts_[i]->verdict >= CardVerdict::kUnsure &&
-          verdicts_[i]->upgraded != false && !standing.does_better)
-        ordinary_.push_back({cards_[i], earlier_[i]});
-    }
-  }
-
-  [[nodiscard]] size_t compared() const { return compared_; }
-
-  // Those that did as the others did.
-  [[nodiscard]] const std::vector<Peer>& ordinary_pairs() const { return ordinary_; }
-
- private:
-  // The upgrade is to the version that most of the cards which changed now have.
-  void find_upgrade() {
-    for (const auto& [key, title] : keys::kHeadlines) {
-      Cards changed;
-      for (size_t i = 0; i < cards_.size(); ++i) {
-        if (earlier_[i] != nullptr && !earlier_[i]->setting(key).empty() &&
-            earlier_[i]->setting(key) != cards_[i]->setting(key))
-          changed.push_back(cards_[i]);
-      }
-      const std::string target = commonest(changed, key);
-      const std::string usual = commonest(cards_, key);
-      for (size_t i = 0; i < cards_.size(); ++i) {
-        JudgedCard& judged = *verdicts_[i];
-        const std::string own = cards_[i]->setting(key);
-        if (own.empty()) continue;
-        if (target.empty()) {
-          if (own != usual)
-            judged.notes.push_back(fmt::format("{} {}, where most have {}", title, own, usual));
-          continue;
-        }
-        judged.upgraded = judged.upgraded.value_or(true) && own == target;
-        if (own != target)
-          worsen(judged, CardVerdict::kUnsure,
-                 fmt::format("not upgraded: {} {}, and not {}", title, own, target));
-      }
-    }
-  }
-
-  void conclude(const Standing& standing, const CardRecord& card, JudgedCard& judged) const {
-    judged.odd = standing.odd;
-    if (is_sure(standing))
-      std::erase_if(judged.odd, [](const Oddity& each) { return !each.is_sure; });
-    if (!judged.odd.empty()) {
-      worsen(judged, is_sure(standing) ? CardVerdict::kSlow : CardVerdict::kUnsure);
-      explain_power(standing, card, judged);
-    }
-    if (judged.verdict < CardVerdict::kSlow) return;
-    if (standing.compared == 0) {
-      worsen(judged, CardVerdict::kUnsure,
-             cards_.size() == 1 ? "there is no other card of its model"
-                                : "it has no result that another card has");
-    } else if (standing.lacking > 0) {
-      worsen(judged, CardVerdict::kUnsure,
-             fmt::format("it lacks {} of the benchmarks that most cards ran", standing.lacking));
-    }
-  }
-
-  void explain_power(const Standing& standing, const CardRecord& card, JudgedCard& judged) const {
-    std::vector<std::string> signs;
-    if (const std::string limit = card.setting(kPowerLimit);
-        !limit.empty() && limit != usual_power_limit_)
-      signs.push_back(
-          fmt::format("its limit is {} W, and that of most {} W", limit, usual_power_limit_));
-    if (standing.throttles_more) signs.emplace_back("it is throttled where the others are not");
-    if (standing.clock_ratio < kLowClock)
-      signs.push_back(
-          fmt::format("its clock is {:.0f}% below the others'", 100 * (1 - standing.clock_ratio)));
-    if (!signs.empty())
-      judged.notes.push_back(fmt::format("power or heat: {}", fmt::join(signs, ", ")));
-  }
-
-  Cards cards_, earlier_;
-  std::vector<JudgedCard*> verdicts_;
-  std::vector<Peer> ordinary_;
-  std::string usual_power_limit_;
-  size_t compared_ = 0;
-};
-
-// Takes each card's earlier record out of `earlier`. Files pair by name only where one names no
-// card.
-Cards take_partners(const Cards& cards, Cards& earlier) {
-  Cards partners(cards.size());
-  const auto pair_by = [&](const auto& key_of, bool needs_nameless) {
-    std::multimap<std::string, const CardRecord**> by_key;
-    for (const CardRecord*& each : earlier) by_key.emplace(key_of(*each), &each);
-    for (size_t i = 0; i < cards.size(); ++i) {
-      const auto found = by_key.find(key_of(*cards[i]));
-      if (partners[i] != nullptr || found == by_key.end() || found->first.empty()) continue;
-      const bool both_named = !cards[i]->setting(keys::kGpuUuid).empty() &&
-                              !(*found->second)->setting(keys::kGpuUuid).empty();
-      if (needs_nameless && both_named) continue;
-      partners[i] = std::exchange(*found->second, nullptr);
-      by_key.erase(found);
-    }
-    std::erase(earlier, nullptr);
-  };
-  pair_by([](const CardRecord& card) { return card.setting(keys::kGpuUuid); }, false);
-  pair_by(
-      [](const CardRecord& card) { return card.setting(keys::kHostName) + "/" + file_name(card); },
-      true);
-  pair_by(file_name, true);
-  pair_by(
-      [](const CardRecord& card) {
-        return card.setting(keys::kGpuIndex).empty()
-                   ? ""
-                   : card.setting(keys::kHostName) + ":" + card.setting(keys::kGpuIndex);
-      },
-      true);
-  return partners;
-}
-
-Fleet judge_cards(const FleetRecords* before, const FleetRecords& after, const Catalogue& catalogue,
-                  const JudgeOptions& options, const ReadCard& read_card) {
-  Fleet fleet{after.label, before != nullptr ? before->label : ""};
-  fleet.fail_on_unsure = options.policy.limits.fail_on_unsure;
-  Cards earlier = before != nullptr ? distinct_cards(*before, fleet.warnings) : Cards();
-  const Cards cards = distinct_cards(after, fleet.warnings);
-  const Cards partners = take_partners(cards, earlier);
-  fleet.cards.reserve(cards.size() + earlier.size());  // The models point into it.
-  std::map<std::string, Model> models;
-  for (size_t i = 0; i < cards.size(); ++i) {
-    JudgedCard& judged = fleet.cards.emplace_back(begin(*cards[i], options));
-    const CardRecord* partner = partners[i];
-    if (partner != nullptr && judged.uuid.empty()) judged.uuid = partner->setting(keys::kGpuUuid);
-    if (cards[i]->is_awaited || cards[i]->rows.empty()) {
-      if (judged.verdict == CardVerdict::kOk)
-        worsen(judged, CardVerdict::kFailed, "its file has no benchmarks");
-      continue;
-    }
-    if (partner != nullptr &&
-        (partner->is_awaited ||
-         std::ranges::none_of(partner->rows, [](const CardRow& row) { return row.value > 0; })))
-      partner = nullptr;
-    if (before != nullptr && partner == nullptr)
-      judged.notes.emplace_back("it has no earlier results, so it is set against the others");
-    models[judged.model].add(*cards[i], partner, judged);
-  }
-  for (const CardRecord* gone : earlier) {
-    JudgedCard& judged = fleet.cards.emplace_back(begin(*gone, options));
-    judged.verdict = CardVerdict::kMissing;
-    judged.notes = {fmt::format("it is only in {}", before->label)};
-  }
-  size_t compared = 0;
-  for (auto& [name, model] : models) {
-    model.judge(catalogue, options, cards.size());
-    compared += model.compared();
-    if (auto change = common_change(model.ordinary_pairs(), catalogue, options, read_card))
-      fleet.changes.push_back(std::move(*change));
-  }
-  std::ranges::stable_sort(fleet.cards, {}, [](const JudgedCard& card) {
-    return std::tie(card.verdict, card.host, card.file);
-  });
-  if (compared == 0 && fleet.conclusion() == Conclusion::kPass) {
-    throw InputError(
-        fmt::format("nothing to compare in {}: no two recordings of one model of card have {} for "
-                    "a benchmark that passes the filter",
-                    after.label, options.metric.key));
-  }
-  return fleet;
 }
 
 }  // namespace
 
 std::string JudgedCard::account() const {
   std::vector<std::string> parts;
-  parts.reserve(odd.size() + notes.size());
+  parts.reserve(odd.size() + 1);
   for (const Oddity& each : odd) {
     parts.push_back(fmt::format("{}{} {} ({}{})", kAspectNames.at(static_cast<size_t>(each.aspect)),
                                 each.family.empty() ? "" : " in " + each.family,
                                 format_change(each.ratio), counted(each.benchmarks, "benchmark"),
                                 each.is_sure ? "" : ", as a healthy card may be"));
   }
-  parts.insert(parts.end(), notes.begin(), notes.end());
+  parts.push_back(note_of(*this));
+  std::erase(parts, "");
   return fmt::to_string(fmt::join(parts, "; "));
 }
 
 Conclusion Fleet::conclusion() const {
-  Conclusion conclusion = Conclusion::kPass;
-  for (const CommonChange& change : changes) {
-    if (conclusion != Conclusion::kFail && change.comparison.conclusion() != Conclusion::kPass)
-      conclusion = change.comparison.conclusion();
-  }
-  const CardVerdict passes = fail_on_unsure ? CardVerdict::kOk : CardVerdict::kUnsure;
-  return std::ranges::any_of(cards, [&](const JudgedCard& card) { return card.verdict < passes; })
-             ? Conclusion::kFail
-             : conclusion;
+  const auto shares = [&](Conclusion wanted) {
+    return std::ranges::any_of(changes,
+                               [&](auto& each) { return each.comparison.conclusion() == wanted; });
+  };
+  if (std::ranges::any_of(cards, &JudgedCard::fails) || shares(Conclusion::kFail))
+    return Conclusion::kFail;
+  return std::ranges::any_of(cards, &JudgedCard::open) || shares(Conclusion::kInconclusive)
+             ? Conclusion::kInconclusive
+             : Conclusion::kPass;
 }
 
 std::string Fleet::summary() const {
-  std::vector<std::string> parts;
-  for (size_t i = 0; i < kCardVerdictNames.size(); ++i) {
-    if (const auto count =
-            std::ranges::count(cards, static_cast<CardVerdict>(i), &JudgedCard::verdict);
-        count > 0)
-      parts.push_back(fmt::format("{} {}", count, kCardVerdictNames.at(i)));
+  std::map<std::pair<ptrdiff_t, std::string>, size_t> counts;
+  for (const JudgedCard& card : cards) {
+    if (card.verdict == Verdict::kUnsure && card.upgraded == false)
+      ++counts[{-2, "not upgraded"}];
+    else if (card.verdict == Verdict::kUnsure && card.open)
+      ++counts[{-1, "not compared"}];
+    else
+      ++counts[{card.place() - kCardVerdicts.begin(), card.verdict_name()}];
   }
-  const bool regressed =
-      std::ranges::any_of(changes, &Comparison::fails, &CommonChange::comparison);
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [kind, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, kind.second));
+  const bool regressed = cards.size() > 1 && std::ranges::any_of(changes, &Comparison::fails,
+                                                                 &CommonChange::comparison);
   return fmt::format("{}: {}{}", name_of(conclusion()), fmt::join(parts, ", "),
                      regressed ? "; and a regression that the cards share" : "");
 }
 
-Fleet judge_fleet(const FleetRecords& records, const Catalogue& catalogue,
-                  const JudgeOptions& options) {
-  require_same_load({&records});
-  return judge_cards(nullptr, records, catalogue, options, {});
-}
-
-Fleet judge_rollout(const FleetRecords& before, const FleetRecords& after,
-                    const Catalogue& catalogue, const JudgeOptions& options,
-                    const ReadCard& read_card) {
+Fleet judge_fleet(const FleetRecords& before, const FleetRecords& after, const Catalogue& catalogue,
+                  const JudgeOptions& options, const ReadCard& read_card) {
   require_same_load({&before, &after});
-  return judge_cards(&before, after, catalogue, options, read_card);
+  Fleet fleet{after.label, before.label, options.metric};
+  Cards earlier = distinct_cards(before, fleet.warnings);
+  const Cards cards = distinct_cards(after, fleet.warnings);
+  const Cards partners = take_partners(cards, earlier);
+  std::deque<Member> members;
+  Members sound;
+  std::map<std::string, Members> models;
+  for (size_t i = 0; i < cards.size(); ++i) {
+    Member& member = members.emplace_back(Member{{cards[i], partners[i]}});
+    member.judged.reasons = trouble_of(*cards[i], options);
+    if (!member.judged.reasons.empty()) continue;
+    if (partners[i] != nullptr && (partners[i]->is_awaited || partners[i]->rows.empty()))
+      member.before = nullptr;
+    if (!before.cards.empty() && member.before == nullptr)
+      member.judged.reasons.add(why::kNotCompared, "it has no earlier results");
+    models[cards[i]->setting(keys::kGpuName)].push_back(sound.emplace_back(&member));
+  }
+  for (const CardRecord* gone : earlier)
+    members.emplace_back(Member{{gone}})
+        .judged.reasons.add(why::kMissing, "it is only in " + before.label);
+  find_upgrade(sound);
+  for (const auto& [name, model] : models)
+    judge_model(model, catalogue, options, read_card, cards.size(), fleet);
+  for (const Member& each : members) fleet.cards.push_back(decided(each, options));
+  std::ranges::stable_sort(fleet.cards, {}, [](const JudgedCard& card) {
+    return std::tuple(card.place(), -card.worsening, std::string_view(card.host));
+  });
+  return fleet;
 }
 
 }  // namespace warpwatch

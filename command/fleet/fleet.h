@@ -1,29 +1,28 @@
 #pragma once
 
-#include <array>
-#include <functional>
-#include <optional>
-
 #include "command/fleet/outliers.h"
 #include "command/formats/fleet_folder.h"
 
 namespace warpwatch {
 
-// In the order in which they are shown.
-enum class CardVerdict { kFailed, kMissing, kSlow, kUnsure, kOk };
-constexpr std::array<const char*, 5> kCardVerdictNames{"failed", "missing", "slow", "unsure", "ok"};
+// What a card's verdicts are called, in the order in which they are shown.
+constexpr std::array<std::pair<Verdict, const char*>, 5> kCardVerdicts{
+    {{Verdict::kFailed, "failed"},
+     {Verdict::kRemoved, "missing"},
+     {Verdict::kSlower, "slow"},
+     {Verdict::kUnsure, "unsure"},
+     {Verdict::kSame, "ok"}}};
 
-struct JudgedCard {
+struct JudgedCard : Decision, Standing {
   std::string host, uuid, model, file;
-  CardVerdict verdict = CardVerdict::kOk;
-  std::vector<Oddity> odd;
   std::optional<bool> upgraded;  // Only where some card was.
-  std::vector<std::string> notes;
+  double worsening = 0;          // In its worst group, as a logarithm.
 
-  [[nodiscard]] const char* verdict_name() const {
-    return kCardVerdictNames.at(static_cast<size_t>(verdict));
+  [[nodiscard]] auto place() const {
+    return std::ranges::find(kCardVerdicts, verdict, [](auto& each) { return each.first; });
   }
-  // What is odd, and the notes.
+  [[nodiscard]] const char* verdict_name() const { return place()->second; }
+  // What is odd, and the reasons.
   [[nodiscard]] std::string account() const;
 };
 
@@ -36,11 +35,14 @@ struct CommonChange {
 
 struct Fleet {
   std::string label, earlier_label;
+  Metric metric;
   std::vector<JudgedCard> cards;  // Worst first.
   std::vector<CommonChange> changes;
   std::vector<std::string> warnings;
-  bool fail_on_unsure = false;
 
+  [[nodiscard]] bool compares_any() const {
+    return std::ranges::any_of(cards, &JudgedCard::compared);
+  }
   [[nodiscard]] Conclusion conclusion() const;
   // As "FAIL: 2 slow, 38 ok".
   [[nodiscard]] std::string summary() const;
@@ -48,13 +50,9 @@ struct Fleet {
 
 using ReadCard = std::function<Run(const CardRecord&)>;
 
-// Both throw InputError if no card can be judged.
-// Each card against the others of its model.
-Fleet judge_fleet(const FleetRecords& records, const Catalogue& catalogue,
-                  const JudgeOptions& options);
-// Each card's change against that of the others.
-Fleet judge_rollout(const FleetRecords& before, const FleetRecords& after,
-                    const Catalogue& catalogue, const JudgeOptions& options,
-                    const ReadCard& read_card);
+// Each card against the others of its model; or, if there are cards `before`, against itself.
+// Throws InputError if the loads differ.
+Fleet judge_fleet(const FleetRecords& before, const FleetRecords& after, const Catalogue& catalogue,
+                  const JudgeOptions& options, const ReadCard& read_card = {});
 
 }  // namespace warpwatch

@@ -40,12 +40,11 @@ FileRead read_file(const fs::path& file, const Metric& metric, Catalogue& catalo
     const std::scoped_lock lock(of_catalogue);
     for (const auto& [identity, processes] : cards)
       read.cards.push_back(reduce_to_card(processes, catalogue));
-  } catch (const Unreadable& error) {
-    read.cards.push_back({.failures = {{kWholeProgram, error.what()}}});
-  } catch (const NotResults& reason) {
-    read.warning = fmt::format("left out {}", reason.what());
   } catch (const InputError& error) {
-    read.cards.push_back({.failures = {{kWholeProgram, error.what()}}});
+    if (typeid(error) == typeid(NotResults))
+      read.warning = fmt::format("left out {}", error.what());
+    else
+      read.cards.push_back({.failures = {{kWholeProgram, error.what()}}});
   }
   return read;
 }

@@ -7,7 +7,7 @@
 
 namespace warpwatch {
 
-// An empty NAME.pending stands for a card until NAME.json is whole, so that a card which never
+// NAME.pending stands for a card until NAME.json is whole, so that a card which never
 // reports is missed. Names are HOST-gpuN.
 constexpr const char* kPendingExtension = ".pending";
 

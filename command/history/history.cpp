@@ -112,6 +112,7 @@ class Walk {
 std::vector<BenchmarkHistory> judge_history(const Track& track, const JudgeOptions& options) {
   std::vector<const Run*> runs(track.runs.size());
   std::ranges::transform(track.runs, runs.begin(), [](const Run& run) { return &run; });
+  require_one_load(runs);
   const std::vector<Aligned> benchmarks = align(runs);
   std::vector<Walk> walks;
   walks.reserve(benchmarks.size());
@@ -124,7 +125,7 @@ std::vector<BenchmarkHistory> judge_history(const Track& track, const JudgeOptio
     for (Walk& walk : walks) {
       if (!walk.is_done())
         evidence.push_back(
-            going.emplace_back(&walk)->evidence({.metric = options.metric, .wary = true}));
+            going.emplace_back(&walk)->evidence({.metric = options.metric, .wariness = 1}));
     }
     if (going.empty()) break;
     // Every run of every benchmark is a chance of a false alarm.

@@ -1,7 +1,6 @@
 #include "command/history/tracks.h"
 
 #include <deque>
-#include <ranges>
 
 namespace warpwatch {
 namespace {
@@ -97,14 +96,6 @@ void give_labels(std::deque<GrowingTrack>& tracks) {
 void sort_by_date(std::vector<Run>& runs) {
   if (std::ranges::all_of(runs, [](const Run& run) { return date_of(run).has_value(); }))
     std::ranges::stable_sort(runs, {}, date_of);
-}
-
-bool Tracks::has_history() const {
-  return std::ranges::any_of(all, [](const Track& track) {
-    return std::ranges::any_of(track.runs | std::views::drop(1), [&](const Run& run) {
-      return !date_of(run) || date_of(run) != date_of(track.runs[0]);
-    });
-  });
 }
 
 Tracks split_into_tracks(std::vector<Run> runs) {

@@ -18,8 +18,9 @@ struct Tracks {
   std::vector<Track> all;
   bool machines_differ = false;  // Some measured the same things on another machine.
 
-  // Whether any track has runs from different times.
-  [[nodiscard]] bool has_history() const;
+  [[nodiscard]] bool has_history() const {
+    return std::ranges::any_of(all, [](const Track& each) { return each.runs.size() > 1; });
+  }
 };
 
 Tracks split_into_tracks(std::vector<Run> runs);

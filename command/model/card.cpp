@@ -23,7 +23,7 @@ double bandwidth_of(const Process& process) {
 }
 
 Aspect aspect_of(const Measurement& each, double bandwidth) {
-  if (each.timing == Timing::kUnknown) return Aspect::kAnything;
+  if (each.timing == Timing::kUnknown || each.role == Role::kTraceTotal) return Aspect::kAnything;
   if (each.timing == Timing::kHost) return Aspect::kHost;
   if (each.timing == Timing::kLink && each.kernels.empty()) return Aspect::kLink;
   return each.bytes > 0 && bytes_a_nanosecond(each) > bandwidth / 2 ? Aspect::kMemory
@@ -37,8 +37,13 @@ CardRow row_of(const Series& series, double bandwidth) {
     if (each->sm_clock_mhz > 0) clocks.push_back(each->sm_clock_mhz);
     if (each->has_label(kThrottledLabel)) ++throttled;
   }
-  return {0, static_cast<float>(median(series.values())), static_cast<float>(median(clocks)),
-          2 * throttled > series.measurements.size(), aspect_of(*series.representative, bandwidth)};
+  return {0,
+          static_cast<float>(median(series.values())),
+          static_cast<float>(median(clocks)),
+          2 * throttled > series.measurements.size(),
+          series.representative->is_short(),
+          aspect_of(*series.representative, bandwidth),
+          series.representative->role};
 }
 
 }  // namespace
@@ -64,6 +69,7 @@ CardRecord reduce_to_card(const std::vector<Process>& processes, Catalogue& cata
   std::map<int, Series> benchmarks;
   for (const Process& process : processes) {
     if (!process.finished) card.failures.emplace(kWholeProgram, "its run was cut short");
+    card.lost_records |= process.lost_records;
     for (const Measurement& each : process.measurements) {
       if (each.status >= Status::kNoGpu) card.failures.emplace(each.name, each.message);
       benchmarks[catalogue.number_of(each.name)].add(each);
@@ -73,6 +79,7 @@ CardRecord reduce_to_card(const std::vector<Process>& processes, Catalogue& cata
   for (const auto& [number, series] : benchmarks) {
     card.rows.push_back(row_of(series, bandwidth));
     card.rows.back().benchmark = number;
+    if (card.rows.back().role == Role::kTraceTotal) card.traced_calls = series.calls();
   }
   return card;
 }

@@ -17,7 +17,9 @@ struct CardRow {
   float value = NAN;  // The median of its processes; NaN if it was skipped.
   float sm_clock_mhz = NAN;
   bool throttled = false;
+  bool is_short = false;
   Aspect aspect = Aspect::kAnything;
+  Role role = Role::kBenchmark;
 };
 
 // The benchmarks of a fleet, by number.
@@ -36,7 +38,9 @@ struct CardRecord {
   Context context;  // Of its first process.
   std::vector<CardRow> rows;
   std::map<std::string, std::string> failures;  // By benchmark.
-  bool is_awaited = false;                      // Its recording was planned, and has not finished.
+  double traced_calls = 0;
+  bool lost_records = false;
+  bool is_awaited = false;  // Its recording was planned, and has not finished.
 
   [[nodiscard]] std::string setting(const std::string& key) const {
     return setting_in(context, key);

@@ -64,8 +64,10 @@ struct Measurement {
   }
   // Its time follows the host, whose speed jumps between levels.
   [[nodiscard]] bool is_jumpy() const { return timing == Timing::kHost || timing == Timing::kLink; }
-  // The gaps around so short a call on the card vary by a tenth of its time.
-  [[nodiscard]] bool is_short() const { return timing == Timing::kDevice && value < 10e3; }
+  // So short a call on the device clock is much gaps and waits, which vary.
+  [[nodiscard]] bool is_short() const {
+    return (timing == Timing::kDevice && value < 10e3) || (timing == Timing::kLink && value < 20e3);
+  }
   // NaN if it lacks the counter.
   [[nodiscard]] double counter(std::string_view key) const;
   // As its program knows it.

@@ -12,6 +12,10 @@ struct RenderOptions {
   bool all = false;  // Do not fold the unchanged rows away.
 };
 
+std::set<std::string_view> codes_of(const Reasons& reasons);
+// Those about the whole, and those by which rows fail or are open.
+std::set<std::string_view> codes_of(const Comparison& comparison);
+
 std::string render_table(const Comparison& comparison, const RenderOptions& options);
 std::string render_markdown(const Comparison& comparison, const RenderOptions& options);
 std::string render_json(const Comparison& comparison);

@@ -11,12 +11,6 @@
 namespace warpwatch {
 namespace {
 
-std::set<std::string_view> codes_of(const Reasons& reasons) {
-  std::set<std::string_view> codes;
-  for (const Reason& each : reasons) codes.insert(each.code->name);
-  return codes;
-}
-
 Json to_json(const Judged& judged, const Metric& metric) {
   Json row = Json::object();
   // Growing would copy every member, as their keys are const.
@@ -57,10 +51,13 @@ std::string cell(double value) { return std::isfinite(value) ? fmt::format("{:.9
 
 }  // namespace
 
-std::string render_json(const Comparison& comparison) {
-  double could_miss = NAN;
-  for (const Blindness& each : blindness_of(comparison))
-    could_miss = std::fmax(could_miss, each.factor);
+std::set<std::string_view> codes_of(const Reasons& reasons) {
+  std::set<std::string_view> codes;
+  for (const Reason& each : reasons) codes.insert(each.code->name);
+  return codes;
+}
+
+std::set<std::string_view> codes_of(const Comparison& comparison) {
   std::set<std::string_view> codes = codes_of(comparison.reasons);
   for (const Judged& each : comparison.benchmarks) {
     for (const Reason& reason : each.reasons) {
@@ -68,11 +65,18 @@ std::string render_json(const Comparison& comparison) {
         codes.insert(reason.code->name);
     }
   }
+  return codes;
+}
+
+std::string render_json(const Comparison& comparison) {
+  double could_miss = NAN;
+  for (const Blindness& each : blindness_of(comparison))
+    could_miss = std::fmax(could_miss, each.factor);
   Json head{{"format", kFormatVersion},
             {"pass", comparison.conclusion() == Conclusion::kPass},
             {"inconclusive", comparison.conclusion() == Conclusion::kInconclusive},
             {"summary", comparison.summary()},
-            {"reasons", codes},
+            {"reasons", codes_of(comparison)},
             {"evidence", evidence_of(comparison)},
             {"caveats", caveats_of(comparison)},
             {"could_have_missed_percent", (could_miss - 1) * 100},

@@ -13,7 +13,7 @@ namespace {
 std::vector<const JudgedCard*> shown(const Fleet& fleet, const RenderOptions& options) {
   std::vector<const JudgedCard*> cards;
   for (const JudgedCard& card : fleet.cards) {
-    if (options.all || card.verdict != CardVerdict::kOk || !card.notes.empty())
+    if (options.all || card.verdict != Verdict::kSame || !card.reasons.empty())
       cards.push_back(&card);
   }
   return cards;
@@ -32,9 +32,9 @@ std::string common_title(const CommonChange& change) {
   return "What changed everywhere, from " + counted(change.cards, "card");
 }
 
-int colour_of(CardVerdict verdict) {
-  if (verdict == CardVerdict::kOk) return 0;
-  return verdict == CardVerdict::kUnsure ? kYellow : kRed;
+int colour_of(const JudgedCard& card) {
+  if (card.verdict == Verdict::kSame) return 0;
+  return card.fails ? kRed : kYellow;
 }
 
 }  // namespace
@@ -49,8 +49,8 @@ std::string render_table(const Fleet& fleet, const RenderOptions& options) {
   out += fleet.earlier_label.empty()
              ? fmt::format("Each card of {} against the others of its model:\n",
                            printable(fleet.label))
-             : fmt::format("Each card's change from {} to {}, against that of the others:\n",
-                           printable(fleet.earlier_label), printable(fleet.label));
+             : fmt::format("Each card's change from {} to {}:\n", printable(fleet.earlier_label),
+                           printable(fleet.label));
   for (const std::string& warning : fleet.warnings)
     out += paint("WARNING: " + printable(warning), kRed, options) + '\n';
   const auto cards = shown(fleet, options);
@@ -58,10 +58,9 @@ std::string render_table(const Fleet& fleet, const RenderOptions& options) {
   for (const JudgedCard* card : cards) width = std::max(width, printable(card->host).size());
   out += '\n';
   for (const JudgedCard* card : cards) {
-    out += fmt::format(
-        "{}  {:<{}}  {}\n",
-        paint(fmt::format("{:<7}", card->verdict_name()), colour_of(card->verdict), options),
-        printable(card->host), width, printable(card_name(*card)));
+    out += fmt::format("{}  {:<{}}  {}\n",
+                       paint(fmt::format("{:<7}", card->verdict_name()), colour_of(*card), options),
+                       printable(card->host), width, printable(card_name(*card)));
     if (const std::string account = card->account(); !account.empty())
       out += fmt::format("{:9}{}\n", "", printable(account));
   }
@@ -81,10 +80,9 @@ std::string render_markdown(const Fleet& fleet, const RenderOptions& options) {
   if (!cards.empty()) out += "| verdict | host | card | what is odd |\n|---|---|---|---|\n";
   for (const JudgedCard* card : cards) {
     const std::string account = card->account();
-    out +=
-        fmt::format("| {0}{1}{0} | {2} | {3} | {4} |\n",
-                    card->verdict <= CardVerdict::kSlow ? "**" : "", card->verdict_name(),
-                    code(card->host), code(card_name(*card)), account.empty() ? "" : code(account));
+    out += fmt::format("| {0}{1}{0} | {2} | {3} | {4} |\n", card->fails || card->open ? "**" : "",
+                       card->verdict_name(), code(card->host), code(card_name(*card)),
+                       account.empty() ? "" : code(account));
   }
   out += (cards.empty() ? "" : "\n") + folded_line(fleet, cards.size());
   for (const CommonChange& change : fleet.changes)
@@ -94,19 +92,32 @@ std::string render_markdown(const Fleet& fleet, const RenderOptions& options) {
 }
 
 std::string render_json(const Fleet& fleet) {
-  Json head{{"format", kFormatVersion},   {"pass", fleet.conclusion() == Conclusion::kPass},
-            {"summary", fleet.summary()}, {"folder", fleet.label},
-            {"warnings", fleet.warnings}, {"everywhere", Json::array()}};
+  Json head{{"format", kFormatVersion},
+            {"pass", fleet.conclusion() == Conclusion::kPass},
+            {"inconclusive", fleet.conclusion() == Conclusion::kInconclusive},
+            {"summary", fleet.summary()},
+            {"folder", fleet.label},
+            {"metric", fleet.metric.key},
+            {"warnings", fleet.warnings},
+            {"everywhere", Json::array()}};
   if (!fleet.earlier_label.empty()) head["before"] = fleet.earlier_label;
-  for (const auto& [model, cards, comparison] : fleet.changes)
+  std::set<std::string_view> codes;
+  for (const auto& [model, cards, comparison] : fleet.changes) {
     head["everywhere"].push_back({{"gpu_name", model},
                                   {"cards", cards},
                                   {"comparison", Json::parse(render_json(comparison))}});
+    codes.merge(codes_of(comparison));
+  }
   std::string rows;
   for (const JudgedCard& card : fleet.cards) {
     Json row{{"host", card.host},      {"gpu_uuid", card.uuid}, {"verdict", card.verdict_name()},
              {"gpu_name", card.model}, {"file", card.file},     {"note", card.account()},
-             {"odd", Json::array()}};
+             {"fails", card.fails},    {"open", card.open},     {"reasons", codes_of(card.reasons)},
+             {"odd", Json::array()},   {"times", Json::array()}};
+    if (card.fails || card.open) codes.merge(codes_of(card.reasons));
+    for (const auto& [name, value, before, others] : card.times)
+      row["times"].push_back(
+          {{"name", name}, {"value", value}, {"before", before}, {"others", others}});
     for (const Oddity& each : card.odd) {
       row["odd"].push_back({{"what", kAspectNames.at(static_cast<size_t>(each.aspect))},
                             {"family", each.family},
@@ -117,6 +128,7 @@ std::string render_json(const Fleet& fleet) {
     if (card.upgraded) row["upgraded"] = card.upgraded == true;
     append_row(rows, row);
   }
+  head["reasons"] = codes;
   return with_rows(head, "cards", rows);
 }
 

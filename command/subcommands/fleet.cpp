@@ -1,6 +1,7 @@
 #include "command/fleet/fleet.h"
 
 #include "command/subcommands/flags.h"
+#include "support/input_error.h"
 
 namespace warpwatch {
 namespace {
@@ -22,17 +23,21 @@ struct FleetFlags {
   [[nodiscard]] int run(const std::vector<std::string>& /*rest*/) const {
     const JudgeOptions options = judge_options(judging);
     Catalogue catalogue;
-    const FleetRecords first = read_fleet(folders[0], options.metric, catalogue);
-    const FleetRecords second =
-        folders.size() == 2 ? read_fleet(folders[1], options.metric, catalogue) : FleetRecords();
+    const FleetRecords before =
+        folders.size() == 2 ? read_fleet(folders[0], options.metric, catalogue) : FleetRecords();
+    const FleetRecords after = read_fleet(folders.back(), options.metric, catalogue);
     std::vector<std::string> inputs{judging.policy};
-    for (const FleetRecords* side : {&first, &second}) {
+    for (const FleetRecords* side : {&before, &after}) {
       for (const CardRecord& card : side->cards) inputs.push_back(card.file);
     }
     check_outputs(judging, inputs);
-    if (folders.size() == 1) return deliver(judge_fleet(first, catalogue, options), judging);
     const auto read_card = [&](const CardRecord& card) { return read_again(card, options.metric); };
-    return deliver(judge_rollout(first, second, catalogue, options, read_card), judging);
+    const Fleet fleet = judge_fleet(before, after, catalogue, options, read_card);
+    if (fleet.compares_any() || fleet.conclusion() != Conclusion::kPass)
+      return deliver(fleet, judging);
+    throw InputError("nothing to compare in " + after.label +
+                     ": no two recordings of one model of card have " + options.metric.key +
+                     " for a benchmark that passes the filter");
   }
 };
 

@@ -32,21 +32,36 @@ std::vector<Run> read_folder(const fs::path& folder) {
   return runs;
 }
 
-// Files are a history only if they measure the same things on the same machine at different times.
+// Files are a history only if they measure the same things on the same machine, time after time.
 // Otherwise they are the parts of one run, which `paths` hold.
 Report report_runs(std::vector<Run> runs, const std::vector<std::string>& paths,
                    const JudgeOptions& options) {
-  std::vector<const Run*> pointers(runs.size());
-  std::ranges::transform(runs, pointers.begin(), [](const Run& run) { return &run; });
-  require_one_load(pointers);
+  const size_t count = runs.size();
   const Tracks tracks = split_into_tracks(std::move(runs));
-  if (tracks.has_history() || (tracks.machines_differ && pointers.size() > 1))
-    return report_history(tracks, pointers.size(), options);
+  if (tracks.has_history() || (tracks.machines_differ && count > 1))
+    return report_history(tracks, count, options);
   Run whole = read_run(paths[0], {.keep_counters = true});
   for (const std::string& path : paths | std::views::drop(1))
     std::ranges::move(read_run(path, {.keep_counters = true}).processes,
                       std::back_inserter(whole.processes));
   return report_run(whole);
+}
+
+// A fleet is known by its cards alone, so that it never has to be in memory whole.
+Report report_folder(const std::string& folder, const JudgeOptions& options) {
+  Catalogue catalogue;
+  const FleetRecords records = read_fleet(folder, options.metric, catalogue);
+  std::set<std::string> uuids;
+  for (const CardRecord& card : records.cards) uuids.insert(card.setting(keys::kGpuUuid));
+  uuids.erase("");
+  const Fleet fleet = 2 * uuids.size() > records.cards.size()
+                          ? judge_fleet({}, records, catalogue, options)
+                          : Fleet();
+  if (!fleet.compares_any()) return report_runs(read_folder(folder), {folder}, options);
+  return {render_html(fleet),
+          {fmt::format("The machines differ, so these {} are a fleet, and no history.",
+                       counted(uuids.size(), "card")),
+           fleet.summary()}};
 }
 
 struct ReportFlags {
@@ -71,12 +86,13 @@ struct ReportFlags {
       report = {render_html(comparison), {comparison.summary(), evidence_of(comparison)}};
       std::ranges::move(caveats_of(comparison), std::back_inserter(report.findings));
     } else if (files.size() == 1 && fs::is_directory(files[0])) {
-      report = report_runs(read_folder(files[0]), files, options);
+      report = report_folder(files[0], options);
+    } else if (files.size() == 1) {
+      report = report_run(read_run(files[0], {.keep_counters = true}));
     } else {
-      std::vector<Run> runs;
-      for (const std::string& file : files) {
-        if (files.size() > 1) runs.push_back(read_run(file));
-      }
+      std::vector<Run> runs(files.size());
+      std::ranges::transform(files, runs.begin(),
+                             [](const std::string& file) { return read_run(file); });
       report = report_runs(std::move(runs), files, options);
     }
     if (!out.empty()) replace_file(out, report.html);

@@ -53,12 +53,14 @@ std::filesystem::path warpwatch() {
 }
 
 // Each card is a copy of a real run of the whole suite.
-void fleet(benchmark::State& state) {
+void fleet(benchmark::State& state, const char* command) {
   const TemporaryFolder folder;
   const std::string results = read_text(WARPWATCH_SOURCE_DIR "/examples/h200/suite.json", SIZE_MAX);
+  const size_t context = results.find('{', results.find("\"context\"")) + 1;
   for (int64_t card = 0; card < state.range(0); ++card)
-    std::ofstream(folder.path() / fmt::format("{}.json", card)) << results;
-  time_call(state, {{warpwatch(), "fleet", folder.path()}});
+    std::ofstream(folder.path() / fmt::format("{}.json", card))
+        << std::string(results).insert(context, fmt::format(R"("gpu_uuid": "{}",)", card));
+  time_call(state, {{warpwatch(), command, folder.path(), "--out", folder.path() / "page.html"}});
 }
 
 void time_command(benchmark::State& state, const std::string& command, const std::string& out) {
@@ -75,7 +77,11 @@ BENCHMARK_CAPTURE(time_command, report, "report", "page.html")
     ->Arg(5000)
     ->UseRealTime()
     ->Unit(benchmark::kMillisecond);
-BENCHMARK(fleet)->Arg(1000)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(fleet, judged, "fleet")->Arg(1000)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(fleet, reported, "report")
+    ->Arg(10'000)
+    ->UseRealTime()
+    ->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(time_command, compare, "compare", "verdicts.json")
     ->Arg(10'000)
     ->Arg(100'000)

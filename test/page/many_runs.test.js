@@ -42,16 +42,18 @@ inEachBrowser("many runs", (view) => {
     }
   });
 
-  test("a fleet leads with its odd cards, and shows what changed everywhere", async () => {
+  test("a fleet leads with the hosts to take out, and shows what changed everywhere", async () => {
     for (const size of [LAPTOP, PHONE]) {
       const check = async (page) => {
         assert.match(await page.title(), /FAIL: 1 slow, 4 ok; and a regression/);
         assert.equal((await texts(page, ".tiles .tile")).length, 5);
-        assert.equal((await names(page))[0], HOSTILE);
-        await page.click(".fold > summary");
-        assert.match(await text(page, ".fold"), /FAIL: 1 slower, 2 same.*\+20\.0%/s);
+        assert.equal(await text(page, "section:last-of-type > .rows .name"), HOSTILE);
+        assert.ok((await text(page, "section li")).startsWith(`${HOSTILE}: slow`));
+        assert.match(await text(page, ".fold[open]"), /FAIL: 1 slower, 2 same.*\+20\.0%/s);
         await page.click(".tiles .tile.slow");
         await page.waitForSelector(".rows details[open]");
+        const times = await texts(page, ".rows details[open] .plain tbody tr:first-child td");
+        assert.deepEqual(times.slice(1), ["240 ns", "120 ns (+100.0%)", "100 ns (+140.0%)"]);
         await search(page, "gpu-1");
         assert.deepEqual(await names(page), ["node1"]);
       };

@@ -193,7 +193,7 @@ TEST_F(Properties, MoreSlowCardsNeverMakeAFleetsResultBetter) {
       const std::string file = sides[1].cards[card].file;
       for (Measurement& each : files[file].measurements) slow_down(each, factor);
       sides[1].cards[card] = record(card, file);
-      EXPECT_EQ(judge_rollout(sides[0], sides[1], catalogue, {}, read_card).conclusion(),
+      EXPECT_EQ(judge_fleet(sides[0], sides[1], catalogue, {}, read_card).conclusion(),
                 Conclusion::kFail)
           << card + 1 << " of " << size << " cards at " << factor;
     }

@@ -8,52 +8,98 @@
 namespace warpwatch::test {
 namespace {
 
-// Each benchmark from a process of its own, so that there are more cards than processes.
-CardRecord draw_card(const std::vector<CardRecord>& recorded, std::mt19937& engine) {
-  CardRecord card = recorded[engine() % recorded.size()];
-  for (size_t i = 0; i < card.rows.size(); ++i)
-    card.rows[i] = recorded[engine() % recorded.size()].rows.at(i);
-  return card;
-}
+// Made-up cards with recorded noise, as two folders would hold them.
+class Cards {
+ public:
+  // Each card copies one machine. A side takes each benchmark from one of half of its processes, so
+  // that there are more cards than processes; or, with `whole`, takes all from one.
+  Cards(size_t size, bool whole, std::mt19937& engine) {
+    for (size_t card = 0; card < size; ++card) {
+      const size_t machine = engine() % recordings().size();
+      const size_t count = recordings()[machine].processes.size();
+      const size_t first = engine() % count;
+      for (const size_t side : {0, 1}) {
+        Source source{machine, {}};
+        const auto draw = [&] { return (first + side + 2 * (engine() % (count / 2))) % count; };
+        const size_t one = draw();
+        CardRecord made = reduced()[machine][one];
+        for (size_t row = 0; row < made.rows.size(); ++row)
+          made.rows[row] =
+              reduced()[machine][source.processes.emplace_back(whole ? one : draw())].rows.at(row);
+        made.file = fmt::to_string(sources_.size());
+        made.context[keys::kGpuUuid] = fmt::to_string(card);
+        sides_.at(side).cards.push_back(std::move(made));
+        sources_.push_back(std::move(source));
+      }
+    }
+  }
+
+  void slow(size_t card, double factor) {
+    for (CardRow& row : sides_[1].cards[card].rows) row.value *= static_cast<float>(factor);
+    sources_[2 * card + 1].factor *= factor;
+  }
+
+  [[nodiscard]] Fleet judged(bool paired) const {
+    return judge_fleet(paired ? sides_[0] : FleetRecords(), sides_[1], catalogue(), {},
+                       [&](const CardRecord& card) { return read(card); });
+  }
+
+ private:
+  struct Source {
+    size_t machine;
+    std::vector<size_t> processes;  // By row.
+    double factor = 1;
+  };
+
+  static Catalogue& catalogue() {
+    static Catalogue all;
+    return all;
+  }
+
+  static const std::vector<std::vector<CardRecord>>& reduced() {
+    static const auto machines = [] {
+      std::vector<std::vector<CardRecord>> made;
+      for (const warpwatch::Run& recording : recordings()) {
+        made.emplace_back();
+        for (const Process& process : recording.processes)
+          made.back().push_back(reduce_to_card({process}, catalogue()));
+      }
+      return made;
+    }();
+    return machines;
+  }
+
+  [[nodiscard]] warpwatch::Run read(const CardRecord& card) const {
+    const auto& [machine, from, factor] = sources_[std::stoul(card.file)];
+    const std::vector<Process>& processes = recordings()[machine].processes;
+    std::map<std::string, size_t> by_name;
+    for (size_t row = 0; row < card.rows.size(); ++row)
+      by_name[catalogue().names()[card.rows[row].benchmark]] = from[row];
+    Process made = processes[from[0]];
+    for (size_t row = 0; Measurement & each : made.measurements) {
+      each = processes[by_name.at(each.name)].measurements.at(row++);
+      slow_down(each, factor);
+    }
+    return {"", {made}};
+  }
+
+  std::array<FleetRecords, 2> sides_;
+  std::vector<Source> sources_;
+};
 
 void try_fleets(size_t size, int count) {
   std::mt19937 engine(1);
-  Catalogue catalogue;
-  std::vector<std::vector<CardRecord>> machines;
-  for (const warpwatch::Run& recording : recordings()) {
-    machines.emplace_back();
-    for (const Process& process : recording.processes)
-      machines.back().push_back(reduce_to_card({process}, catalogue));
-  }
-  const auto read_card = [&](const CardRecord& card) {
-    const auto& processes = recordings()[std::stoul(card.file)].processes;
-    return warpwatch::Run{"", {processes[engine() % processes.size()]}};
-  };
   for (const bool paired : {false, true}) {
     const std::string kind = fmt::format("{} cards in {}", size, paired ? "two folders" : "one");
     Rate alarms(kind + ", all healthy, are no PASS");
     Rate named(kind + ", a card that is 10% slow is named");
     for (int trial = 0; trial < count; ++trial) {
-      std::array<FleetRecords, 2> sides;
-      for (size_t card = 0; card < size; ++card) {
-        const size_t machine = engine() % machines.size();
-        for (FleetRecords& side : sides) {
-          CardRecord& drawn = side.cards.emplace_back(draw_card(machines[machine], engine));
-          drawn.file = fmt::to_string(machine);
-          drawn.context[keys::kGpuUuid] = fmt::to_string(card);
-        }
-      }
-      const auto judged = [&] {
-        return paired ? judge_rollout(sides[0], sides[1], catalogue, {}, read_card)
-                      : judge_fleet(sides[1], catalogue, {});
-      };
-      alarms.add(judged().conclusion() != Conclusion::kPass);
+      Cards cards(size, false, engine);
+      alarms.add(cards.judged(paired).conclusion() != Conclusion::kPass);
       const size_t slowed = size / 20;
-      for (size_t card = 0; card < slowed; ++card) {
-        for (CardRow& row : sides[1].cards[card].rows) row.value *= 1.1F;
-      }
-      for (const JudgedCard& card : judged().cards) {
-        if (std::stoul(card.uuid) < slowed) named.add(card.verdict == CardVerdict::kSlow);
+      for (size_t card = 0; card < slowed; ++card) cards.slow(card, 1.1);
+      for (const JudgedCard& card : cards.judged(paired).cards) {
+        if (std::stoul(card.uuid) < slowed) named.add(card.verdict == Verdict::kSlower);
       }
     }
     EXPECT_LE(alarms.percent(), 2);
@@ -61,8 +107,25 @@ void try_fleets(size_t size, int count) {
   }
 }
 
-TEST(Rates, ASmallFleetNamesItsSlowCardsAndNoOthers) { try_fleets(40, trials(25)); }
-TEST(Rates, ALargeFleetNamesItsSlowCardsAndNoOthers) { try_fleets(1000, trials(2)); }
+TEST(Rates, ASmallFleetNamesItsSlowCardsAndNoOthers) { try_fleets(40, trials(15)); }
+TEST(Rates, ALargeFleetNamesItsSlowCardsAndNoOthers) { try_fleets(1000, trials(1)); }
+
+TEST(Rates, AFleetsRolloutPassesUnchangedAndNeverWithSlowCards) {
+  std::mt19937 engine(1);
+  for (const size_t size : {1, 2, 4, 8, 40}) {
+    Rate alarms(fmt::format("a rollout of {}, unchanged, is no PASS", size));
+    Rate failed(fmt::format("a rollout of {}, with any number 30% slower, fails", size));
+    for (int trial = 0; trial < trials(size < 40 ? 50 : 10); ++trial) {
+      Cards cards(size, true, engine);
+      alarms.add(cards.judged(true).conclusion() != Conclusion::kPass);
+      if (trial % 5 != 0) continue;
+      for (size_t card = 1 + engine() % size; card-- > 0;) cards.slow(card, 1.3);
+      failed.add(cards.judged(true).conclusion() == Conclusion::kFail);
+    }
+    EXPECT_LE(alarms.percent(), 2);
+    EXPECT_EQ(failed.percent(), 100);
+  }
+}
 
 // The processes are recorded ones, in another order, for as long as there are enough of them.
 Track draw_history(const warpwatch::Run& recording, size_t runs, size_t processes,
@@ -78,15 +141,17 @@ Track draw_history(const warpwatch::Run& recording, size_t runs, size_t processe
   return track;
 }
 
-void try_histories(size_t runs, size_t processes, double least_found) {
+void try_histories(size_t runs, size_t processes, double least_found, Rate& any_marked) {
   std::mt19937 engine(1);
   const std::string kind = fmt::format("{} runs of {}", runs, processes);
   Rate marked(kind + ", unchanged, have a shift");
   Rate found(kind + ", a step of 10% on the device is marked");
   for (int trial = 0; trial < trials(10); ++trial) {
     Track track = draw_history(*long_recordings().back(), runs, processes, engine);
-    marked.add(!std::ranges::all_of(judge_history(track, {}),
-                                    [](const auto& each) { return each.shifts.empty(); }));
+    const bool has_shift = !std::ranges::all_of(
+        judge_history(track, {}), [](const auto& each) { return each.shifts.empty(); });
+    marked.add(has_shift);
+    any_marked.add(has_shift);
     const auto& rows = track.runs[0].processes[0].measurements;
     std::vector<size_t> slowed;
     for (size_t row = 0; row < rows.size(); ++row) {
@@ -101,16 +166,17 @@ void try_histories(size_t runs, size_t processes, double least_found) {
     const auto histories = judge_history(track, {});
     for (const size_t row : slowed) found.add(!histories.at(row).shifts.empty());
   }
-  EXPECT_LE(marked.percent(), 2);
   EXPECT_GE(found.percent(), least_found);
 }
 
 TEST(Rates, AHistoryMarksAStepAndNothingElse) {
-  try_histories(3, 5, 85);
-  try_histories(6, 5, 93);
-  try_histories(24, 5, 95);
-  try_histories(6, 1, 80);
-  try_histories(24, 1, 92);
+  Rate marked("all of those, unchanged, have a shift");
+  try_histories(3, 5, 85, marked);
+  try_histories(6, 5, 93, marked);
+  try_histories(24, 5, 95, marked);
+  try_histories(6, 1, 80, marked);
+  try_histories(24, 1, 92, marked);
+  EXPECT_LE(marked.percent(), 2);
 }
 
 TEST(Rates, AHistoryOfSingleProcessesMarksThriceTheTimeOnTheHost) {

@@ -1,18 +1,20 @@
 import { addressOf } from "./address.js";
 import { drawComparison } from "./comparison.js";
 import { factList } from "./details.js";
-import { folded, heading, html, section, warningLines } from "./dom.js";
-import { typeset } from "./format.js";
+import { bullets, folded, groupBy, heading, html, section, warningLines } from "./dom.js";
+import { formatChange, formatMetric, formatTime, typeset } from "./format.js";
 import { rowFinder, searchBox } from "./search.js";
-import { openingCell, searchableTable } from "./table.js";
+import { openingCell, plainTable, rowLink, searchableTable } from "./table.js";
 
 /**
- * @typedef {{host: string, gpu_uuid: string, gpu_name: string, file: string, verdict: string, note: string}} Card
+ * @typedef {{name: string, value: number, before: number | null, others: number | null}} CardTime
+ * @typedef {{host: string, gpu_uuid: string, gpu_name: string, file: string, verdict: string, fails: boolean, note: string, times: CardTime[]}} Card
  * @typedef {{gpu_name: string, cards: number, comparison: import("./comparison.js").ComparisonData}} CommonChange
  * @typedef {object} FleetData
  * @property {string} summary
  * @property {boolean} pass
  * @property {string} folder
+ * @property {string} metric
  * @property {string} [before]
  * @property {string[]} warnings
  * @property {CommonChange[]} everywhere
@@ -40,11 +42,39 @@ function cardTile(card) {
 /** @param {CommonChange} change */
 function commonChange({ gpu_name: model, comparison }) {
   const title = `${comparison.summary}${model ? ` (${model})` : ""}`;
-  return folded(title, false, drawComparison(comparison, `${model}/`));
+  return folded(title, !comparison.pass, drawComparison(comparison, `${model}/`));
+}
+
+/**
+ * @param {CardTime[]} times
+ * @param {string} metric
+ */
+function timesTable(times, metric) {
+  const format = (/** @type {number | null} */ value) =>
+    value ? (metric.endsWith("_time") ? formatTime : formatMetric)(value) : "";
+  const rows = times.map(({ name, value, before, others }) => {
+    const against = (/** @type {number | null} */ base) =>
+      base ? `${format(base)} (${formatChange(value / base)})` : "";
+    return [name, format(value), against(others), against(before)];
+  });
+  const titles = ["Worst benchmarks", "This card", "The others", "Before"];
+  const columns = times.some(({ before }) => before) ? 4 : 3;
+  const shown = (/** @type {string[]} */ cells) => cells.slice(0, columns);
+  return rows.length ? [plainTable(shown(titles), rows.map(shown))] : [];
+}
+
+/** @param {Card[]} cards worst first */
+function hostsToTakeOut(cards) {
+  const failing = cards.filter(({ fails }) => fails);
+  const hosts = [...groupBy(failing, ({ host }) => host)].map(([host, [worst, ...rest]]) => [
+    rowLink(cardKey(worst), host),
+    `: ${worst.verdict}, ${typeset(worst.note)}${rest.length ? `; and ${rest.length} more of its cards` : ""}`,
+  ]);
+  return section("Hosts to take out, worst first", hosts.length ? [bullets(hosts)] : []);
 }
 
 /** @param {FleetData} data */
-export function drawFleet({ summary, pass, folder, before, warnings, everywhere, cards }) {
+export function drawFleet({ summary, pass, folder, metric, before, warnings, everywhere, cards }) {
   const named = cards.map((card) => ({ ...card, name: card.host || card.file }));
   const find = rowFinder(named, (card) => [
     card.gpu_uuid,
@@ -71,7 +101,7 @@ export function drawFleet({ summary, pass, folder, before, warnings, everywhere,
             name: card.name,
             key: cardKey(card),
             notes: [card.gpu_uuid, typeset(card.note)],
-            details: [factList([["File", card.file]])],
+            details: [factList([["File", card.file]]), ...timesTable(card.times, metric)],
           }),
       },
       { title: "Card", sortBy: (card) => card.gpu_name, show: (card) => card.gpu_name },
@@ -86,12 +116,13 @@ export function drawFleet({ summary, pass, folder, before, warnings, everywhere,
       summary,
       [
         before
-          ? `Each card's change from ${before} to ${folder}, against that of the others.`
+          ? `Each card's change from ${before} to ${folder}.`
           : `Each card of ${folder} against the others of its model.`,
       ],
       pass ? "pass" : summary.startsWith("FAIL") ? "fail" : "doubt",
     ),
     ...warningLines(warnings),
+    ...hostsToTakeOut(cards),
     html("p", { class: "tiles" }, byHost.map(cardTile)),
     searchBox("hosts, cards, verdicts and benchmarks"),
     ...section("What changed everywhere", everywhere.map(commonChange)),

@@ -38,12 +38,13 @@ TEST(History, MarksEachStep) {
 }
 
 TEST(History, ABlipIsNoShiftUnlessItIsTheLatestRun) {
-  EXPECT_THAT(shifted_runs({100, 100, 150, 100, 100, 100, 130}), ElementsAre(6));
+  EXPECT_THAT(shifted_runs({100, 100, 150, 100, 100, 100, 100, 100, 100, 130}), ElementsAre(9));
 }
 
 TEST(History, ALevelThatHasComeAndGoneNeedsTenProcesses) {
-  EXPECT_THAT(shifted_runs({100, 100, 130, 100, 100, 100, 130}), IsEmpty());
-  EXPECT_THAT(shifted_runs({100, 100, 130, 100, 100, 100, 130, 130}), ElementsAre(6));
+  EXPECT_THAT(shifted_runs({100, 100, 130, 100, 100, 100, 100, 100, 100, 130}), IsEmpty());
+  EXPECT_THAT(shifted_runs({100, 100, 130, 100, 100, 100, 100, 100, 100, 130, 130}),
+              ElementsAre(9));
 }
 
 TEST(History, OldBlipsDoNotEraseALastingShift) {

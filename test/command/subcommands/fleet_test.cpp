@@ -88,7 +88,10 @@ TEST_F(FleetCommand, EachOddCardIsNamedWithWhatIsOdd) {
                           says("node3", "slow: host link +"), says("node4", "slow: host +"),
                           says("node6", "unsure: there is no other card")));
   EXPECT_THAT(found.at("node2"), HasSubstr("power or heat: its limit is 400 W"));
-  EXPECT_EQ(json_["cards"][0]["gpu_uuid"], "GPU-1");
+  EXPECT_EQ(json_["cards"][3]["gpu_uuid"], "GPU-1") << "the least slow is the last";
+  const Json& worst_time = json_["cards"][3]["times"][0];
+  EXPECT_THAT(worst_time["name"].get<std::string>(), ::testing::StartsWith("Read/"));
+  EXPECT_NEAR(worst_time["value"].get<double>() / worst_time["others"].get<double>(), 1.1, 0.02);
   replace_file(
       "warpwatch.toml",
       "[[rule]]\nmatch = '^Read'\nthreshold = 20\n[[rule]]\nmatch = '^Gemm'\nwarn_only = true");
@@ -130,6 +133,107 @@ TEST_F(FleetCommand, ARegressionEverywhereFailsAndBlamesNoCard) {
   write_all("after", 8, {{"Gemm", 1.2}});
   EXPECT_TRUE(verdicts({"before", "after"}, 1).empty());
   EXPECT_EQ(json_["summary"], "FAIL: 8 ok; and a regression that the cards share");
+}
+
+TEST_F(FleetCommand, AnyShareOfSlowCardsFailsARollout) {
+  for (const int cards : {1, 2, 4, 8}) {
+    for (const char* slowed : {"", "Read", "Gemm/n:0", "Upload", "Launch"}) {
+      const std::string before = fmt::format("before{}", cards);
+      const std::string after = fmt::format("after{}", cards);
+      write_all(before, cards);
+      write_all(after, cards);
+      EXPECT_TRUE(verdicts({before, after}, 0).empty());
+      for (int card = 0; card < cards; ++card) {
+        write(after, card, {{slowed, 1.3}});
+        SCOPED_TRACE(fmt::format("'{}' on {} of {}", slowed, card + 1, cards));
+        const auto found = verdicts({before, after}, 1);
+        if (card + 1 < cards) {
+          EXPECT_EQ(json_["summary"],
+                    fmt::format("FAIL: {} slow, {} ok", card + 1, cards - card - 1));
+        }
+      }
+    }
+  }
+}
+
+TEST_F(FleetCommand, ACardThatWasNotComparedIsNoPass) {
+  write_all("before", 3);
+  write_all("after", 4);
+  EXPECT_THAT(verdicts({"before", "after"}, 2),
+              ElementsAre(says("node3", "unsure: not compared: it has no earlier results")));
+  EXPECT_EQ(json_["summary"], "INCONCLUSIVE: 1 not compared, 3 ok");
+  EXPECT_EQ(json_["reasons"], Json({"not_compared"}));
+  write("after", 3, {{"", 2}});
+  EXPECT_THAT(verdicts({"before", "after"}, 1), ElementsAre(says("node3", "slow")));
+  std::filesystem::remove("after/node3-gpu0.json");
+  Json shorter = Json::parse(read("after/node1-gpu0.json"));
+  shorter["benchmarks"].erase(0);
+  replace_file("after/node1-gpu0.json", shorter.dump());
+  EXPECT_THAT(verdicts({"before", "after"}, 2),
+              ElementsAre(says("node1", "unsure: not compared: it lacks 1")));
+  EXPECT_THAT(verdicts({"after"}, 0), ElementsAre(says("node1", "unsure: it lacks 1")));
+  shorter["benchmarks"] = {shorter["benchmarks"][0], shorter["benchmarks"][1]};
+  replace_file("after/node1-gpu0.json", shorter.dump());
+  EXPECT_THAT(verdicts({"after"}, 2),
+              ElementsAre(says("node1", "unsure: not compared: it lacks 22")));
+}
+
+TEST_F(FleetCommand, CardsOnTheOldDriverComeFirstWhateverTheirModel) {
+  for (const char* folder : {"before", "after"}) {
+    write_all(folder, 10);
+    write_all(folder, 3, {}, {{"gpu_name", "L4"}});
+  }
+  write("after", 9, {}, {{"driver_version", "580"}});
+  EXPECT_EQ(verdicts({"before", "after"}, 2).size(), 9);
+  EXPECT_EQ(json_["summary"], "INCONCLUSIVE: 9 not upgraded, 1 ok");
+}
+
+TEST_F(FleetCommand, OfTwoRecordingsOfACardTheLaterCounts) {
+  write_all("f", 3, {}, {{"date", "2026-01-02"}});
+  write("f", 0, {{"", 2}}, {{"gpu_uuid", "GPU-2"}, {"date", "2026-01-03"}});
+  EXPECT_THAT(verdicts({"f"}, 1), ElementsAre(says("node0", "slow")));
+  write("f", 0, {{"", 2}}, {{"gpu_uuid", "GPU-2"}, {"date", "2026-01-01"}});
+  EXPECT_TRUE(verdicts({"f"}, 0).empty());
+}
+
+TEST_F(FleetCommand, TracesAreJudgedByTheirTotals) {
+  const auto trace = [](const std::string& folder, int card, double first, double second,
+                        int calls = 10) {
+    Json rows;
+    for (const auto& [name, time] : Factors{{"total", first + second + 3},
+                                            {"a", first},
+                                            {"b", second},
+                                            {"c", 1},
+                                            {"d", 1},
+                                            {"e", 1}})
+      rows.push_back({{"name", "Trace/" + name},
+                      {"real_time", time},
+                      {"time_unit", "ms"},
+                      {"clock", "device"},
+                      {"calls", calls}});
+    std::filesystem::create_directory(folder);
+    replace_file(fmt::format("{}/node{}-gpu0.json", folder, card),
+                 Json{{"context", {{"gpu_uuid", card}}}, {"benchmarks", rows}}.dump());
+  };
+  for (int card = 0; card < 3; ++card) {
+    trace("before", card, 50, 50);
+    trace("after", card, 80, 20);
+  }
+  EXPECT_TRUE(verdicts({"before", "after"}, 0).empty());
+  for (const auto& folders : {std::vector<std::string>{"after"}, {"before", "after"}}) {
+    trace("after", 1, 90, 20);
+    EXPECT_THAT(verdicts(folders, 1), ElementsAre(says("node1", "slow: overall +9.7%")));
+    trace("after", 1, 80, 20, 5);
+    EXPECT_THAT(verdicts(folders, 2),
+                ElementsAre(says("node1", "unsure: not compared: it made 0.5 times")));
+  }
+}
+
+TEST_F(FleetCommand, AReportOfManyCardsIsAFleetAndNoHistory) {
+  write_all("f", 4);
+  write("f", 1, {{"", 2}});
+  EXPECT_THAT(warpwatch({"report", "f"}).output,
+              AllOf(HasSubstr("no history"), HasSubstr("1 slow, 3 ok")));
 }
 
 TEST_F(FleetCommand, ACardThatBrokeOrNeverReportedIsNotLost) {
@@ -180,6 +284,26 @@ TEST_F(FleetCommand, RecordTakesEachCardAndGoesOnAfterOneThatFails) {
   EXPECT_EQ(run(call).status, 2);
   EXPECT_THAT(warpwatch({"fleet", "f"}).output,
               AllOf(HasSubstr("-gpu4.json, has not finished"), HasSubstr("FAIL: 1 missing, 2 ok")));
+}
+
+TEST_F(FleetCommand, RecordNeverReplacesTheFileOfAnotherCard) {
+  const auto record = [&](const char* chosen, const std::string& uuid = "") {
+    Command call =
+        command({"record", "--each-gpu", "--rounds=1", "--out=f", "--", subject_}, "a=100;b=100");
+    if (!uuid.empty()) call.arguments.push_back("--benchmark_context=gpu_uuid=" + uuid);
+    call.environment["CUDA_VISIBLE_DEVICES"] = chosen;
+    EXPECT_EQ(run(call).status, 0);
+    verdicts({"f"}, 0);
+    EXPECT_TRUE(json_["warnings"].empty());
+    return json_["cards"].size();
+  };
+  EXPECT_EQ(record("GPU-a,GPU-b"), 2);
+  EXPECT_EQ(record("GPU-c"), 3);
+  EXPECT_EQ(record("GPU-a,GPU-b"), 3);
+  // Other hosts of this name.
+  EXPECT_EQ(record("0", "GPU-d"), 4);
+  EXPECT_EQ(record("0", "GPU-e"), 5);
+  EXPECT_EQ(record("0", "GPU-d"), 5);
 }
 
 }  // namespace

@@ -111,9 +111,10 @@ TEST_F(HistoryReport, ShardsThatComeBackEachHaveTheirHistory) {
   EXPECT_THAT(findings(), AllOf(StartsWith("1 of 2"), Not(HasSubstr("has not run"))));
 }
 
-TEST_F(HistoryReport, FilesOfOneInstantAreOneRun) {
-  for (const double time : {100, 100, 150}) add({{"a", time}}, {{"date", day(0)}});
-  EXPECT_THAT(findings(), StartsWith("1 benchmark from 3 processes"));
+TEST_F(HistoryReport, ProgramsThatRanTogetherAreOneRunWhateverTheyShare) {
+  for (const char* name : {"gcc", "clang", "icc"})
+    add({{"a", 100}}, {{"executable", name}, {"date", day(0)}});
+  EXPECT_THAT(findings(), StartsWith("3 benchmarks from 3 processes"));
 }
 
 TEST_F(HistoryReport, OtherMachinesAreNoHistoryButOtherContainersAre) {
