@@ -173,23 +173,26 @@ void try_capped(const Test& test, const Variance& prior, double alpha, const Met
   }
 }
 
-// The deviation that covers the gap between a time's two levels, as measured on reruns.
-double deviation_of_levels(const Measurement& example) {
-  if (example.is_short()) return example.timing == Timing::kLink ? 0.33 : 0.05;
-  return example.is_jumpy() ? 0.19 : 0.02;
+// The deviation of a difference that covers the gap between a time's two levels, as measured on
+// reruns: with one, two, and more processes on the smaller side.
+std::array<double, 3> deviations_of_levels(const Measurement& example) {
+  if (example.is_short() && example.is_jumpy()) return {0.47, 0.33, 0.27};
+  if (example.is_jumpy()) return {0.27, 0.2, 0.155};
+  if (example.is_short()) return {0.07, 0.05, 0.04};
+  return {0.028, 0.026, 0.0165};
 }
 
-// A third process makes a chance gap smaller, and further ones only make it rarer.
-double apart_by_chance(const Test& test, double alpha, double worsening) {
-  const size_t base = test.evidence->base.size();
-  const size_t changed = test.evidence->changed.size();
-  if (test.evidence->wariness == 0 || std::min(base, changed) >= kToShowLevels) return 0;
-  const double deviation = std::max(deviation_of_levels(*test.evidence->base.representative),
-                                    test.noise_is_assumed ? test.least_deviation : 0);
-  const double weight = 2 / static_cast<double>(std::min({base, changed, size_t{3}}));
-  const bool lone_is_better = (worsening > 0 ? base : changed) == 1 && base != changed;
-  return std::max(test.evidence->wariness *
-                      Difference{0, {deviation * deviation, INFINITY}, weight}.margin(alpha),
+double apart_by_chance(const Test& test, double alpha, bool is_gain) {
+  const Evidence& evidence = *test.evidence;
+  const size_t fewer = std::min(evidence.base.size(), evidence.changed.size());
+  if (evidence.wariness == 0 || fewer >= kToShowLevels) return 0;
+  const double deviation = std::max(
+      deviations_of_levels(*evidence.base.representative).at(std::min<size_t>(fewer, 3) - 1),
+      test.noise_is_assumed ? test.least_deviation * std::sqrt(2.0 / static_cast<double>(fewer))
+                            : 0);
+  const bool lone_is_better = (is_gain ? evidence.changed : evidence.base).size() == 1 &&
+                              evidence.base.size() != evidence.changed.size();
+  return std::max(evidence.wariness * deviation * normal_deviations(alpha),
                   lone_is_better ? kLoneLuck : 0);
 }
 
@@ -257,7 +260,7 @@ std::vector<Estimated> estimate(const std::vector<Evidence>& benchmarks, const M
   const double among_all = level_for_each(std::move(chances), alone);
   for (const auto& [test, each] : tests) {
     each->by_chance = apart_by_chance(test, alone / static_cast<double>(tests.size()),
-                                      metric.worsening(each->ratio - 1));
+                                      metric.worsening(std::log(each->ratio)) < -each->limit);
     answer(test, priors[kind_of(test)], alone, among_all, metric, *each);
   }
   return estimates;

@@ -104,7 +104,7 @@ class Table {
   std::vector<Standing> judge(size_t fleet_size) {
     const auto groups = form_groups();
     const double tests = static_cast<double>(std::max<size_t>(fleet_size * groups.size(), 1));
-    const double deviations = Difference{0, {1, INFINITY}, 1}.margin(kAlpha / tests);
+    const double deviations = normal_deviations(kAlpha / tests);
     for (const auto& [key, columns] : groups) judge_group(key, columns, deviations);
     for (const Column& column : columns_) {
       if (is_paired() && is_on_card(column.aspect) && !column.example->is_short)

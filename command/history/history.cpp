@@ -64,32 +64,34 @@ class Walk {
     const Runs& level = levels_[next_++];
     const size_t run = level.front();
     history.could_miss = std::fmax(history.could_miss, found.could_miss);
+    history.unproven = std::log(found.ratio) > found.limit ? found.ratio : NAN;
     if (verdict != Verdict::kSlower && verdict != Verdict::kFaster) return;
-    if (pooled(level).size() < kToShowLevels && comes_back(found)) return;
+    // A few processes can all land on one of a time's two levels by chance.
+    if (found.changed_values.size() < kToShowLevels && returns(found) > 0) return;
+    if (found.base_values.size() < kToShowLevels && returns(found) > 1) return;
     size_t previous = run - 1;
     while (!(history.values[previous] > 0)) --previous;
     const double jump = std::log(history.values[run] / history.values[previous]);
     history.shifts.push_back({run, found.ratio,
                               std::abs(jump) < std::abs(std::log(found.ratio)) * 0.75,
                               run == levels_.back().back()});
-    history.could_miss = NAN;
+    history.could_miss = history.unproven = NAN;
     marked_ = next_ - 1;
   }
 
   BenchmarkHistory history;
 
  private:
-  // Whether the time has been at the new level, and after that at the old one. A few processes can
-  // all land on the second level of such a time by chance.
-  [[nodiscard]] bool comes_back(const Estimated& found) const {
+  // How many runs are back at the old level, after one was at the new.
+  [[nodiscard]] ptrdiff_t returns(const Estimated& found) const {
     const auto near = [&](double level) {
       return [&found, level](double value) {
         return std::abs(std::log(value / level) / std::log(found.ratio)) < 1.0 / 3;
       };
     };
     const auto since = history.values | std::views::drop(levels_[marked_].front());
-    return std::any_of(std::ranges::find_if(since, near(found.changed)), since.end(),
-                       near(found.base));
+    return std::count_if(std::ranges::find_if(since, near(found.changed)), since.end(),
+                         near(found.base));
   }
 
   [[nodiscard]] Series pooled(const Runs& runs) const {

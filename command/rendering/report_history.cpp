@@ -36,7 +36,7 @@ void append_first(const Ranked& ranked, const char* what, std::vector<std::strin
 struct HistoryRows {
   Json runs = Json::array();  // Track after track.
   std::string rows;
-  Ranked moves, lapses;
+  Ranked moves, lapses, unproven;
   std::vector<Blindness> blind;
   size_t benchmarks = 0, shifted = 0;
   bool has_times = false, hosts_vary = false;
@@ -79,6 +79,7 @@ struct HistoryRows {
       row["lapse"] = text;
       lapses.emplace(lapse->failed ? 1 : 0, fmt::format("{} {}.{}", name, text, by_policy));
     }
+    if (history.unproven > 0) unproven.emplace(history.unproven, name);
     if (history.could_miss > 0) blind.push_back({name, history.could_miss});
     ++benchmarks;
     if (!history.shifts.empty()) ++shifted;
@@ -116,6 +117,11 @@ Report report_history(const Tracks& tracks, size_t files, const JudgeOptions& op
         "The hosts' names differ, but not their hardware, so they are taken for one machine.");
   append_first(found.lapses, "Failures and gaps", findings);
   append_first(found.moves, "Smaller shifts", findings);
+  if (const auto worst = found.unproven.begin(); worst != found.unproven.end()) {
+    findings.push_back(fmt::format(
+        "The last run looks slower in {}, which noise could explain; most in {}, by {}.",
+        counted(found.unproven.size(), "benchmark"), worst->second, format_change(worst->first)));
+  }
   if (!found.blind.empty()) findings.push_back(could_have_missed(found.blind, options.metric));
   const Json head{{"files", files}, {"runs", found.runs}, {"findings", findings}};
   return {page("history", with_rows(head, "benchmarks", found.rows)), findings};

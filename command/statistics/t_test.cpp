@@ -26,6 +26,8 @@ double Difference::margin(double alpha) const {
   return -quantile(Student(variance.degrees_of_freedom), alpha / 2) * standard_error();
 }
 
+double normal_deviations(double alpha) { return -quantile(Student(INFINITY), alpha / 2); }
+
 Difference pooled_difference(const LogSummary& base, const LogSummary& changed) {
   const double degrees = base.count + changed.count - 2;
   return {changed.mean - base.mean,

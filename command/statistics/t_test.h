@@ -25,6 +25,10 @@ struct Difference {
   [[nodiscard]] double margin(double alpha) const;
 };
 
+// How many deviations a normal value is from its mean, in either direction, with the chance
+// `alpha`.
+double normal_deviations(double alpha);
+
 Difference pooled_difference(const LogSummary& base, const LogSummary& changed);
 Difference paired_difference(const LogSummary& ratios);
 

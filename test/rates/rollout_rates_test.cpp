@@ -147,7 +147,7 @@ void try_histories(size_t runs, size_t processes, double least_found, Rate& any_
   Rate marked(kind + ", unchanged, have a shift");
   Rate found(kind + ", a step of 10% on the device is marked");
   for (int trial = 0; trial < trials(10); ++trial) {
-    Track track = draw_history(*long_recordings().back(), runs, processes, engine);
+    Track track = draw_history(recordings().back(), runs, processes, engine);
     const bool has_shift = !std::ranges::all_of(
         judge_history(track, {}), [](const auto& each) { return each.shifts.empty(); });
     marked.add(has_shift);
@@ -183,7 +183,7 @@ TEST(Rates, AHistoryOfSingleProcessesMarksThriceTheTimeOnTheHost) {
   std::mt19937 engine(1);
   Rate found("6 runs of 1, three times the time on the host is marked");
   for (int trial = 0; trial < trials(10); ++trial) {
-    Track track = draw_history(*long_recordings().back(), 6, 1, engine);
+    Track track = draw_history(recordings().back(), 6, 1, engine);
     const auto& rows = track.runs[0].processes[0].measurements;
     std::vector<size_t> slowed;
     for (size_t row = 0; row < rows.size(); ++row) {

@@ -135,6 +135,10 @@ TEST_F(HistoryReport, ItSaysWhatItCouldHaveMissedAndClaimsNoLimit) {
               AllOf(StartsWith("0 of 2"), Not(HasSubstr("more than")),
                     ::testing::ContainsRegex(
                         R"(could have missed a slowdown of up to \+[2-9][0-9]\..% in a)")));
+  std::filesystem::remove_all("h");
+  for (const double time : {100, 100, 106}) add({{"a", time}, {"b", 100}});
+  EXPECT_THAT(findings(), AllOf(StartsWith("0 of 2"), HasSubstr("looks slower in 1 benchmark"),
+                                HasSubstr("a, by +6.0%")));
 }
 
 }  // namespace
