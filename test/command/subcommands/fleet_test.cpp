@@ -156,6 +156,15 @@ TEST_F(FleetCommand, AnyShareOfSlowCardsFailsARollout) {
   }
 }
 
+TEST_F(FleetCommand, CardsThatWereSlowBeforeAreNoRegression) {
+  for (const char* folder : {"before", "after"}) {
+    write_all(folder, 12);
+    write_all(folder, 2, {{"Gemm", 2}});
+  }
+  EXPECT_THAT(verdicts({"before", "after"}, 0),
+              ElementsAre(says("node0", "ok: slower than"), says("node1", "ok: slower than")));
+}
+
 TEST_F(FleetCommand, ACardThatWasNotComparedIsNoPass) {
   write_all("before", 3);
   write_all("after", 4);
