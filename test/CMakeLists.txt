@@ -21,7 +21,7 @@ endfunction()
 
 warpwatch_test(test_support
   support/child_test.cpp support/coroutine_test.cpp
-  support/files_test.cpp support/text_test.cpp schema/calls_test.cpp
+  support/files_test.cpp support/host_speed_test.cpp support/text_test.cpp schema/calls_test.cpp
   schema/names_test.cpp)
 
 if(TARGET warpwatch_bench)

@@ -11,6 +11,7 @@
 #include "harness/device/activity.h"
 #include "harness/device/nvml.h"
 #include "schema/keys.h"
+#include "support/host_speed.h"
 
 namespace warpwatch {
 namespace {
@@ -54,8 +55,18 @@ size_t choose_batch(const Job& job) {
 Estimate time_on_host(const Job& job, SampleSource source, const Options& options, Result& result) {
   const size_t batch = options.exact_samples == 1 ? 1 : choose_batch(job);
   if (batch > 1) result.counters[keys::kCallsPerSample] = static_cast<double>(batch);
-  source.take = [&] { return sample_host(job, batch); };
-  return sample_warm(source, Clock::kHost, options);
+  HostSpeedLog log;
+  source.take = [&] {
+    const Sample sample = sample_host(job, batch);
+    log.add(sample.seconds, batch);
+    return sample;
+  };
+  const Estimate estimate = sample_warm(source, Clock::kHost, options);
+  const HostTimes times = log.summarise(estimate.samples);
+  result.counters[keys::kSteadyNs] = times.steady * 1e9;
+  result.counters[keys::kReferenceNs] = times.reference * 1e9;
+  result.counters[keys::kMeanNs] = times.mean * 1e9;
+  return estimate;
 }
 
 Estimate time_with_plain_events(const Job& job, SampleSource source, Session& session) {

@@ -153,7 +153,8 @@ class ConsoleWriter final : public RowWriter {
                                                   keys::kRooflineShare};
     static const std::set<std::string> routine{
         keys::kPrecision,  keys::kThrottledSamples, keys::kHeld,          keys::kCallsPerSample,
-        keys::kOverheadNs, keys::kCopies,           keys::kRelativeError, keys::kSpanNs};
+        keys::kOverheadNs, keys::kCopies,           keys::kRelativeError, keys::kSpanNs,
+        keys::kSteadyNs,   keys::kReferenceNs,      keys::kMeanNs};
     std::string text;
     if (all_counters_ || (row.stock && row.result.clock.empty()))
       text = fmt::format(" {}={:.4g}", keys::kCpuTime, row.in_its_unit(row.result.host_seconds));

@@ -6,6 +6,8 @@
 
 #include "test/program.h"
 
+#include "test/bench_run.h"
+
 namespace warpwatch::test {
 namespace {
 
@@ -88,6 +90,12 @@ TEST(Sampling, TheMedianSplitsTheSamples) {
     RC_ASSERT(std::ranges::count_if(samples, [&](Sample each) { return each.seconds > median; }) <=
               half);
   }));
+}
+
+TEST(Sampling, TheHostClockGivesItsReferenceLoopBesideTheCall) {
+  const test::BenchRun run({{"test/faulty_bench", "--benchmark_filter=Host/sound"}});
+  for (const char* key : {"steady_ns", "reference_ns", "mean_ns"})
+    EXPECT_GT(run.row("Host/sound").value(key, 0.0), 0) << key;
 }
 
 }  // namespace
