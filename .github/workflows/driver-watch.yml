@@ -19,7 +19,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: scripts/build
+      - run: scripts/install-packages workflows && scripts/build
       - run: HISTORY="$HOME/warpwatch-history" .github/scripts/driver-watch
         env:
           ACCEPT: ${{ inputs.accept }}

@@ -34,11 +34,12 @@ std::vector<std::string> visible_cards(Child::Seconds patience) {
   return cards;
 }
 
-// A UUID may be cut short in CUDA_VISIBLE_DEVICES. A file that names no card is nobody's.
-bool is_of_another_card(const fs::path& file, const std::string& uuid) {
+using IsOwn = std::function<bool(const std::string& uuid)>;
+
+// A file that names no card is nobody's.
+bool is_of_another_card(const fs::path& file, const IsOwn& is_own) {
   try {
-    return std::ranges::any_of(read_run(file).settings(keys::kGpuUuid),
-                               [&](const std::string& other) { return !other.starts_with(uuid); });
+    return !std::ranges::all_of(read_run(file).settings(keys::kGpuUuid), is_own);
   } catch (const InputError&) {
     return false;
   }
@@ -47,11 +48,11 @@ bool is_of_another_card(const fs::path& file, const std::string& uuid) {
 fs::path marker_of(fs::path file) { return file.replace_extension(kPendingExtension); }
 
 // The first of STEM.json, STEM-2.json and so on that no other card has, or is about to have.
-fs::path free_file(const std::string& stem, const std::string& choice, const std::string& uuid) {
+fs::path free_file(const std::string& stem, const std::string& choice, const IsOwn& is_own) {
   for (int attempt = 1;; ++attempt) {
     fs::path file = stem + (attempt == 1 ? "" : fmt::format("-{}", attempt)) + ".json";
     const std::string owner = fs::exists(marker_of(file)) ? read_text(marker_of(file), 1024) : "";
-    if ((owner.empty() || owner == choice) && !is_of_another_card(file, uuid)) return file;
+    if ((owner.empty() || owner == choice) && !is_of_another_card(file, is_own)) return file;
   }
 }
 
@@ -62,10 +63,12 @@ RecordOptions plan(RecordOptions options, const std::string& choice, size_t inde
                                                      is_number ? choice : fmt::to_string(index));
   options.command.environment[kVisible] = choice;
   if (!is_number) options.context[keys::kGpuUuid] = choice;
-  options.out = free_file(stem, choice, is_number ? "" : choice);
+  // A UUID may be cut short here, and a number names a card only once it has run.
+  options.out =
+      free_file(stem, choice, [&](auto& uuid) { return is_number || uuid.starts_with(choice); });
   options.place = [=](const Run& run) {
-    const auto uuids = run.settings(keys::kGpuUuid);
-    return free_file(stem, choice, uuids.empty() ? "" : *uuids.begin());
+    return free_file(stem, choice,
+                     [&](auto& uuid) { return run.settings(keys::kGpuUuid).contains(uuid); });
   };
   replace_file(marker_of(options.out), choice);
   return options;

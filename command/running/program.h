@@ -20,9 +20,8 @@ class Program {
   using Tolerance = std::function<bool(const std::string& name)>;
 
   struct Round {
-    Names names;  // Empty for all.
-    std::map<std::string, std::string>
-        context;  // Added to that of each process, which comes first.
+    Names names;      // Empty for all.
+    Context context;  // For each process that does not say these itself.
   };
 
   // Lists its benchmarks. Throws InputError if it cannot start or refuses its flags.
@@ -64,7 +63,7 @@ class Program {
   Listing listing_;
   Recording recording_;
   std::set<std::string> reported_, blamed_, left_out_, passed_over_;
-  std::map<std::string, std::string> round_context_;
+  Context round_context_;
   // In this round.
   bool recovering_ = false;
   size_t counted_recoveries_ = 0;

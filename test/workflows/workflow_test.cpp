@@ -191,6 +191,9 @@ TEST_F(Workflow, TheDriverWatchKeepsItsBaselineUntilOneIsAccepted) {
   EXPECT_EQ(watch("a=150;b=1"), 1);
   EXPECT_EQ(watch("a=150;b=1", "true"), 0);
   EXPECT_EQ(watch("a=150;b=1"), 0);
+  EXPECT_EQ(watch("a=150;b=1;later=100"), 0);
+  EXPECT_EQ(watch("a=150;b=1;later=104"), 0);
+  EXPECT_EQ(watch("a=150;b=1;later=108"), 1);
   EXPECT_NE(read("results/history.html").find("manual_time shifted by +"), std::string::npos);
 }
 

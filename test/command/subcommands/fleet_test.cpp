@@ -310,9 +310,10 @@ TEST_F(FleetCommand, RecordNeverReplacesTheFileOfAnotherCard) {
   EXPECT_EQ(record("GPU-c"), 3);
   EXPECT_EQ(record("GPU-a,GPU-b"), 3);
   // Other hosts of this name.
-  EXPECT_EQ(record("0", "GPU-d"), 4);
-  EXPECT_EQ(record("0", "GPU-e"), 5);
-  EXPECT_EQ(record("0", "GPU-d"), 5);
+  EXPECT_EQ(record("0", "GPU-10"), 4);
+  EXPECT_EQ(record("0", "GPU-1"), 5);
+  EXPECT_EQ(record("0", "GPU-10"), 5);
+  EXPECT_EQ(record("0"), 6);
 }
 
 }  // namespace
