@@ -19,9 +19,9 @@ constexpr const char* kPowerLimit = "power_limit_watts";
 // A clock that is lower by less than this is no cause.
 constexpr double kLowClock = 0.97;
 
-// A card, and what is known of it so far.
-struct Member : Peer {
-  JudgedCard judged{};
+// A card while it is judged.
+struct Member : JudgedCard {
+  const CardRecord *now, *before = nullptr;
 };
 
 using Members = std::vector<Member*>;
@@ -81,50 +81,47 @@ void find_upgrade(const Members& members) {
     for (Member* each : members) {
       const std::string own = each->now->setting(key);
       if (own.empty()) continue;
-      JudgedCard& judged = each->judged;
       const bool lags = !target.empty() && own != target && !changed(each);
-      if (!target.empty()) judged.upgraded = judged.upgraded.value_or(true) && !lags;
+      if (!target.empty()) each->upgraded = each->upgraded.value_or(true) && !lags;
       if (lags)
-        judged.reasons.add(why::kNotUpgraded, fmt::format("{} {}, and not {}", title, own, target));
+        each->reasons.add(why::kNotUpgraded, fmt::format("{} {}, and not {}", title, own, target));
       else if (own != usual)
-        judged.reasons.add(why::kOtherVersion,
-                           fmt::format("{} {}, where most have {}", title, own, usual));
+        each->reasons.add(why::kOtherVersion,
+                          fmt::format("{} {}, where most have {}", title, own, usual));
     }
   }
 }
 
 void explain_power(Member& member, const std::string& usual_limit) {
-  JudgedCard& judged = member.judged;
   std::vector<std::string> signs;
   if (const std::string limit = member.now->setting(kPowerLimit);
       !limit.empty() && limit != usual_limit)
     signs.push_back(fmt::format("its limit is {} W, and that of most {} W", limit, usual_limit));
-  if (judged.throttles_more) signs.emplace_back("it is throttled where the others are not");
-  if (judged.clock_ratio < kLowClock)
+  if (member.throttles_more) signs.emplace_back("it is throttled where the others are not");
+  if (member.clock_ratio < kLowClock)
     signs.push_back(
-        fmt::format("its clock is {:.0f}% below the others'", 100 * (1 - judged.clock_ratio)));
-  if (!signs.empty()) judged.reasons.add(why::kPowerOrHeat, fmt::to_string(fmt::join(signs, ", ")));
+        fmt::format("its clock is {:.0f}% below the others'", 100 * (1 - member.clock_ratio)));
+  if (!signs.empty()) member.reasons.add(why::kPowerOrHeat, fmt::to_string(fmt::join(signs, ", ")));
 }
 
 // What of its results was not compared. A trace that did less work than the others could hide any
 // slowdown.
 void check_coverage(Member& member, bool is_alone, double usual_calls, const Limits& limits) {
-  JudgedCard& judged = member.judged;
-  if (const size_t lacking = std::max(judged.lacking, judged.lost); lacking > 0) {
-    judged.reasons.add(
-        judged.lost > 0 || lacking > judged.compared ? why::kNotCompared : why::kLacksSome,
+  if (const size_t lacking = std::max(member.lacking, member.lost); lacking > 0) {
+    member.reasons.add(
+        member.lost > 0 || lacking > member.compared ? why::kNotCompared : why::kLacksSome,
         fmt::format("it lacks {} that other cards ran", counted(lacking, "benchmark")));
-  } else if (judged.compared == 0 && member.before != nullptr) {
-    judged.reasons.add(why::kNotCompared, "none of its benchmarks has an earlier result");
-  } else if (judged.compared == 0) {
-    judged.reasons.add(why::kOnlyCard, is_alone ? "there is no other card of its model"
+  } else if (member.compared == 0 && member.before != nullptr) {
+    member.reasons.add(why::kNotCompared, "none of its benchmarks has an earlier result");
+  } else if (member.compared == 0) {
+    member.reasons.add(why::kOnlyCard, is_alone ? "there is no other card of its model"
                                                 : "it has no result that another card has");
   }
   if (member.now->lost_records || (member.before != nullptr && member.before->lost_records))
-    judged.reasons.add(why::kNotCompared, "its trace has lost records");
+    member.reasons.add(why::kNotCompared, "its trace has lost records");
   if (const double calls = member.now->traced_calls;
       calls > 0 && calls * (1 + limits.threshold) < usual_calls)
-    judged.reasons.add(
+    member.reasons.add(
         why::kNotCompared,
         fmt::format("it made {:.2g} times the calls of the others", calls / usual_calls));
 }
@@ -139,7 +136,7 @@ void judge_model(const Members& model, const Catalogue& catalogue, const JudgeOp
     now.push_back({each->now});
     if (each->before == nullptr) continue;
     earlier.push_back({each->before});
-    pairs.push_back({each->now, each->before, each->judged.upgraded != false});
+    pairs.push_back({each->now, each->before, each->upgraded != false});
   }
   const auto among_others = find_outliers(now, catalogue, options, fleet_size);
   const auto were = find_outliers(earlier, catalogue, options, fleet_size);
@@ -150,40 +147,36 @@ void judge_model(const Members& model, const Catalogue& catalogue, const JudgeOp
     fleet.changes.push_back(std::move(*common));
   }
   for (size_t i = 0, pair = 0; i < model.size(); ++i) {
-    JudgedCard& judged = model[i]->judged;
     const bool is_paired = model[i]->before != nullptr;
-    static_cast<Standing&>(judged) = is_paired ? changes[pair++] : among_others[i];
-    if (among_others[i].is_slow() && judged.odd.empty() && judged.upgraded != false)
-      judged.reasons.add(why::kBehindOthers,
-                         were[pair - 1].is_slow() ? "as it was before" : "as they gained more");
+    static_cast<Standing&>(*model[i]) = is_paired ? changes[pair++] : among_others[i];
+    if (among_others[i].is_slow() && model[i]->odd.empty() && model[i]->upgraded != false)
+      model[i]->reasons.add(why::kBehindOthers,
+                            were[pair - 1].is_slow() ? "as it was before" : "as they gained more");
   }
   const std::string usual_limit = commonest(model, kPowerLimit);
   std::vector<double> calls;
   for (const Member* each : model) calls.push_back(each->now->traced_calls);
   const double usual_calls = median(calls);
   for (Member* each : model) {
-    if (!each->judged.odd.empty()) explain_power(*each, usual_limit);
+    if (!each->odd.empty()) explain_power(*each, usual_limit);
     check_coverage(*each, model.size() == 1, usual_calls, options.policy.limits);
   }
 }
 
 // Its worst group stands for the card.
-JudgedCard decided(const Member& member, const JudgeOptions& options) {
-  JudgedCard judged = member.judged;
-  judged.host = member.now->setting(keys::kHostName);
-  judged.uuid = member.now->setting(keys::kGpuUuid);
-  if (judged.uuid.empty() && member.before != nullptr)
-    judged.uuid = member.before->setting(keys::kGpuUuid);
-  judged.model = member.now->setting(keys::kGpuName);
-  judged.file = member.now->file;
-  for (const Oddity& each : judged.odd)
-    judged.worsening = std::max(judged.worsening, options.metric.worsening(std::log(each.ratio)));
+void decide_on(Member& card, const JudgeOptions& options) {
+  card.host = card.now->setting(keys::kHostName);
+  card.uuid = card.now->setting(keys::kGpuUuid);
+  if (card.uuid.empty() && card.before != nullptr) card.uuid = card.before->setting(keys::kGpuUuid);
+  card.model = card.now->setting(keys::kGpuName);
+  card.file = card.now->file;
+  for (const Oddity& each : card.odd)
+    card.worsening = std::max(card.worsening, options.metric.worsening(std::log(each.ratio)));
   // The groups have had their own thresholds.
-  Estimated worst{.margin = 0, .significant = judged.is_slow()};
-  worst.worsening = judged.worsening;
-  static_cast<Decision&>(judged) =
-      decide({.limits = options.policy.limits, .reasons = judged.reasons}, worst, options.metric);
-  return judged;
+  Estimated worst{.margin = 0, .significant = card.is_slow()};
+  worst.worsening = card.worsening;
+  static_cast<Decision&>(card) =
+      decide({.limits = options.policy.limits, .reasons = card.reasons}, worst, options.metric);
 }
 
 }  // namespace
@@ -245,22 +238,23 @@ Fleet judge_fleet(const FleetRecords& before, const FleetRecords& after, const C
   Members sound;
   std::map<std::string, Members> models;
   for (size_t i = 0; i < cards.size(); ++i) {
-    Member& member = members.emplace_back(Member{{cards[i], partners[i]}});
-    member.judged.reasons = trouble_of(*cards[i], options);
-    if (!member.judged.reasons.empty()) continue;
+    Member& member = members.emplace_back(Member{{}, cards[i], partners[i]});
+    member.reasons = trouble_of(*cards[i], options);
+    if (!member.reasons.empty()) continue;
     if (partners[i] != nullptr && (partners[i]->is_awaited || partners[i]->rows.empty()))
       member.before = nullptr;
     if (!before.cards.empty() && member.before == nullptr)
-      member.judged.reasons.add(why::kNotCompared, "it has no earlier results");
+      member.reasons.add(why::kNotCompared, "it has no earlier results");
     models[cards[i]->setting(keys::kGpuName)].push_back(sound.emplace_back(&member));
   }
   for (const CardRecord* gone : earlier)
-    members.emplace_back(Member{{gone}})
-        .judged.reasons.add(why::kMissing, "it is only in " + before.label);
+    members.emplace_back(Member{{}, gone})
+        .reasons.add(why::kMissing, "it is only in " + before.label);
   find_upgrade(sound);
   for (const auto& [name, model] : models)
     judge_model(model, catalogue, options, read_card, cards.size(), fleet);
-  for (const Member& each : members) fleet.cards.push_back(decided(each, options));
+  for (Member& each : members) decide_on(each, options);
+  fleet.cards.assign(members.begin(), members.end());
   std::ranges::stable_sort(fleet.cards, {}, [](const JudgedCard& card) {
     return std::tuple(card.place(), -card.worsening, std::string_view(card.host));
   });

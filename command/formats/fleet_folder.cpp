@@ -27,14 +27,9 @@ void name_after(const fs::path& file, CardRecord& card) {
   card.context.try_emplace(keys::kHostName, stem.substr(0, mark));
 }
 
-struct FileRead {
-  std::vector<CardRecord> cards;
-  std::string warning;
-};
-
-FileRead read_file(const fs::path& file, const Metric& metric, Catalogue& catalogue,
-                   std::mutex& of_catalogue) {
-  FileRead read;
+FleetRecords read_file(const fs::path& file, const Metric& metric, Catalogue& catalogue,
+                       std::mutex& of_catalogue) {
+  FleetRecords read;
   try {
     const auto cards = split_by_card(read_run(file, {metric}).processes);
     const std::scoped_lock lock(of_catalogue);
@@ -42,16 +37,16 @@ FileRead read_file(const fs::path& file, const Metric& metric, Catalogue& catalo
       read.cards.push_back(reduce_to_card(processes, catalogue));
   } catch (const InputError& error) {
     if (typeid(error) == typeid(NotResults))
-      read.warning = fmt::format("left out {}", error.what());
-    else
-      read.cards.push_back({.failures = {{kWholeProgram, error.what()}}});
+      return {.warnings = {fmt::format("left out {}", error.what())}};
+    read.cards.push_back({.failures = {{kWholeProgram, error.what()}}});
   }
+  for (CardRecord& card : read.cards) name_after(file, card);
   return read;
 }
 
-std::vector<FileRead> read_files(const std::vector<fs::path>& files, const Metric& metric,
-                                 Catalogue& catalogue) {
-  std::vector<FileRead> read(files.size());
+void read_files(const std::vector<fs::path>& files, const Metric& metric, Catalogue& catalogue,
+                FleetRecords& fleet) {
+  std::vector<FleetRecords> read(files.size());
   std::mutex of_catalogue;
   std::atomic<size_t> next = 0;
   const auto read_some = [&] {
@@ -62,24 +57,10 @@ std::vector<FileRead> read_files(const std::vector<fs::path>& files, const Metri
       std::clamp(std::thread::hardware_concurrency(), 1U, kMostReaders));
   for (auto& reader : readers) reader = std::async(read_some);
   for (auto& reader : readers) reader.get();
-  return read;
-}
-
-std::vector<fs::path> pending_files(const fs::path& folder) {
-  std::vector<fs::path> files;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    if (entry.path().extension() == kPendingExtension) files.push_back(entry.path());
+  for (FleetRecords& each : read) {
+    std::ranges::move(each.cards, std::back_inserter(fleet.cards));
+    std::ranges::move(each.warnings, std::back_inserter(fleet.warnings));
   }
-  std::ranges::sort(files);
-  return files;
-}
-
-void mark_awaited(const fs::path& pending, std::vector<CardRecord>& cards) {
-  const fs::path file = fs::path(pending).replace_extension(".json");
-  auto card = std::ranges::find(cards, file.string(), &CardRecord::file);
-  if (card == cards.end()) card = cards.emplace(card);
-  name_after(file, *card);
-  card->is_awaited = true;
 }
 
 }  // namespace
@@ -88,21 +69,17 @@ FleetRecords read_fleet(const fs::path& folder, const Metric& metric, Catalogue&
   std::error_code ignored;
   if (!fs::is_directory(folder, ignored))
     throw InputError(folder.string() + ": not a folder; give one with a recording of each card");
-  const std::vector<fs::path> pending = pending_files(folder);
-  const bool has_json = std::ranges::any_of(fs::directory_iterator(folder), [](const auto& entry) {
-    return strcasecmp(entry.path().extension().c_str(), ".json") == 0;
-  });
-  const auto files = has_json || pending.empty() ? result_files(folder) : std::vector<fs::path>();
-  FleetRecords fleet{folder};
-  for (size_t i = 0; FileRead & read : read_files(files, metric, catalogue)) {
-    for (CardRecord& card : read.cards) {
-      name_after(files[i], card);
-      fleet.cards.push_back(std::move(card));
-    }
-    if (!read.warning.empty()) fleet.warnings.push_back(read.warning);
-    ++i;
+  std::set<fs::path> awaited;
+  bool has_json = false;
+  for (fs::path file : fs::directory_iterator(folder)) {
+    has_json |= strcasecmp(file.extension().c_str(), ".json") == 0;
+    if (file.extension() == kPendingExtension) awaited.insert(file.replace_extension(".json"));
   }
-  for (const fs::path& file : pending) mark_awaited(file, fleet.cards);
+  FleetRecords fleet{folder};
+  if (has_json || awaited.empty()) read_files(result_files(folder), metric, catalogue, fleet);
+  for (CardRecord& card : fleet.cards) card.is_awaited = awaited.erase(card.file) > 0;
+  for (const fs::path& file : awaited)
+    name_after(file, fleet.cards.emplace_back(CardRecord{.is_awaited = true}));
   if (fleet.cards.empty())
     throw InputError(fmt::format("{} has no results: {}", fleet.label, fleet.warnings.at(0)));
   return fleet;
