@@ -85,7 +85,7 @@ bool kernels_can_settle(const Evidence& evidence) {
 // The test that decides a short call: that of its kernels, unless the events know better.
 Test choose(const Test& events, Estimated& estimate) {
   const Evidence& evidence = *events.evidence;
-  const Test kernels = test_of(evidence, &Measurement::kernel_ns);
+  Test kernels = test_of(evidence, &Measurement::kernel_ns);
   const Difference of_kernels = kernels.difference();
   const double before = geometric_mean(evidence.base.values(&Measurement::kernel_ns));
   const double expected = estimate.base + before * std::expm1(of_kernels.estimate);

@@ -62,7 +62,7 @@ TraceRules::TraceRules(TraceRow total, Rows rows) : total_(total), parts_(std::m
 }
 
 void TraceRules::check(const Run& base, const Run& changed, Reasons& reasons) {
-  const Range any{-INFINITY, INFINITY};
+  const Range any{-HUGE_VAL, HUGE_VAL};
   for (const Run* run : {&base, &changed}) {
     if (std::ranges::all_of(run->processes, &Process::is_whole)) continue;
     reasons.add(why::kTraceNotWhole, run->label);
@@ -145,7 +145,7 @@ void TraceRules::validate(const Conditions& conditions, std::vector<Evidence>& e
   }
   for (Rows& members : groups) {
     const auto grown = std::ranges::max_element(members, {}, [](const TraceRow& row) {
-      return row.place ? time_of(row, 1) - time_of(row, 0) : -INFINITY;
+      return row.place ? time_of(row, 1) - time_of(row, 0) : -HUGE_VAL;
     });
     if (grown == members.end() || !grown->place) continue;
     const Limits limits = evidence[grown->place.value_or(0)].limits;

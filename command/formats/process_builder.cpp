@@ -57,10 +57,10 @@ Timing timing_of(const FileRow& row, const Measurement& measurement, double nano
   constexpr double kMostOverLink = 500;
   const bool seems_to_cross = measurement.bytes > 0 && !row.number(keys::kRooflineShare) &&
                               measurement.bytes < kMostOverLink * nanoseconds;
-  return (measurement.transfers.empty() ? seems_to_cross
-                                        : std::ranges::any_of(measurement.transfers, crosses))
-             ? Timing::kLink
-             : Timing::kDevice;
+  const bool is_link = measurement.transfers.empty()
+                           ? seems_to_cross
+                           : std::ranges::any_of(measurement.transfers, crosses);
+  return is_link ? Timing::kLink : Timing::kDevice;
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ struct Aligned {
 
   // From the last run that has it.
   [[nodiscard]] const Measurement& example() const {
-    return *std::find_if(runs.rbegin(), runs.rend(), std::mem_fn(&Series::size))->representative;
+    return *std::ranges::find_if(runs.rbegin(), runs.rend(), &Series::size)->representative;
   }
 };
 

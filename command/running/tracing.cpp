@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "command/formats/json_text.h"
 #include "command/formats/trace_results.h"
 #include "schema/trace.h"
 #include "support/input_error.h"

@@ -1,6 +1,8 @@
 // What holds of any verdict, tried on real recordings that are changed at random.
 #include <fmt/format.h>
 
+#include <span>
+
 #include "command/explain/explain.h"
 #include "command/fleet/fleet.h"
 #include "command/formats/reader.h"
