@@ -47,7 +47,7 @@ inEachBrowser("many runs", (view) => {
       const check = async (page) => {
         assert.match(await page.title(), /FAIL: 1 slow, 4 ok; and a regression/);
         assert.equal((await texts(page, ".tiles .tile")).length, 5);
-        assert.equal(await text(page, "section:last-of-type > .rows .name"), HOSTILE);
+        assert.equal((await texts(page, "main > section:last-of-type .name"))[0], HOSTILE);
         assert.ok((await text(page, "section li")).startsWith(`${HOSTILE}: slow`));
         assert.match(await text(page, ".fold[open]"), /FAIL: 1 slower, 2 same.*\+20\.0%/s);
         await page.click(".tiles .tile.slow");
