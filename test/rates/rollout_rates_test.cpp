@@ -107,8 +107,8 @@ void try_fleets(size_t size, int count) {
   }
 }
 
-TEST(Rates, ASmallFleetNamesItsSlowCardsAndNoOthers) { try_fleets(40, trials(15)); }
-TEST(Rates, ALargeFleetNamesItsSlowCardsAndNoOthers) { try_fleets(1000, trials(1)); }
+TEST(Rates, ASmallFleetNamesItsSlowCardsAndNoOthers) { try_fleets(40, trials(25)); }
+TEST(Rates, ALargeFleetNamesItsSlowCardsAndNoOthers) { try_fleets(1000, trials(2)); }
 
 TEST(Rates, AFleetsRolloutPassesUnchangedAndNeverWithSlowCards) {
   std::mt19937 engine(1);
@@ -141,17 +141,15 @@ Track draw_history(const warpwatch::Run& recording, size_t runs, size_t processe
   return track;
 }
 
-void try_histories(size_t runs, size_t processes, double least_found, Rate& any_marked) {
+void try_histories(size_t runs, size_t processes, double least_found) {
   std::mt19937 engine(1);
   const std::string kind = fmt::format("{} runs of {}", runs, processes);
   Rate marked(kind + ", unchanged, have a shift");
   Rate found(kind + ", a step of 10% on the device is marked");
   for (int trial = 0; trial < trials(10); ++trial) {
     Track track = draw_history(recordings().back(), runs, processes, engine);
-    const bool has_shift = !std::ranges::all_of(
-        judge_history(track, {}), [](const auto& each) { return each.shifts.empty(); });
-    marked.add(has_shift);
-    any_marked.add(has_shift);
+    marked.add(!std::ranges::all_of(judge_history(track, {}),
+                                    [](const auto& each) { return each.shifts.empty(); }));
     const auto& rows = track.runs[0].processes[0].measurements;
     std::vector<size_t> slowed;
     for (size_t row = 0; row < rows.size(); ++row) {
@@ -166,17 +164,16 @@ void try_histories(size_t runs, size_t processes, double least_found, Rate& any_
     const auto histories = judge_history(track, {});
     for (const size_t row : slowed) found.add(!histories.at(row).shifts.empty());
   }
+  EXPECT_LE(marked.percent(), 2);
   EXPECT_GE(found.percent(), least_found);
 }
 
 TEST(Rates, AHistoryMarksAStepAndNothingElse) {
-  Rate marked("all of those, unchanged, have a shift");
-  try_histories(3, 5, 85, marked);
-  try_histories(6, 5, 93, marked);
-  try_histories(24, 5, 95, marked);
-  try_histories(6, 1, 80, marked);
-  try_histories(24, 1, 92, marked);
-  EXPECT_LE(marked.percent(), 2);
+  try_histories(3, 5, 85);
+  try_histories(6, 5, 93);
+  try_histories(24, 5, 95);
+  try_histories(6, 1, 80);
+  try_histories(24, 1, 92);
 }
 
 TEST(Rates, AHistoryOfSingleProcessesMarksThriceTheTimeOnTheHost) {

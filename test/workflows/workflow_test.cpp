@@ -181,20 +181,20 @@ TEST_F(Workflow, TheDriverWatchKeepsItsBaselineUntilOneIsAccepted) {
         .status;
   };
   EXPECT_EQ(watch("a=100;b=1"), 0);
-  EXPECT_EQ(watch("a=104;b=1"), 0);
-  EXPECT_EQ(watch("a=108;b=1"), 1);
-  EXPECT_EQ(watch("a=100"), 0);
-  EXPECT_EQ(watch("a=100;b=10"), 1);
   EXPECT_EQ(watch("a=150;b=1"), 1);
   EXPECT_EQ(watch("a=150;b=error"), 1);
   EXPECT_THAT(read("results/verdict.md"), HasSubstr("1 failed, 1 slower"));
   EXPECT_EQ(watch("a=150;b=1"), 1);
   EXPECT_EQ(watch("a=150;b=1", "true"), 0);
   EXPECT_EQ(watch("a=150;b=1"), 0);
+  EXPECT_THAT(read("results/history.html"), HasSubstr("shifted by +50.0%"));
+  EXPECT_EQ(watch("a=156;b=1"), 0);
+  EXPECT_EQ(watch("a=162;b=1"), 1);
+  EXPECT_EQ(watch("a=150"), 0);
+  EXPECT_EQ(watch("a=150;b=10"), 1);
   EXPECT_EQ(watch("a=150;b=1;later=100"), 0);
   EXPECT_EQ(watch("a=150;b=1;later=104"), 0);
   EXPECT_EQ(watch("a=150;b=1;later=108"), 1);
-  EXPECT_NE(read("results/history.html").find("manual_time shifted by +"), std::string::npos);
 }
 
 TEST_F(Workflow, TheSummaryIsBoundedAndTheLockNeedsOnlyReading) {
