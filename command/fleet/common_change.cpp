@@ -51,6 +51,12 @@ std::optional<CommonChange> common_change(const std::vector<Peer>& all,
     append(std::move(before.processes), processes, base);
     append(std::move(now.processes), processes, changed);
   }
+  // Hosts may keep one program in different places.
+  for (Run* side : {&base, &changed}) {
+    for (Process& process : side->processes) {
+      if (count > 1) process.context.erase(keys::kExecutable);
+    }
+  }
   JudgeOptions judging = options;
   judging.paired = count > 1;
   const bool are_few = std::min(base.processes.size(), changed.processes.size()) < kEnoughProcesses;

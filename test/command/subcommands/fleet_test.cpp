@@ -146,7 +146,7 @@ TEST_F(FleetCommand, AnyShareOfSlowCardsFailsARollout) {
       for (int card = 0; card < cards; ++card) {
         write(after, card, {{slowed, 1.3}});
         SCOPED_TRACE(fmt::format("'{}' on {} of {}", slowed, card + 1, cards));
-        const auto found = verdicts({before, after}, 1);
+        verdicts({before, after}, 1);
         if (card + 1 < cards) {
           EXPECT_EQ(json_["summary"],
                     fmt::format("FAIL: {} slow, {} ok", card + 1, cards - card - 1));
@@ -163,6 +163,15 @@ TEST_F(FleetCommand, CardsThatWereSlowBeforeAreNoRegression) {
   }
   EXPECT_THAT(verdicts({"before", "after"}, 0),
               ElementsAre(says("node0", "ok: slower than"), says("node1", "ok: slower than")));
+}
+
+TEST_F(FleetCommand, AProgramIsOneWhereverEachHostKeepsIt) {
+  for (const char* folder : {"before", "after"}) {
+    for (int card = 0; card < 6; ++card)
+      write(folder, card, {}, {{"executable", fmt::format("/node{}/bench", card)}});
+  }
+  verdicts({"before", "after"}, 0);
+  EXPECT_EQ(json_["everywhere"][0]["comparison"]["benchmarks"].size(), 24);
 }
 
 TEST_F(FleetCommand, ACardThatWasNotComparedIsNoPass) {
