@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "support/median.h"
+
 namespace warpwatch {
 namespace {
 
@@ -26,11 +28,6 @@ constexpr int kLoopSteps = 2000;
     d += d >> 9;
     asm volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d));
   }
-}
-
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
 }  // namespace
@@ -66,13 +63,13 @@ void HostSpeedLog::end_block() {
 HostTimes HostSpeedLog::summarise(size_t count) {
   if (references_.size() < samples_.size()) end_block();
   const auto first = static_cast<ptrdiff_t>(samples_.size() - count);
-  HostTimes times{.reference = median_of({references_.begin() + first, references_.end()})};
+  HostTimes times{.reference = median({references_.begin() + first, references_.end()})};
   std::vector<double> at_that_speed;
   for (size_t i = first; i < samples_.size(); ++i) {
     at_that_speed.push_back(samples_[i] * times.reference / references_[i]);
     times.mean += samples_[i] / static_cast<double>(count);
   }
-  times.steady = median_of(std::move(at_that_speed));
+  times.steady = median(std::move(at_that_speed));
   return times;
 }
 

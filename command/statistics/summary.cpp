@@ -5,14 +5,6 @@
 
 namespace warpwatch {
 
-double median(std::vector<double> values) {
-  if (values.empty()) return NAN;
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return values.size() % 2 == 1 ? *middle
-                                : (*middle + *std::max_element(values.begin(), middle)) / 2;
-}
-
 double robust_deviation(const std::vector<double>& values) {
   const double centre = median(values);
   std::vector<double> distances = values;

@@ -2,10 +2,10 @@
 
 #include <vector>
 
+#include "support/median.h"
+
 namespace warpwatch {
 
-// NaN for no values.
-double median(std::vector<double> values);
 // From the median absolute deviation, scaled to match the standard deviation of normal data.
 double robust_deviation(const std::vector<double>& values);
 
