@@ -139,6 +139,8 @@ void judge_model(const Members& model, const Catalogue& catalogue, const JudgeOp
     pairs.push_back({each->now, each->before, each->upgraded != false});
   }
   const auto among_others = find_outliers(now, catalogue, options, fleet_size);
+  // Only to say whether a card that is behind the others was so before.
+  if (std::ranges::none_of(among_others, &Standing::is_slow)) earlier.clear();
   const auto were = find_outliers(earlier, catalogue, options, fleet_size);
   auto changes = find_outliers(pairs, catalogue, options, fleet_size);
   if (auto common = common_change(pairs, changes, options, read_card)) {
@@ -254,7 +256,7 @@ Fleet judge_fleet(const FleetRecords& before, const FleetRecords& after, const C
   for (const auto& [name, model] : models)
     judge_model(model, catalogue, options, read_card, cards.size(), fleet);
   for (Member& each : members) decide_on(each, options);
-  fleet.cards.assign(members.begin(), members.end());
+  std::ranges::move(members, std::back_inserter(fleet.cards));
   std::ranges::stable_sort(fleet.cards, {}, [](const JudgedCard& card) {
     return std::tuple(card.place(), -card.worsening, std::string_view(card.host));
   });

@@ -145,7 +145,9 @@ class Table {
       column.excess.push_back(is_below_floor ? 0 : metric_.worsening(std::log(own / base)));
       if (!std::isnan(own / base)) ++standings_[card].compared;
     }
-    const bool is_usual = 2 * sorted(column.excess).size() > peers_.size();
+    const auto compared =
+        std::ranges::count_if(column.excess, [](double each) { return std::isfinite(each); });
+    const bool is_usual = 2 * compared > std::ssize(peers_);
     for (size_t card = 0; card < peers_.size(); ++card) {
       if (is_usual && std::isnan(column.excess[card])) ++standings_[card].lacking;
       if (column.before[card] != nullptr && column.now[card] == nullptr) ++standings_[card].lost;

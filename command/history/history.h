@@ -28,8 +28,7 @@ struct BenchmarkHistory {
   std::vector<size_t> failed_runs;
   std::vector<Shift> shifts;
   std::optional<Lapse> lapse;
-  double unproven =
-      NAN;  // The ratio of its last run, if that is beyond the threshold and no shift.
+  double unproven = NAN;    // Its last run's ratio, if that is past the threshold and no shift.
   double could_miss = NAN;  // The largest slowdown since the last shift that is not ruled out.
 };
 

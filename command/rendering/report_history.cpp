@@ -109,8 +109,7 @@ Report report_history(const Tracks& tracks, size_t files, const JudgeOptions& op
   if (tracks.machines_differ) {
     findings.emplace_back(
         "The machines differ, so their times are no history of one another: each has its own "
-        "series. "
-        "Use compare or fleet to set them side by side.");
+        "series. Use compare or fleet to set them side by side.");
   }
   if (found.hosts_vary)
     findings.emplace_back(

@@ -4,8 +4,6 @@
 
 #include <random>
 
-#include "test/program.h"
-
 #include "test/bench_run.h"
 
 namespace warpwatch::test {
@@ -93,7 +91,7 @@ TEST(Sampling, TheMedianSplitsTheSamples) {
 }
 
 TEST(Sampling, TheHostClockGivesItsReferenceLoopBesideTheCall) {
-  const test::BenchRun run({{"test/faulty_bench", "--benchmark_filter=Host/sound"}});
+  const BenchRun run({{"test/faulty_bench", "--benchmark_filter=Host/sound"}});
   for (const char* key : {"steady_ns", "reference_ns", "mean_ns"})
     EXPECT_GT(run.row("Host/sound").value(key, 0.0), 0) << key;
 }
