@@ -26,10 +26,12 @@ find_package(Threads REQUIRED)
 
 # A project that fetches this one for the harness need not have the command's libraries.
 find_package(tomlplusplus 3 QUIET)
+find_package(simdjson QUIET)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp)
 find_path(RE2_INCLUDE_DIR re2/re2.h)
 set(command_by_default OFF)
-if(PROJECT_IS_TOP_LEVEL OR (tomlplusplus_FOUND AND BOOST_MATH_INCLUDE_DIR AND RE2_INCLUDE_DIR))
+if(PROJECT_IS_TOP_LEVEL OR
+   (tomlplusplus_FOUND AND simdjson_FOUND AND BOOST_MATH_INCLUDE_DIR AND RE2_INCLUDE_DIR))
   set(command_by_default ON)
 endif()
 option(WARPWATCH_BUILD_COMMAND "Build the warpwatch command" ${command_by_default})

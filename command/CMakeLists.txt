@@ -1,4 +1,5 @@
 find_package(tomlplusplus 3 REQUIRED)
+find_package(simdjson REQUIRED)
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 
 set(page_scripts dom.js format.js address.js search.js tooltip.js details.js table.js chart.js
@@ -21,7 +22,7 @@ warpwatch_target(warpwatch_command_parts)
 warpwatch_unity(warpwatch_command_parts page_template)
 target_include_directories(warpwatch_command_parts SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 target_link_libraries(warpwatch_command_parts PUBLIC warpwatch_schema warpwatch_pattern
-                      PRIVATE tomlplusplus::tomlplusplus)
+                      PRIVATE simdjson::simdjson tomlplusplus::tomlplusplus)
 
 add_executable(warpwatch_command subcommands/main.cpp subcommands/flags.cpp
   subcommands/compare.cpp subcommands/record.cpp subcommands/gate.cpp subcommands/report.cpp

@@ -5,24 +5,6 @@
 #include <nlohmann/json.hpp>
 
 namespace warpwatch {
-namespace {
-
-template <class Kernel, class Visit>
-void visit_fields(Kernel& kernel, const Visit& visit) {
-  visit("name", kernel.name);
-  visit("grid", kernel.grid);
-  visit("block", kernel.block);
-  visit("registers", kernel.registers);
-  visit("occupancy", kernel.occupancy);
-  visit("launches", kernel.launches);
-  visit("ns", kernel.ns);
-  visit("shared_bytes", kernel.shared_bytes);
-  visit("local_bytes", kernel.local_bytes);
-  visit("code_hash", kernel.code_hash);
-  visit("bytes", kernel.bytes);
-}
-
-}  // namespace
 
 std::string KernelLaunch::describe() const {
   return fmt::format("{} <<<{}, {}>>> {} registers{}{}", name, fmt::join(grid, "x"),

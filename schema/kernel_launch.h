@@ -26,6 +26,22 @@ struct KernelLaunch {
   [[nodiscard]] std::string describe() const;
 };
 
+// Each with its key in the JSON.
+template <class Kernel, class Visit>
+void visit_fields(Kernel& kernel, const Visit& visit) {
+  visit("name", kernel.name);
+  visit("grid", kernel.grid);
+  visit("block", kernel.block);
+  visit("registers", kernel.registers);
+  visit("occupancy", kernel.occupancy);
+  visit("launches", kernel.launches);
+  visit("ns", kernel.ns);
+  visit("shared_bytes", kernel.shared_bytes);
+  visit("local_bytes", kernel.local_bytes);
+  visit("code_hash", kernel.code_hash);
+  visit("bytes", kernel.bytes);
+}
+
 void to_json(nlohmann::json& json, const KernelLaunch& kernel);
 // A missing field keeps its default. One of the wrong type throws nlohmann's exception.
 void from_json(const nlohmann::json& json, KernelLaunch& kernel);

@@ -6,8 +6,10 @@
 #include <charconv>
 #include <cstring>
 
-#include "command/formats/process_builder.h"
+#include "command/formats/benchmark_json.h"
+#include "command/formats/file_row.h"
 #include "support/input_error.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -78,7 +80,7 @@ Cells as_header(Cells cells) {
 }
 
 // NaN and infinity too. Where the comma does not separate cells, it may be the decimal point.
-std::optional<double> number_in(std::string cell, char separator) {
+std::optional<double> parse_cell(std::string cell, char separator) {
   if (separator != ',') std::ranges::replace(cell, ',', '.');
   double value = 0;
   const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
@@ -93,31 +95,29 @@ bool may_be_grouped(const std::string& cell, char separator) {
   return mark >= 1 && mark <= 3 && cell.size() == mark + 4 && cell[0] != '0';
 }
 
-FileRow row_of(const Cells& header, const Cells& cells, char separator, const Metric& metric) {
-  FileRow row;
+// As Google Benchmark would have written it in JSON.
+Json row_of(const Cells& header, const Cells& cells, char separator, const Metric& metric) {
+  Json row = Json::object();
   for (size_t i = 0; i < std::min(header.size(), cells.size()); ++i) {
+    const std::string& key = header[i];
     const std::string& cell = cells[i];
-    if (cell.empty() || row.set_text(header[i], cell) ||
-        row.set_flag(header[i], is_word(cell, "true")))
-      continue;
-    const auto number = number_in(cell, separator);
+    if (cell.empty()) continue;
+    const auto number = is_text_field(key) ? std::nullopt : parse_cell(cell, separator);
     if (number && !may_be_grouped(cell, separator)) {
-      row.numbers.emplace_back(header[i], *number);
-    } else if (Metric{header[i]}.is_time() || header[i] == metric.key) {
-      throw InputError(fmt::format("'{}' for {} {}", cell, header[i],
+      row.emplace(key, *number);
+    } else if (Metric{key}.is_time() || key == metric.key) {
+      throw InputError(fmt::format("'{}' for {} {}", cell, key,
                                    number ? "may have a thousands separator; save it with commas "
                                             "between cells, and no grouping of digits"
                                           : "is not a number"));
+    } else if (!number) {
+      row.emplace(key, is_word(cell, "true") && !is_text_field(key) ? Json(true) : Json(cell));
     }
   }
   // Google Benchmark writes a skip as a message without an error.
-  row.skipped |= !row.message.empty() && !row.error;
+  if (row.contains(keys::kErrorMessage) && row[keys::kErrorOccurred] != true)
+    row[keys::kSkipped] = true;
   return row;
-}
-
-bool is_complexity(const FileRow& row) {
-  return !row.number(keys::kIterations) &&
-         (row.name.ends_with("_BigO") || row.name.ends_with("_RMS"));
 }
 
 bool is_csv(std::string_view text) {
@@ -129,8 +129,7 @@ bool is_csv(std::string_view text) {
 std::vector<Process> parse_csv(std::string text, const std::string& source,
                                const ReadOptions& options) {
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  std::deque<ProcessBuilder> builders;  // Each header starts another process.
-  std::vector<Process> processes;
+  std::vector<std::pair<Json, std::string>> runs;  // The head and the rows under each header.
   Cells header;
   char separator = ',';
   for (std::string_view rest = from_header(text); !rest.empty();) {
@@ -148,27 +147,26 @@ std::vector<Process> parse_csv(std::string text, const std::string& source,
       refuse("truncated: the file ends inside this row; did the run finish?");
     if (new_separator) {
       header = as_header(std::move(cells));
-      builders.emplace_back(source, options);
-      processes.emplace_back();
+      runs.emplace_back(Json{{keys::kContext, Json::object()}}, "");
       continue;
     }
     // A line of the log or of the context has fewer cells than any row, and no quoted name.
     constexpr size_t kFewestCells = 4;
     if ((cells.size() < std::min(header.size(), kFewestCells) && *start != '"')) continue;
-    // CSV has no context, so bench says it in each row.
-    const size_t load = std::ranges::find(header, keys::kLoad) - header.begin();
-    if (load < std::min(header.size(), cells.size()) &&
-        (cells[load] == kBurst || cells[load] == kSustained))
-      processes.back().context[keys::kLoad] = cells[load];
-    FileRow row;
+    Json row;
     try {
       row = row_of(header, cells, separator, options.metric);
     } catch (const InputError& error) {
       refuse(error.what());
     }
-    if (!row.name.empty() && !is_complexity(row)) builders.back().add(row);
+    // CSV has no context, so bench says it in each row.
+    if (const Json load = row.value(keys::kLoad, Json()); load == kBurst || load == kSustained)
+      runs.back().first[keys::kContext][keys::kLoad] = load;
+    if (row.contains(keys::kName)) append_row(runs.back().second, row);
   }
-  for (size_t i = 0; i < processes.size(); ++i) processes[i].measurements = builders[i].finish();
+  std::vector<Process> processes;
+  for (const auto& [head, rows] : runs)
+    processes.push_back(processes_in({with_rows(head, keys::kRows, rows)}, source, options).at(0));
   return processes;
 }
 

@@ -8,7 +8,7 @@ namespace warpwatch {
 
 // The processes of one document: several if it is a recording, none if it has no "benchmarks".
 // Throws InputError.
-std::vector<Process> processes_in(const JsonDocument& document, const std::string& source,
+std::vector<Process> processes_in(JsonDocument document, const std::string& source,
                                   const ReadOptions& options);
 
 }  // namespace warpwatch

@@ -1,38 +1,69 @@
 #include "command/formats/file_row.h"
 
-#include <map>
+#include <cmath>
 
 #include "schema/keys.h"
+#include "support/text.h"
 
 namespace warpwatch {
+namespace {
+
+using simdjson::dom::element;
+
+void read_field(element value, std::string& field) { field = std::string_view(value); }
+
+template <class Number>
+void read_field(element value, Number& field) {
+  const double number = value.is_null() ? NAN : double(value);
+  if (number >= 0 && number <= std::numeric_limits<Number>::max())
+    field = static_cast<Number>(number);
+}
+
+void read_field(element values, std::vector<unsigned>& field) {
+  for (const element each : values) read_field(each, field.emplace_back());
+}
+
+}  // namespace
+
+std::optional<double> number_in(element value) {
+  if (value.is_string()) return parse_number(trim(std::string_view(value)));
+  if (value.is_null()) return NAN;
+  return value.is_number() ? std::optional(double(value)) : std::nullopt;
+}
 
 std::optional<double> FileRow::number(std::string_view key) const {
-  for (const auto& [each, value] : numbers) {
-    if (each == key) return value;
+  element value;
+  return fields[key].get(value) == simdjson::SUCCESS ? number_in(value) : std::nullopt;
+}
+
+int FileRow::index(std::string_view key) const {
+  const double value = number(key).value_or(0);
+  return std::abs(value) < 1e9 ? static_cast<int>(value) : 0;
+}
+
+std::string FileRow::text(std::string_view key) const {
+  const auto value = fields[key];
+  return std::string(value.is_string() ? std::string_view(value) : "");
+}
+
+bool FileRow::flag(std::string_view key) const {
+  return fields[key].is_bool() && bool(fields[key]);
+}
+
+std::vector<KernelLaunch> FileRow::launches(std::string_view key) const {
+  std::vector<KernelLaunch> all;
+  if (!fields[key].is_array()) return all;
+  for (const simdjson::dom::object entry : fields[key]) {
+    visit_fields(all.emplace_back(), [&](const char* name, auto& field) {
+      if (element value; entry[name].get(value) == simdjson::SUCCESS) read_field(value, field);
+    });
   }
-  return std::nullopt;
+  return all;
 }
 
-bool FileRow::set_text(std::string_view key, const std::string& value) {
-  static const std::map<std::string, std::string FileRow::*, std::less<>> fields{
-      {keys::kName, &FileRow::name},           {keys::kRunName, &FileRow::run_name},
-      {keys::kRunType, &FileRow::run_type},    {keys::kAggregateName, &FileRow::aggregate_name},
-      {keys::kTimeUnit, &FileRow::time_unit},  {keys::kErrorMessage, &FileRow::message},
-      {keys::kSkipMessage, &FileRow::message}, {keys::kClock, &FileRow::clock},
-      {keys::kLabel, &FileRow::label},         {keys::kOutputHash, &FileRow::output_hash}};
-  const auto field = fields.find(key);
-  if (field != fields.end()) this->*(field->second) = value;
-  return field != fields.end();
-}
-
-bool FileRow::set_flag(std::string_view key, bool value) {
-  static const std::map<std::string, bool FileRow::*, std::less<>> fields{
-      {keys::kErrorOccurred, &FileRow::error},
-      {keys::kSkipped, &FileRow::skipped},
-      {keys::kNoGpu, &FileRow::no_gpu}};
-  const auto field = fields.find(key);
-  if (field != fields.end()) this->*(field->second) = value;
-  return field != fields.end();
+bool is_text_field(std::string_view key) {
+  return key.ends_with(keys::kName) || key.ends_with("_message") || key == keys::kLabel ||
+         key == keys::kOutputHash;
 }
 
 }  // namespace warpwatch

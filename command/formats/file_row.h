@@ -1,28 +1,30 @@
 #pragma once
 
+#include <simdjson.h>
+
 #include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include "schema/kernel_launch.h"
 
 namespace warpwatch {
 
-// One repetition or aggregate of a benchmark, as its file has it.
+// One repetition or aggregate of a benchmark. It points into the parsed file.
 struct FileRow {
-  std::string name, run_name, run_type, aggregate_name, time_unit, message, clock, label,
-      output_hash;
-  std::vector<std::pair<std::string, double>> numbers;  // NaN for null.
-  std::vector<KernelLaunch> kernels;                    // With the transfers.
-  bool error = false;
-  bool skipped = false;
-  bool no_gpu = false;
+  simdjson::dom::object fields;
 
   [[nodiscard]] std::optional<double> number(std::string_view key) const;
-  // Both are false for a key that is none of these fields.
-  bool set_text(std::string_view key, const std::string& value);
-  bool set_flag(std::string_view key, bool value);
+  // These are zero, empty or false if the row has no such field.
+  [[nodiscard]] int index(std::string_view key) const;
+  [[nodiscard]] std::string text(std::string_view key) const;
+  [[nodiscard]] bool flag(std::string_view key) const;
+  // Throws simdjson's error if one of them has a field of the wrong type.
+  [[nodiscard]] std::vector<KernelLaunch> launches(std::string_view key) const;
 };
+
+// NaN for null. A number in quotes counts too.
+std::optional<double> number_in(simdjson::dom::element value);
+// A field that is text even if it reads as a number.
+bool is_text_field(std::string_view key);
 
 }  // namespace warpwatch

@@ -114,6 +114,9 @@ class Scanner {
     }
     if (has_n && is_non_finite(std::string(text_.substr(start, at_ - start))))
       replace(start, "null");
+    // simdjson refuses a whole number beyond 64 bits, unless it has a fraction.
+    if (at_ - start > 18 && text_.find_first_not_of("-0123456789", start) == at_)
+      replace(at_, ".0");
   }
 
   // Puts `replacement` in place of the text from `start` to the current position.

@@ -55,6 +55,11 @@ TEST(Csv, DoesNotGuessWhetherAMarkGroupsThousands) {
   EXPECT_EQ(read(",", "1.800"), 1.8);
 }
 
+TEST(Csv, ANameThatReadsAsANumberOrAFlagStaysAName) {
+  EXPECT_THAT(values(parse_results("name;real_time\n1,5;2\ntrue;3\n", "f.csv").at(0)),
+              ElementsAre(Pair("1,5", 2), Pair("true", 3)));
+}
+
 TEST(Csv, KeepsTheLoadOfBench) {
   EXPECT_EQ(parse_results("name,real_time,load\na,1,sustained\n", "f.csv").at(0).setting("load"),
             "sustained");

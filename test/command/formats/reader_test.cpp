@@ -89,16 +89,28 @@ TEST(Reader, ReadsBareNanAndInfinityButNotInNames) {
   EXPECT_TRUE(std::isnan(measurements(rows, {{"y"}})[0].value));
 }
 
+TEST(Reader, ReadsWholeNumbersBeyond64Bits) {
+  EXPECT_THAT(values(R"({"name": "a", "flops": 100000000000000000000})", {{"flops"}}),
+              ElementsAre(Pair("a", 1e20)));
+}
+
+TEST(Reader, ACounterMayHaveTheNameOfAField) {
+  EXPECT_THAT(values(R"({"name": "a", "real_time": 1, "name": 2.0, "label": 3.0})"),
+              ElementsAre(Pair("a", 1)));
+}
+
 TEST(Reader, TellsSkipsFromFailures) {
   const auto all = measurements(
       R"({"name": "a", "real_time": 1}, {"name": "a", "error_occurred": true, "error_message": "bad"},
                                    {"name": "b", "skipped": true, "skip_message": "old card"},
-                                   {"name": "c", "error_occurred": true, "skipped": true, "no_gpu": true})");
+                                   {"name": "c", "error_occurred": true, "skipped": true, "no_gpu": true,
+                                    "error_message": "skipped: no card", "skip_message": "no card"})");
   EXPECT_EQ(all[0].status, Status::kFailed);
   EXPECT_EQ(all[0].message, "bad");
   EXPECT_EQ(all[1].status, Status::kSkipped);
   EXPECT_EQ(all[1].message, "old card");
   EXPECT_EQ(all[2].status, Status::kNoGpu);
+  EXPECT_EQ(all[2].message, "no card");
 }
 
 TEST(Reader, FindsConcatenatedRunsAmongLogLines) {
@@ -137,6 +149,8 @@ TEST(Reader, NamesFilePlaceAndCause) {
            {"log\n{\"benchmarks\": [\n {\"name\" 1}]}", "f.json:3:10: not valid JSON"},
            {document("{}"), "row 1 of \"benchmarks\" has no name"},
            {document("3"), "is not an object"},
+           {document(R"({"name": "a", "real_time": 1e999})"), "f.json:1: not valid JSON"},
+           {document(R"({"name": "a", "kernels": [{"grid": "wide"}]})"), "of the wrong type"},
            {document(R"({"name": "a", "real_time": "1,5"})"), "'1,5' for real_time"},
            {document(R"({"name": "a", "time_unit": "h"})"), "time unit 'h'"},
            {R"({"context": {"warpwatch_format": "2"}, "benchmarks": []})", "format 2 is newer"},
