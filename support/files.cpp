@@ -84,6 +84,14 @@ void require_writable(const fs::path& path) {
   if (fs::exists(target) && access(target.c_str(), W_OK) != 0) fail("write", path);
 }
 
+void create_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error)
+    throw InputError(
+        fmt::format("cannot create the folder {}: {}", path.string(), error.message()));
+}
+
 void replace_file(const fs::path& path, std::string_view content) {
   if (is_stream(path)) {
     const FileDescriptor stream(open(path.c_str(), O_WRONLY | O_CLOEXEC));

@@ -12,6 +12,9 @@ std::string read_text(const std::filesystem::path& path, size_t limit);
 // Throws InputError if replace_file could not write there, so that no work is done in vain.
 void require_writable(const std::filesystem::path& path);
 
+// With any folders above it. Throws InputError.
+void create_folder(const std::filesystem::path& path);
+
 // Leaves the old content or the new, never a part of either.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 

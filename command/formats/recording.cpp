@@ -9,7 +9,7 @@ void Recording::add_process(const Json& context, const Json& rows, Process proce
     append_row(rows_, row);
   }
   contexts_.push_back(context);
-  processes_.push_back(std::move(process));
+  run.processes.push_back(std::move(process));
 }
 
 std::string Recording::text() const {

@@ -11,15 +11,15 @@ namespace warpwatch {
 // process_index, and each process's context is kept beside the first one's.
 class Recording {
  public:
+  Run run;
+
   // `process` is what `context` and `rows` read as.
   void add_process(const Json& context, const Json& rows, Process process);
-  [[nodiscard]] const std::vector<Process>& processes() const { return processes_; }
   [[nodiscard]] std::string text() const;
 
  private:
   Json contexts_ = Json::array();
   std::string rows_;
-  std::vector<Process> processes_;
 };
 
 }  // namespace warpwatch

@@ -78,11 +78,7 @@ RecordOptions plan(RecordOptions options, const std::string& choice, size_t inde
 
 int record_each_gpu(const RecordOptions& options) {
   const std::vector<std::string> cards = visible_cards(options.patience);
-  std::error_code error;
-  fs::create_directories(options.out, error);
-  if (error)
-    throw InputError(
-        fmt::format("cannot create the folder {}: {}", options.out.string(), error.message()));
+  create_folder(options.out);
   std::vector<RecordOptions> plans(cards.size());
   for (size_t i = 0; i < cards.size(); ++i) plans[i] = plan(options, cards[i], i);
   int worst = 0;

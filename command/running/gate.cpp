@@ -9,7 +9,6 @@
 
 #include "command/explain/cause.h"
 #include "command/formats/reader.h"
-#include "command/running/rounds.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -85,10 +84,8 @@ Side program_side(const GateOptions& options, const GateSide& side, Patience& pa
   if (!side.folder.empty()) label += " in " + side.folder;
   for (const auto& [name, value] : side.environment)
     label += fmt::format(" with {}={}", name, value);
-  return {
-      label,
-      make_launcher(command_of(options, side), patience, {options.judging.metric}, options.tracing),
-      options.judging, file};
+  const Job job{command_of(options, side), patience, {options.judging.metric}};
+  return {label, make_launcher(job, options.tracing), options.judging, file};
 }
 
 // The verdict stands whatever becomes of this.
@@ -104,7 +101,7 @@ void try_autotuning(const GateOptions& options, const Run& head, Patience& patie
     replace_file(folder.path() / "cases.txt", fmt::to_string(fmt::join(names, "\n")));
     Command command = command_of(options, options.head);
     command.arguments.push_back("--cases=" + (folder.path() / "cases.txt").string());
-    explain_autotuning({.processes = {make_launcher(command, patience, {})->launch(names).process}},
+    explain_autotuning({.processes = {make_launcher({command, patience})->launch(names).process}},
                        comparison);
   } catch (const InputError& error) {
     comparison.warnings.push_back(fmt::format("autotuning could not be tried: {}", error.what()));
@@ -116,19 +113,7 @@ std::string reproduction(const GateOptions& options, const Side& head,
   const Judged& worst = comparison.benchmarks.front();
   if (!worst.fails && !worst.open && worst.verdict != Verdict::kSlower) return "";
   std::vector<std::string> words{"warpwatch", "gate"};
-  if (options.tracing.on) words.emplace_back("--trace");
-  for (const auto& [flag, value] : {std::pair{"--range=", options.tracing.range},
-                                    {"--base=", options.base.program},
-                                    {"--head=", options.head.program},
-                                    {"--base-dir=", options.base.folder},
-                                    {"--head-dir=", options.head.folder}}) {
-    if (!value.empty()) words.push_back(flag + value);
-  }
-  for (const auto& [name, value] : options.base.environment)
-    words.push_back(fmt::format("--base-env={}={}", name, value));
-  for (const auto& [name, value] : options.head.environment)
-    words.push_back(fmt::format("--head-env={}={}", name, value));
-  words.insert(words.end(), options.judging_flags.begin(), options.judging_flags.end());
+  words.insert(words.end(), options.typed.begin(), options.typed.end());
   words.emplace_back("--");
   // Narrowed only if the base has it too: a filter that matches nothing is an error. And only if
   // the other benchmarks play no part.
@@ -140,7 +125,8 @@ std::string reproduction(const GateOptions& options, const Side& head,
   std::set<std::string> names{worst.listed_in_base, worst.listed_in_changed};
   names.erase("");
   if (narrow)
-    std::ranges::copy(head.flags_for({names.begin(), names.end()}), std::back_inserter(words));
+    std::ranges::copy(head.launcher().flags_for({names.begin(), names.end()}),
+                      std::back_inserter(words));
   std::ranges::transform(words, words.begin(), shell_word);
   return fmt::to_string(fmt::join(words, " "));
 }
@@ -152,10 +138,7 @@ void create_results_folder(const GateOptions& options, const fs::path& head_file
     throw InputError(
         fmt::format("--results={} would write over the recorded base", options.results.string()));
   }
-  fs::create_directories(options.results, error);
-  if (error)
-    throw InputError(
-        fmt::format("cannot create {}: {}", options.results.string(), error.message()));
+  create_folder(options.results);
   require_writable(head_file);
 }
 
@@ -169,10 +152,7 @@ Comparison gate(const GateOptions& options) {
                   : program_side(options, options.base, patience, options.results / "base.json");
   Side head = program_side(options, options.head, patience, head_file);
   create_results_folder(options, head_file);
-  const auto announce = [](const std::string& round) { fmt::print(stderr, "{}\n", round); };
-  Comparison comparison = run_rounds(
-      base, head, options.judging,
-      {.most_rounds = options.most_rounds, .budget = options.budget, .announce = announce});
+  Comparison comparison = run_rounds(base, head, options.judging, options.schedule);
   try_autotuning(options, head.results(), patience, comparison);
   comparison.results_folder = options.results;
   comparison.reproduce = reproduction(options, head, comparison);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "command/compare/judge.h"
+#include "command/running/rounds.h"
 #include "command/running/tracing.h"
 
 namespace warpwatch {
@@ -20,9 +20,8 @@ struct GateOptions {
   GateSide base, head;
   std::vector<std::string> flags;  // The whole command of a traced side that names no program.
   JudgeOptions judging;
-  std::vector<std::string> judging_flags;  // As typed, for the command that reproduces a failure.
-  int most_rounds = 16;
-  Child::Seconds budget{60};  // For the rounds after the first look.
+  std::vector<std::string> typed;  // Our flags, for the command that reproduces a failure.
+  Schedule schedule;
   Child::Seconds patience{300};
   std::filesystem::path results;
   Tracing tracing;

@@ -52,110 +52,6 @@ std::vector<std::string> names_in(const std::string& listing) {
 
 bool explains_exit_status(const Measurement& each) { return each.status >= Status::kNoGpu; }
 
-class ProgramLauncher final : public Launcher {
- public:
-  ProgramLauncher(Command command, Patience& patience, ReadOptions reading)
-      : command_(std::move(command)), patience_(patience), reading_(std::move(reading)) {}
-
-  [[nodiscard]] std::vector<std::string> flags_for(const Names& names) const override {
-    return {filter_flag(names)};
-  }
-
-  Listing list() override {
-    Command listing = command_;
-    listing.arguments.emplace_back("--benchmark_list_tests=true");
-    Child child(listing);
-    const Ending ending = await(child, patience_.timeout);
-    if (!ending.exit || ending.exit->signal != 0)
-      return {.trouble = ending.words + " before its first benchmark"};
-    if (!ending.is_good() && is_nvbench(child))
-      return {.successor = make_nvbench_launcher(command_, patience_, reading_)};
-    Listing listed{names_in(child.output())};
-    listed_ = listed.names.size();
-    if (ending.is_good() && listed_ > 0) return listed;
-    throw InputError(command_.arguments[0] + " lists no benchmarks: " + ending.words);
-  }
-
-  Launched launch(const std::optional<Names>& names) override {
-    fs::remove(output());
-    Command command = command_;
-    if (names) command.arguments.push_back(filter_flag(*names));
-    command.arguments.insert(command.arguments.end(), {"--benchmark_out=" + output().string(),
-                                                       "--benchmark_out_format=json"});
-    Child child(command);
-    const auto [exit, words, silence] = await_rows(child, names ? names->size() : listed_);
-    Launched launched = read_output();
-    launched.ending = words;
-    const bool exited = exit && exit->signal == 0 && exit->code < kFirstSignalStatus;
-    // For a filter that matches nothing, the stock main exits 0 with no rows, and bench exits 2.
-    if (exited && !launched.began && (exit->code == 0 || exit->code == 2)) {
-      launched.complete = true;
-      return launched;
-    }
-    if (exited && !launched.began)
-      launched.ending += fmt::format(", and wrote nothing to {}", output().string());
-    launched.sound = launched.complete && exited &&
-                     (exit->code == 0 ||
-                      std::ranges::any_of(launched.process.measurements, explains_exit_status));
-    if (launched.sound) {
-      patience_.healthy_silence = std::max(patience_.healthy_silence.value_or(silence), silence);
-      launched.context[keys::kSilence] = fmt::format("{:.1f}", silence.count());
-    }
-    return launched;
-  }
-
- private:
-  [[nodiscard]] fs::path output() const { return folder_.path() / "results.json"; }
-
-  // Some programs write all their rows at the end, as Google Benchmark does when it interleaves.
-  [[nodiscard]] Child::Seconds wait_for_first_row(size_t benchmarks) const {
-    const bool interleaves =
-        std::ranges::any_of(command_.arguments, [](const std::string& argument) {
-          return argument.starts_with("--benchmark_enable_random_interleaving");
-        });
-    return patience_.timeout *
-           static_cast<double>(interleaves ? benchmarks : std::min(benchmarks, kMostTimeouts));
-  }
-
-  Ending await_rows(Child& child, size_t benchmarks) const {
-    const Child::Seconds between_rows =
-        std::max(patience_.timeout,
-                 kSilenceOverHealthy * patience_.healthy_silence.value_or(Child::Seconds(0)));
-    // The file grows with every benchmark. Printing is no sign of progress: a stuck loop can print.
-    std::error_code missing;
-    const auto size = [&] { return fs::file_size(output(), missing); };
-    return await(child, between_rows, size, [&] {
-      const Child::Seconds limit = wait_for_first_row(benchmarks);
-      if (patience_.healthy_silence || limit <= between_rows || !read_output().rows.empty())
-        return between_rows;
-      fmt::print(stderr, "No result yet from {}; it may write late, so it gets {:g} s\n",
-                 printable(command_.arguments[0]), limit.count());
-      return limit;
-    });
-  }
-
-  // As much as was written.
-  [[nodiscard]] Launched read_output() const {
-    std::error_code missing;
-    Launched written{.began = fs::file_size(output(), missing) > 0 && !missing, .complete = false};
-    if (!written.began) return written;
-    const auto documents = find_json_documents(read_text(output(), kMostFileBytes), output());
-    if (documents.empty()) return written;
-    const Json json = Json::parse(documents[0].text, nullptr, false);
-    if (!json.is_object() || !json.value(keys::kRows, Json()).is_array()) return written;
-    written.take(json, command_, reading_);
-    // What it did not reach is run again, so the process itself lacks nothing.
-    written.complete = std::exchange(written.process.finished, true) && !documents[0].truncated;
-    return written;
-  }
-
-  Command command_;
-  Patience& patience_;
-  ReadOptions reading_;
-  TemporaryFolder folder_;
-  size_t listed_ = 0;
-};
-
 // Where a name had a byte that is not UTF-8, any one will do.
 std::string pattern_for(const std::string& name) {
   constexpr std::string_view kBadByte = "\uFFFD";
@@ -166,6 +62,90 @@ std::string pattern_for(const std::string& name) {
   }
   return pattern;
 }
+
+class ProgramLauncher final : public Launcher {
+ public:
+  explicit ProgramLauncher(Job job) : job_(std::move(job)) {}
+
+  [[nodiscard]] Names flags_for(const Names& names) const override {
+    Names escaped(names.size());
+    std::ranges::transform(names, escaped.begin(), pattern_for);
+    return {fmt::format("--benchmark_filter=^({})$", fmt::join(escaped, "|"))};
+  }
+
+  Launched launch(const std::optional<Names>& names) override {
+    fs::remove(output_);
+    Names flags = names ? flags_for(*names) : Names();
+    flags.insert(flags.end(), {"--benchmark_out=" + output_, "--benchmark_out_format=json"});
+    Child child(job_.with(flags));
+    const auto [exit, words, silence] = await_rows(child, names.value_or(listed).size());
+    Launched launched = read_output();
+    launched.ending = words;
+    const bool exited = exit && exit->signal == 0 && exit->code < kFirstSignalStatus;
+    // For a filter that matches nothing, the stock main exits 0 with no rows, and bench exits 2.
+    if (exited && !launched.began && (exit->code == 0 || exit->code == 2)) {
+      launched.complete = true;
+      return launched;
+    }
+    if (exited && !launched.began) launched.ending += ", and wrote nothing to " + output_;
+    launched.sound = launched.complete && exited &&
+                     (exit->code == 0 ||
+                      std::ranges::any_of(launched.process.measurements, explains_exit_status));
+    if (launched.sound) {
+      job_.patience.healthy_silence =
+          std::max(job_.patience.healthy_silence.value_or(silence), silence);
+      launched.context[keys::kSilence] = fmt::format("{:.1f}", silence.count());
+    }
+    return launched;
+  }
+
+ private:
+  // Some programs write all their rows at the end, as Google Benchmark does when it interleaves.
+  [[nodiscard]] Child::Seconds wait_for_first_row(size_t benchmarks) const {
+    const bool interleaves =
+        std::ranges::any_of(job_.command.arguments, [](const std::string& argument) {
+          return argument.starts_with("--benchmark_enable_random_interleaving");
+        });
+    return job_.patience.timeout *
+           static_cast<double>(interleaves ? benchmarks : std::min(benchmarks, kMostTimeouts));
+  }
+
+  Ending await_rows(Child& child, size_t benchmarks) const {
+    const Child::Seconds between_rows =
+        std::max(job_.patience.timeout,
+                 kSilenceOverHealthy * job_.patience.healthy_silence.value_or(Child::Seconds(0)));
+    // The file grows with every benchmark. Printing is no sign of progress: a stuck loop can print.
+    std::error_code missing;
+    const auto size = [&] { return fs::file_size(output_, missing); };
+    return await(child, between_rows, size, [&] {
+      const Child::Seconds limit = wait_for_first_row(benchmarks);
+      if (job_.patience.healthy_silence || limit <= between_rows || !read_output().rows.empty())
+        return between_rows;
+      fmt::print(stderr, "No result yet from {}; it may write late, so it gets {:g} s\n",
+                 printable(job_.command.arguments[0]), limit.count());
+      return limit;
+    });
+  }
+
+  // As much as was written.
+  [[nodiscard]] Launched read_output() const {
+    std::error_code missing;
+    Launched written{.began = fs::file_size(output_, missing) > 0 && !missing, .complete = false};
+    if (!written.began) return written;
+    const auto documents = find_json_documents(read_text(output_, kMostFileBytes), output_);
+    if (documents.empty()) return written;
+    const Json json = Json::parse(documents[0].text, nullptr, false);
+    if (!json.is_object() || !json.value(keys::kRows, Json()).is_array()) return written;
+    written.take(json, job_);
+    // What it did not reach is run again, so the process itself lacks nothing.
+    written.complete = std::exchange(written.process.finished, true) && !documents[0].truncated;
+    return written;
+  }
+
+  Job job_;
+  TemporaryFolder folder_;
+  std::string output_ = folder_.path() / "results.json";
+};
 
 }  // namespace
 
@@ -197,10 +177,17 @@ Ending await(Child& child, Child::Seconds limit, const std::function<uint64_t()>
   return ending;
 }
 
-void Launched::take(const Json& results, const Command& of, const ReadOptions& reading) {
+Command Job::with(const Names& flags) const {
+  Command longer = command;
+  longer.arguments.insert(longer.arguments.end(), flags.begin(), flags.end());
+  return longer;
+}
+
+void Launched::take(const Json& results, const Job& of) {
   if (results.value(keys::kContext, Json()).is_object()) context = results[keys::kContext];
   rows = results[keys::kRows];
-  process = processes_in({dump(results)}, "the results of " + of.arguments[0], reading).at(0);
+  const std::string source = "the results of " + of.command.arguments[0];
+  process = processes_in({dump(results)}, source, of.reading).at(0);
 }
 
 void catch_interrupts() {
@@ -211,15 +198,22 @@ void catch_interrupts() {
   }
 }
 
-std::unique_ptr<Launcher> make_launcher(Command command, Patience& patience,
-                                        const ReadOptions& reading) {
-  for (const std::string& argument : command.arguments) {
-    if (argument.starts_with("--benchmark_out")) {
-      throw InputError(
-          fmt::format("leave out {}: warpwatch collects the results itself", argument));
-    }
+std::unique_ptr<Launcher> make_launcher(const Job& job) {
+  for (const std::string& argument : job.command.arguments) {
+    if (argument.starts_with("--benchmark_out"))
+      throw InputError("leave out " + argument + ": warpwatch collects the results itself");
   }
-  return std::make_unique<ProgramLauncher>(std::move(command), patience, reading);
+  Child child(job.with({"--benchmark_list_tests=true"}));
+  const Ending ending = await(child, job.patience.timeout);
+  auto launcher = std::make_unique<ProgramLauncher>(job);
+  if (!ending.exit || ending.exit->signal != 0) {
+    launcher->trouble = ending.words + " before its first benchmark";
+    return launcher;
+  }
+  if (!ending.is_good() && is_nvbench(child)) return make_nvbench_launcher(job);
+  launcher->listed = names_in(child.output());
+  if (ending.is_good() && !launcher->listed.empty()) return launcher;
+  throw InputError(job.command.arguments[0] + " lists no benchmarks: " + ending.words);
 }
 
 std::vector<Names> split_for_filters(const Names& names) {
@@ -235,12 +229,6 @@ std::vector<Names> split_for_filters(const Names& names) {
     bytes += size;
   }
   return groups;
-}
-
-std::string filter_flag(const Names& names) {
-  std::vector<std::string> escaped(names.size());
-  std::ranges::transform(names, escaped.begin(), pattern_for);
-  return fmt::format("--benchmark_filter=^({})$", fmt::join(escaped, "|"));
 }
 
 }  // namespace warpwatch

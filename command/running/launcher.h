@@ -35,13 +35,20 @@ struct Ending {
 Ending await(Child& child, Child::Seconds limit, const std::function<uint64_t()>& progress = {},
              const std::function<Child::Seconds()>& extend = {});
 
-class Launcher;
+// How long a process may write no result before it counts as hung. The sides of a gate share one.
+struct Patience {
+  Child::Seconds timeout{300};
+  // The longest that a sound process has been silent. Empty before the first.
+  std::optional<Child::Seconds> healthy_silence;
+};
 
-struct Listing {
-  Names names;
-  std::string trouble;  // How it crashed or hung, if it did.
-  // Set in place of both if the program has turned out to need another launcher.
-  std::shared_ptr<Launcher> successor;
+// What to run, how long to wait for it, and what to read of its results.
+struct Job {
+  Command command;
+  Patience& patience;
+  ReadOptions reading;
+
+  [[nodiscard]] Command with(const Names& flags) const;
 };
 
 // What one process did.
@@ -56,12 +63,15 @@ struct Launched {
   Process process;
 
   // Fills in those three from Google Benchmark's JSON. Throws InputError.
-  void take(const Json& results, const Command& of, const ReadOptions& reading);
+  void take(const Json& results, const Job& of);
 };
 
 // Starts the processes of a benchmark program. Tests and the replay of recordings have fakes.
 class Launcher {
  public:
+  Names listed;
+  std::string trouble;  // How it crashed or hung when it was asked for those, if it did.
+
   virtual ~Launcher() = default;
   // Whether it can run some of its benchmarks without the others.
   [[nodiscard]] virtual bool can_select() const { return true; }
@@ -69,25 +79,15 @@ class Launcher {
   [[nodiscard]] virtual std::vector<std::string> flags_for(const Names& /*names*/) const {
     return {};
   }
-  virtual Listing list() = 0;
   // Runs these names, or all. Throws InputError if the program refuses, and Interrupted.
   virtual Launched launch(const std::optional<Names>& names) = 0;
 };
 
-// How long a process may write no result before it counts as hung. The sides of a gate share one.
-struct Patience {
-  Child::Seconds timeout{300};
-  // The longest that a sound process has been silent. Empty before the first.
-  std::optional<Child::Seconds> healthy_silence;
-};
-
-// Any Google Benchmark or nvbench program. Throws InputError for a flag that warpwatch has to set
-// itself.
-std::unique_ptr<Launcher> make_launcher(Command command, Patience& patience,
-                                        const ReadOptions& reading);
+// Any Google Benchmark or nvbench program. Throws InputError if it cannot start or refuses its
+// flags, and for a flag that warpwatch has to set itself.
+std::unique_ptr<Launcher> make_launcher(const Job& job);
 
 // Groups of `names` whose filters are short enough for an argument and for std::regex.
 std::vector<Names> split_for_filters(const Names& names);
-std::string filter_flag(const Names& names);
 
 }  // namespace warpwatch

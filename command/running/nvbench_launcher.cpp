@@ -1,7 +1,5 @@
 #include "command/running/nvbench_launcher.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
@@ -14,12 +12,16 @@ namespace {
 
 class NvbenchLauncher final : public Launcher {
  public:
-  NvbenchLauncher(Command command, const Patience& patience, ReadOptions reading)
-      : command_(std::move(command)), patience_(patience), reading_(std::move(reading)) {}
+  // Its own listing has the axes but not their combinations, so the first round is run here.
+  explicit NvbenchLauncher(Job job) : job_(std::move(job)) {
+    first_ = run({});
+    if (!first_->sound) trouble = first_->ending;
+    for (const auto& [name, selection] : whole_.selections) listed.push_back(name);
+  }
 
   // Its selections add up, so ours cannot narrow the user's.
   [[nodiscard]] bool can_select() const override {
-    return std::ranges::none_of(command_.arguments, [](const std::string& word) {
+    return std::ranges::none_of(job_.command.arguments, [](const std::string& word) {
       return word == "-b" || word == "--benchmark";
     });
   }
@@ -35,55 +37,38 @@ class NvbenchLauncher final : public Launcher {
     return flags;
   }
 
-  // Its own listing has the axes but not their combinations, so the first round is run here.
-  Listing list() override {
-    Launched first = run({});
-    if (!first.sound && refused_)
-      throw InputError(
-          fmt::format("{} ran no benchmarks: {}", command_.arguments[0], first.ending));
-    if (!first.sound) return {.trouble = first.ending};
-    Listing listing;
-    for (const auto& [name, selection] : whole_.selections) listing.names.push_back(name);
-    first_ = std::move(first);
-    return listing;
-  }
-
   Launched launch(const std::optional<Names>& names) override {
     if (auto first = std::exchange(first_, std::nullopt)) return *first;
     return run(flags_for(names.value_or(Names())));
   }
 
  private:
-  Launched run(const Names& flags) {
+  Launched run(Names flags) {
+    const bool is_whole = flags.empty();
     const TemporaryFolder folder;
     const std::string output = folder.path() / "results.json";
-    Command command = command_;
-    command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
-    command.arguments.insert(command.arguments.end(), {"--json", output, "--markdown", "stdout"});
-    Child child(command);
+    const std::string& program = job_.command.arguments[0];
+    flags.insert(flags.end(), {"--json", output, "--markdown", "stdout"});
+    Child child(job_.with(flags));
     // It writes its results only at the end, but logs each state as it starts it.
     const Ending ending =
-        await(child, patience_.timeout, [&] { return child.output().rfind("Run:"); });
-    Launched launched{.ending = ending.words};
+        await(child, job_.patience.timeout, [&] { return child.output().rfind("Run:"); });
     if (!ending.is_good()) {
-      refused_ = ending.exit && ending.exit->signal == 0 && is_nvbench(child);
-      launched.sound = launched.began = launched.complete = false;
-      return launched;
+      if (listed.empty() && ending.exit && ending.exit->signal == 0 && is_nvbench(child))
+        throw InputError(program + " ran no benchmarks: " + ending.words);
+      return {.ending = ending.words, .sound = false, .began = false, .complete = false};
     }
-    const std::string source = "the results of " + command_.arguments[0];
-    const NvbenchResults results =
-        read_nvbench({read_text(output, kMostFileBytes)}, source, whole_.names_devices);
-    if (flags.empty()) whole_ = results;
-    launched.take(results.document, command_, reading_);
+    const NvbenchResults results = read_nvbench({read_text(output, kMostFileBytes)},
+                                                "the results of " + program, whole_.names_devices);
+    if (is_whole) whole_ = results;
+    Launched launched{.ending = ending.words};
+    launched.take(results.document, job_);
     return launched;
   }
 
-  Command command_;
-  const Patience& patience_;
-  ReadOptions reading_;
+  Job job_;
   NvbenchResults whole_;
   std::optional<Launched> first_;
-  bool refused_ = false;
 };
 
 }  // namespace
@@ -95,9 +80,8 @@ bool is_nvbench(const Child& refused) {
          said.find("option_parser.cu:") != std::string::npos;
 }
 
-std::unique_ptr<Launcher> make_nvbench_launcher(Command command, const Patience& patience,
-                                                const ReadOptions& reading) {
-  return std::make_unique<NvbenchLauncher>(std::move(command), patience, reading);
+std::unique_ptr<Launcher> make_nvbench_launcher(const Job& job) {
+  return std::make_unique<NvbenchLauncher>(job);
 }
 
 }  // namespace warpwatch

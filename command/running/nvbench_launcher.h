@@ -7,7 +7,6 @@ namespace warpwatch {
 // Whether a program that has refused Google Benchmark's flags is built on nvbench.
 bool is_nvbench(const Child& refused);
 
-std::unique_ptr<Launcher> make_nvbench_launcher(Command command, const Patience& patience,
-                                                const ReadOptions& reading);
+std::unique_ptr<Launcher> make_nvbench_launcher(const Job& job);
 
 }  // namespace warpwatch

@@ -17,13 +17,8 @@ constexpr const char* kObeyTheFilter =
 }  // namespace
 
 Program::Program(std::string label, std::unique_ptr<Launcher> launcher, Tolerance tolerates)
-    : label_(std::move(label)),
-      launcher_(std::move(launcher)),
-      tolerates_(std::move(tolerates)),
-      listing_(launcher_->list()) {
-  if (!listing_.successor) return;
-  launcher_ = listing_.successor;
-  listing_ = launcher_->list();
+    : launcher_(std::move(launcher)), tolerates_(std::move(tolerates)) {
+  recording_.run.label = std::move(label);
 }
 
 bool Program::run(const Round& round) {
@@ -36,13 +31,13 @@ bool Program::run(const Round& round) {
 }
 
 bool Program::run_names(const Names& chosen) {
-  if (!listing_.trouble.empty()) return recover({.trouble = listing_.trouble, .began = false});
+  if (!launcher_->trouble.empty()) return recover({.trouble = launcher_->trouble, .began = false});
   if (chosen.empty() && left_out_.empty()) {
-    const Attempt made = attempt(names(), false);
-    require_results(names(), made, false);
+    const Attempt made = attempt(launcher_->listed, false);
+    require_results(launcher_->listed, made, false);
     return recover(made);
   }
-  Names wanted = chosen.empty() ? names() : chosen;
+  Names wanted = chosen.empty() ? launcher_->listed : chosen;
   std::erase_if(wanted, [&](const std::string& name) { return is_left_out(name); });
   return run_filtered(wanted);
 }
@@ -87,9 +82,9 @@ void Program::require_results(const Names& asked, const Attempt& made, bool filt
     throw InputError(
         fmt::format("{} wrote no results: {}. It has to write the file that --benchmark_out names; "
                     "if it runs elsewhere, set TMPDIR to a folder that both places see",
-                    label_, made.ending));
+                    recording_.run.label, made.ending));
   }
-  throw InputError(fmt::format("{} did not run {}: {}{}", label_,
+  throw InputError(fmt::format("{} did not run {}: {}{}", recording_.run.label,
                                lost == made.not_reached.end() ? asked.at(0) : *lost, made.ending,
                                filtered ? kObeyTheFilter : ""));
 }

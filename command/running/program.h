@@ -24,12 +24,9 @@ class Program {
     Context context;  // For each process that does not say these itself.
   };
 
-  // Lists its benchmarks. Throws InputError if it cannot start or refuses its flags.
   Program(std::string label, std::unique_ptr<Launcher> launcher, Tolerance tolerates = {});
 
-  [[nodiscard]] const Names& names() const { return listing_.names; }
-  [[nodiscard]] bool can_select() const { return launcher_->can_select(); }
-  [[nodiscard]] Names flags_for(const Names& names) const { return launcher_->flags_for(names); }
+  [[nodiscard]] const Launcher& launcher() const { return *launcher_; }
   [[nodiscard]] const Recording& recording() const { return recording_; }
   // It crashed alone, or more than once, and is not run again.
   [[nodiscard]] bool is_left_out(const std::string& name) const { return left_out_.contains(name); }
@@ -57,10 +54,8 @@ class Program {
   void add_process(Launched launched);
   void add_failures(const Names& names, const std::string& message);
 
-  std::string label_;
-  std::shared_ptr<Launcher> launcher_;
+  std::unique_ptr<Launcher> launcher_;
   Tolerance tolerates_;
-  Listing listing_;
   Recording recording_;
   std::set<std::string> reported_, blamed_, left_out_, passed_over_;
   Context round_context_;

@@ -23,8 +23,7 @@ fs::path checkpoint_for(const fs::path& out) {
 }
 
 // Returns how many failed.
-size_t report_trouble(const Recording& recording, const std::string& label) {
-  const Run run{label, recording.processes()};
+size_t report_trouble(const Run& run) {
   size_t failures = 0;
   size_t without_gpu = 0;
   for (const auto& [name, series] : align({&run})) {
@@ -50,9 +49,10 @@ int record(const RecordOptions& options) {
   WatchedFile checkpoint(is_stream ? options.out : checkpoint_for(options.out));
   Patience patience{options.patience};
   Program program(options.command.arguments.at(0),
-                  make_launcher(options.command, patience, {}, options.tracing));
-  fmt::print(stderr, "Recording {} of {}\n", counted(options.rounds, "round"),
-             options.tracing.on ? "a trace" : counted(program.names().size(), "benchmark"));
+                  make_launcher({options.command, patience}, options.tracing));
+  fmt::print(
+      stderr, "Recording {} of {}\n", counted(options.rounds, "round"),
+      options.tracing.on ? "a trace" : counted(program.launcher().listed.size(), "benchmark"));
 
   const Recording& recording = program.recording();
   const auto start = std::chrono::steady_clock::now();
@@ -69,7 +69,7 @@ int record(const RecordOptions& options) {
       while (!is_stream && !checkpoint.replace(recording.text()))
         checkpoint = WatchedFile(checkpoint_for(options.out));
       if (!sound) {
-        report_trouble(recording, checkpoint.path());
+        report_trouble(recording.run);
         say_what_is_kept();
         return 1;
       }
@@ -83,14 +83,14 @@ int record(const RecordOptions& options) {
     throw;
   }
   if (is_stream || checkpoint.path() != options.out) {
-    const fs::path place = options.place ? options.place({"", recording.processes()}) : options.out;
+    const fs::path place = options.place ? options.place(recording.run) : options.out;
     if (place != options.out) out = WatchedFile(place);
     if (!out.replace(recording.text()))
       throw InputError(fmt::format("another run has written {}, so this one is in {}",
                                    place.string(), checkpoint.path().string()));
     if (!is_stream) fs::remove(checkpoint.path());
   }
-  return report_trouble(recording, options.out) > 0 ? 1 : 0;
+  return report_trouble(recording.run) > 0 ? 1 : 0;
 }
 
 }  // namespace warpwatch

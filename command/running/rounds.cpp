@@ -205,38 +205,37 @@ class Rounds {
 
 Side::Side(const std::string& label, std::unique_ptr<Launcher> launcher,
            const JudgeOptions& judging, std::filesystem::path file)
-    : file_(std::move(file)), run_{.label = label} {
+    : file_(std::move(file)) {
   program_ = std::make_unique<Program>(label, std::move(launcher),
                                        [policy = judging.policy](const std::string& name) {
                                          return policy.limits_for(name).warn_only;
                                        });
   std::ranges::copy_if(
-      program_->names(), std::back_inserter(selected_),
+      program_->launcher().listed, std::back_inserter(selected_),
       [&](const std::string& name) { return !can_select() || judging.filter.matches(name); });
 }
 
 bool Side::run(Program::Round round) {
   if (!program_) return true;
-  if (round.names.empty() && selected_.size() < program_->names().size()) {
+  if (round.names.empty() && selected_.size() < launcher().listed.size()) {
     if (selected_.empty()) return true;
     round.names = selected_;
   }
+  const size_t before = results().processes.size();
   const bool sound = program_->run(round);
   if (!file_.empty()) replace_file(file_, program_->recording().text());
-  const auto& recorded = program_->recording().processes();
-  const auto added = std::span(recorded).subspan(run_.processes.size());
+  const auto added = std::span(results().processes).subspan(before);
   const bool measured = std::ranges::any_of(added, [](const Process& process) {
     return std::ranges::count(process.measurements, Status::kMeasured, &Measurement::status) > 0;
   });
   const bool as_a_whole = std::ranges::any_of(added, &Process::crash);
   silent_rounds_ = as_a_whole && !measured ? silent_rounds_ + 1 : 0;
-  run_.processes.insert(run_.processes.end(), added.begin(), added.end());
   return sound;
 }
 
 Names Side::unreported() const {
   std::set<std::string> names(selected_.begin(), selected_.end());
-  for (const Process& process : run_.processes) {
+  for (const Process& process : results().processes) {
     for (const Measurement& each : process.measurements) names.erase(each.listed_name());
   }
   return {names.begin(), names.end()};

@@ -12,7 +12,7 @@ namespace warpwatch {
 // One side of a gate: a program and what it has measured so far, or a recorded run.
 class Side {
  public:
-  explicit Side(Run recorded) : run_(std::move(recorded)) {}
+  explicit Side(Run recorded) : recorded_(std::move(recorded)) {}
   // With a `file`, the recording is saved there after every round.
   Side(const std::string& label, std::unique_ptr<Launcher> launcher, const JudgeOptions& judging,
        std::filesystem::path file = {});
@@ -20,12 +20,12 @@ class Side {
   // Of these names, or of all that pass the filter. False after a crash or a hang.
   bool run(Program::Round round);
 
-  [[nodiscard]] const Run& results() const { return run_; }
-  [[nodiscard]] bool is_recorded() const { return !program_; }
-  [[nodiscard]] bool can_select() const { return program_ && program_->can_select(); }
-  [[nodiscard]] Names flags_for(const Names& names) const {
-    return program_ ? program_->flags_for(names) : Names();
+  [[nodiscard]] const Run& results() const {
+    return program_ ? program_->recording().run : recorded_;
   }
+  [[nodiscard]] bool is_recorded() const { return !program_; }
+  [[nodiscard]] bool can_select() const { return program_ && launcher().can_select(); }
+  [[nodiscard]] const Launcher& launcher() const { return program_->launcher(); }
   // It has failed to start in two rounds in a row.
   [[nodiscard]] bool is_dead() const { return silent_rounds_ >= 2; }
   [[nodiscard]] bool can_rerun(const std::string& name) const {
@@ -38,7 +38,7 @@ class Side {
   std::unique_ptr<Program> program_;
   std::filesystem::path file_;
   Names selected_;
-  Run run_;
+  Run recorded_;
   int silent_rounds_ = 0;
 };
 

@@ -36,32 +36,27 @@ std::string setting_for(const Command& command, const char* name) {
 
 class TraceLauncher final : public Launcher {
  public:
-  TraceLauncher(Command command, const Patience& patience, ReadOptions reading, std::string range)
-      : command_(std::move(command)),
-        patience_(patience),
-        reading_(std::move(reading)),
-        range_(std::move(range)) {}
+  TraceLauncher(Job job, std::string range) : job_(std::move(job)), range_(std::move(range)) {
+    listed = {kTraceTotal};
+  }
 
   [[nodiscard]] bool can_select() const override { return false; }
-  Listing list() override { return {{kTraceTotal}}; }
 
   Launched launch(const std::optional<Names>& /*names*/) override {
-    const TracedRun run(command_, range_);
+    const TracedRun run(job_.command, range_);
     Child child(run.command());
-    const Ending ending = await(child, patience_.timeout, [&] { return run.progress(); });
+    const Ending ending = await(child, job_.patience.timeout, [&] { return run.progress(); });
     Launched launched{.ending = ending.words, .sound = ending.is_good()};
     // A part of a run is no measure of it.
     if (!launched.sound) return launched;
-    launched.take(run.results(true), command_, reading_);
+    launched.take(run.results(true), job_);
     if (launched.process.finished) return launched;
     return {.ending = "a process that used the GPU was killed, or outlived the program",
             .sound = false};
   }
 
  private:
-  Command command_;
-  const Patience& patience_;
-  ReadOptions reading_;
+  Job job_;
   std::string range_;
 };
 
@@ -105,10 +100,8 @@ Json TracedRun::results(bool ended_well) const {
       range_, ended_well);
 }
 
-std::unique_ptr<Launcher> make_launcher(Command command, Patience& patience,
-                                        const ReadOptions& reading, const Tracing& tracing) {
-  if (!tracing.on) return make_launcher(std::move(command), patience, reading);
-  return std::make_unique<TraceLauncher>(std::move(command), patience, reading, tracing.range);
+std::unique_ptr<Launcher> make_launcher(const Job& job, const Tracing& tracing) {
+  return tracing.on ? std::make_unique<TraceLauncher>(job, tracing.range) : make_launcher(job);
 }
 
 }  // namespace warpwatch

@@ -12,16 +12,11 @@
 namespace warpwatch {
 namespace {
 
-// "NAME=VALUE" each.
-std::map<std::string, std::string> parse_environment(const std::vector<std::string>& settings) {
-  std::map<std::string, std::string> environment;
-  for (const std::string& setting : settings) {
-    const size_t equals = setting.find('=');
-    if (equals == 0 || equals == std::string::npos)
-      throw InputError(fmt::format("'{}' is not of the form NAME=VALUE", setting));
-    environment[setting.substr(0, equals)] = setting.substr(equals + 1);
-  }
-  return environment;
+void set_variable(GateSide& side, const std::string& setting) {
+  const size_t equals = setting.find('=');
+  if (equals == 0 || equals == std::string::npos)
+    throw InputError(fmt::format("'{}' is not of the form NAME=VALUE", setting));
+  side.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
 }
 
 // The loader passes over a path that does not exist, so both sides would run the same library.
@@ -54,27 +49,30 @@ void check_library_paths(const GateSide& side) {
 struct GateFlags {
   GateOptions options;
   JudgingFlags judging;
-  std::vector<std::string> base_environment, head_environment;
+  const CLI::App* parsed = nullptr;
+
+  std::map<std::string, GateSide*> sides() {
+    return {{"--base", &options.base}, {"--head", &options.head}};
+  }
 
   void add_to(CLI::App& command) {
+    parsed = &command;
     command.add_option("--base", options.base.program,
                        "A program with any arguments, or a recorded file or folder");
     command.add_option("--head", options.head.program, "A program with any arguments");
-    for (const auto& [name, side] :
-         {std::pair{"--base-dir", &options.base}, {"--head-dir", &options.head}})
-      command.add_option(name, side->folder, "The folder in which that side runs")
+    for (const auto& [flag, side] : sides()) {
+      command.add_option(flag + "-dir", side->folder, "The folder in which that side runs")
           ->check(CLI::ExistingDirectory);
-    for (const auto& [name, settings] :
-         {std::pair{"--base-env", &base_environment}, {"--head-env", &head_environment}}) {
-      command.add_option(name, *settings, "NAME=VALUE for that side; repeatable")
-          ->allow_extra_args(false)
+      command.add_option(flag + "-env", "NAME=VALUE for that side; repeatable")
+          ->each(std::bind_front(set_variable, std::ref(*side)))
           ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     }
     command
-        .add_option("--rounds", options.most_rounds,
+        .add_option("--rounds", options.schedule.most_rounds,
                     "The most runs of a benchmark on each side (default 16)")
         ->check(CLI::Range(1, 100'000));
-    add_seconds(command, "--budget", options.budget, "Seconds for rerunning the undecided");
+    add_seconds(command, "--budget", options.schedule.budget,
+                "Seconds for rerunning the undecided");
     command.add_option("--results", options.results,
                        "Folder for the raw results (default: a new one in warpwatch-results)");
     add_timeout(command, options.patience);
@@ -83,26 +81,22 @@ struct GateFlags {
   }
 
   int run(const std::vector<std::string>& rest) {
-    for (const auto& [flag, side] :
-         {std::pair{"--base", &options.base}, {"--head", &options.head}}) {
-      if (!side->program.empty() || (options.tracing.on && !rest.empty())) continue;
-      throw InputError(fmt::format("{} is required, or with --trace a command after --", flag));
+    for (const auto& [flag, side] : sides()) {
+      if (side->program.empty() && (!options.tracing.on || rest.empty()))
+        throw InputError(flag + " is required, or with --trace a command after --");
+      check_library_paths(*side);
     }
-    options.base.environment = parse_environment(base_environment);
-    options.head.environment = parse_environment(head_environment);
-    check_library_paths(options.base);
-    check_library_paths(options.head);
     options.flags = rest;
     options.judging = judge_options(judging);
     check_outputs(judging, {options.base.program, options.head.program, judging.policy});
-    for (const auto& [name, value] :
-         {std::pair{"threshold", judging.threshold},
-          {"policy", judging.policy},
-          {"filter", judging.filter},
-          {"better", judging.better},
-          {"metric", judging.metric == Metric().key ? "" : judging.metric}}) {
-      if (!value.empty()) options.judging_flags.push_back(fmt::format("--{}={}", name, value));
+    if (options.tracing.on) options.typed.emplace_back("--trace");
+    for (const std::string flag :
+         {"--range", "--base", "--head", "--base-dir", "--head-dir", "--base-env", "--head-env",
+          "--threshold", "--policy", "--filter", "--better", "--metric"}) {
+      for (const std::string& value : parsed->get_option(flag)->results())
+        options.typed.push_back(fmt::format("{}={}", flag, value));
     }
+    options.schedule.announce = [](const std::string& round) { fmt::print(stderr, "{}\n", round); };
     if (options.results.empty()) {
       options.results = fmt::format("warpwatch-results/{:%Y%m%d-%H%M%S}-{}",
                                     fmt::gmtime(std::time(nullptr)), getpid());

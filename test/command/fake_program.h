@@ -22,9 +22,9 @@ class FakeProgram final : public Launcher {
   static constexpr Child::Seconds kToStart{0.6};
   static constexpr Child::Seconds kToMeasure{0.04};
 
-  FakeProgram(FakeScript script, Child::Seconds& now) : script_(std::move(script)), now_(now) {}
-
-  Listing list() override { return {script_.names}; }
+  FakeProgram(FakeScript script, Child::Seconds& now) : script_(std::move(script)), now_(now) {
+    listed = script_.names;
+  }
 
   Launched launch(const std::optional<Names>& names) override {
     now_ += kToStart;
