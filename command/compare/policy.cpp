@@ -12,60 +12,55 @@
 namespace warpwatch {
 namespace {
 
-class TableReader {
- public:
-  TableReader(const toml::table& table, const std::string& source,
-              const std::vector<std::string_view>& keys)
-      : table_(table), source_(source) {
-    for (const auto& [key, value] : table) {
-      if (std::ranges::count(keys, key.str()) == 0) {
-        refuse(value, fmt::format("unknown key '{}'; valid: {}", key.str(), fmt::join(keys, ", ")));
-      }
-    }
+[[noreturn]] void refuse_at(const toml::source_region& where, std::string_view problem) {
+  throw InputError(fmt::format("{}:{}: {}", *where.path, where.begin.line, problem));
+}
+
+void check_keys(const toml::table& table, const std::vector<std::string_view>& keys) {
+  for (const auto& [key, value] : table) {
+    if (std::ranges::count(keys, key.str()) == 0)
+      refuse_at(value.source(),
+                fmt::format("unknown key '{}'; valid: {}", key.str(), fmt::join(keys, ", ")));
   }
+}
 
-  [[noreturn]] void refuse(const toml::node& where, std::string_view problem) const {
-    throw InputError(fmt::format("{}:{}: {}", source_, where.source().begin.line, problem));
-  }
+// Both leave the setting alone if the table lacks the key.
 
-  [[nodiscard]] std::optional<double> amount(std::string_view key, double scale) const {
-    const toml::node* node = table_.get(key);
-    if (node == nullptr) return std::nullopt;
-    const double value = node->is_number() ? node->value_or(-1.0) : -1;
-    if (!std::isfinite(value) || value < 0)
-      refuse(*node, fmt::format("{} must be a number, 0 or more, without quotes", key));
-    return value * scale;
-  }
+void read_amount(const toml::table& table, const std::string& key, double scale, auto& setting) {
+  if (!table.contains(key)) return;
+  const double value = table[key].is_number() ? table[key].value_or(-1.0) : -1;
+  if (!std::isfinite(value) || value < 0)
+    refuse_at(table.at(key).source(), key + " must be a number, 0 or more, without quotes");
+  setting = value * scale;
+}
 
-  [[nodiscard]] std::optional<bool> flag(std::string_view key) const {
-    const toml::node* node = table_.get(key);
-    if (node == nullptr) return std::nullopt;
-    if (!node->is_boolean()) refuse(*node, fmt::format("{} must be true or false", key));
-    return node->value<bool>();
-  }
+void read_flag(const toml::table& table, const std::string& key, auto& setting) {
+  if (!table.contains(key)) return;
+  if (!table[key].is_boolean()) refuse_at(table.at(key).source(), key + " must be true or false");
+  setting = table[key].value_or(false);
+}
 
-  [[nodiscard]] Pattern pattern(std::string_view key) const {
-    const auto text = table_[key].value_exact<std::string>();
-    if (!text) refuse(table_, fmt::format("a rule needs {} = \"REGEX\"", key));
-    try {
-      return Pattern(*text);
-    } catch (const InputError& error) {
-      refuse(*table_.get(key), error.what());
-    }
-  }
+void read_amounts(const toml::table& table, auto& limits) {
+  read_amount(table, "threshold", 0.01, limits.threshold);
+  read_amount(table, "floor_ns", 1, limits.floor_ns);
+  read_amount(table, "inconclusive_from", 0.01, limits.inconclusive_from);
+}
 
- private:
-  const toml::table& table_;
-  const std::string& source_;
-};
-
-toml::table parse_toml(const std::string& text, const std::string& source) {
+PolicyRule read_rule(const toml::table& table) {
+  check_keys(table,
+             {"match", "threshold", "floor_ns", "warn_only", "inconclusive_from", "optional"});
+  const auto expression = table["match"].value_exact<std::string>();
+  if (!expression) refuse_at(table.source(), "a rule needs match = \"REGEX\"");
+  PolicyRule rule;
   try {
-    return toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}:{}: not valid TOML: {}", source, error.source().begin.line,
-                                 error.description()));
+    rule.pattern = Pattern(*expression);
+  } catch (const InputError& error) {
+    refuse_at(table.at("match").source(), error.what());
   }
+  read_amounts(table, rule);
+  read_flag(table, "warn_only", rule.warn_only);
+  read_flag(table, "optional", rule.optional);
+  return rule;
 }
 
 }  // namespace
@@ -74,40 +69,32 @@ Limits Policy::limits_for(const std::string& name) const {
   Limits found = limits;
   for (const PolicyRule& rule : rules) {
     if (!rule.pattern.matches(name)) continue;
-    found = {rule.threshold.value_or(found.threshold),
-             rule.floor_ns.value_or(found.floor_ns),
-             rule.warn_only.value_or(found.warn_only),
-             rule.inconclusive_from.value_or(found.inconclusive_from),
-             found.fail_on_unsure,
-             found.fail_on_removed};
+    found.threshold = rule.threshold.value_or(found.threshold);
+    found.floor_ns = rule.floor_ns.value_or(found.floor_ns);
+    found.warn_only = rule.warn_only.value_or(found.warn_only);
+    found.inconclusive_from = rule.inconclusive_from.value_or(found.inconclusive_from);
   }
   return found;
 }
 
 Policy parse_policy(const std::string& text, const std::string& source) {
-  const toml::table table = parse_toml(text, source);
-  const TableReader top(
-      table, source,
-      {"threshold", "floor_ns", "fail_on_unsure", "fail_on_removed", "inconclusive_from", "rule"});
+  toml::table table;
+  try {
+    table = toml::parse(text, source);
+  } catch (const toml::parse_error& error) {
+    refuse_at(error.source(), fmt::format("not valid TOML: {}", error.description()));
+  }
+  check_keys(table, {"threshold", "floor_ns", "fail_on_unsure", "fail_on_removed",
+                     "inconclusive_from", "rule"});
   Policy policy;
-  policy.limits.threshold = top.amount("threshold", 0.01).value_or(policy.limits.threshold);
-  policy.limits.floor_ns = top.amount("floor_ns", 1).value_or(0);
-  policy.limits.inconclusive_from =
-      top.amount("inconclusive_from", 0.01).value_or(policy.limits.inconclusive_from);
-  policy.limits.fail_on_unsure = top.flag("fail_on_unsure").value_or(false);
-  policy.limits.fail_on_removed = top.flag("fail_on_removed").value_or(false);
+  read_amounts(table, policy.limits);
+  read_flag(table, "fail_on_unsure", policy.limits.fail_on_unsure);
+  read_flag(table, "fail_on_removed", policy.limits.fail_on_removed);
   const toml::node* rules = table.get("rule");
   if (rules == nullptr) return policy;
-  if (!rules->is_array_of_tables()) top.refuse(*rules, "start each rule with [[rule]]");
-  for (const toml::node& node : *rules->as_array()) {
-    const TableReader rule(
-        *node.as_table(), source,
-        {"match", "threshold", "floor_ns", "warn_only", "inconclusive_from", "optional"});
-    policy.rules.push_back({rule.pattern("match"), rule.amount("threshold", 0.01),
-                            rule.amount("floor_ns", 1), rule.flag("warn_only"),
-                            rule.amount("inconclusive_from", 0.01),
-                            rule.flag("optional").value_or(false)});
-  }
+  if (!rules->is_array_of_tables()) refuse_at(rules->source(), "start each rule with [[rule]]");
+  for (const toml::node& node : *rules->as_array())
+    policy.rules.push_back(read_rule(*node.as_table()));
   return policy;
 }
 
