@@ -121,30 +121,23 @@ export function logChart(caption, lines, { x, y, scatter = false, guides = [] })
     role: "img",
     "aria-label": `${caption}: ${y.title} against ${x.title}`,
   });
+  /** @type {(text: string, x: number, y: number, anchor?: string, look?: object) => void} */
+  const write = (text, x, y, anchor = "middle", look = {}) =>
+    plot.append(svg("text", { x, y, "text-anchor": anchor, ...look }, text));
   for (const tick of spaced(roundTicks(up), up.at, 18)) {
-    plot.append(
-      svg("path", { class: "grid", d: `M${left} ${up.at(tick)}H${width - right}` }),
-      svg("text", { x: left - 5, y: up.at(tick) + 4, "text-anchor": "end" }, [y.format(tick)]),
-    );
+    plot.append(svg("path", { class: "grid", d: `M${left} ${up.at(tick)}H${width - right}` }));
+    write(y.format(tick), left - 5, up.at(tick) + 4, "end");
   }
   for (const tick of spaced(x.ticks ?? roundTicks(across), across.at, 40)) {
-    plot.append(
-      svg("path", { class: "grid", d: `M${across.at(tick)} ${top}V${height - bottom}` }),
-      svg("text", { x: across.at(tick), y: height - bottom + 14, "text-anchor": "middle" }, [
-        x.format(tick),
-      ]),
-    );
+    plot.append(svg("path", { class: "grid", d: `M${across.at(tick)} ${top}V${height - bottom}` }));
+    write(x.format(tick), across.at(tick), height - bottom + 14);
   }
-  plot.append(
-    svg("text", { x: (left + width - right) / 2, y: height - 4, "text-anchor": "middle" }, [
-      x.title,
-    ]),
-  );
+  write(x.title, (left + width - right) / 2, height - 4);
   for (const { from, to, label } of guides) {
     const [start, end] = [from, to].map(([a, b]) => `${across.at(a)} ${up.at(b)}`);
     plot.append(svg("path", { class: "guide", d: `M${start}L${end}` }));
-    const place = { x: across.at(from[0]) - 6, y: up.at(from[1]) + 3, "text-anchor": "end" };
-    if (label) plot.append(svg("text", { class: "guide-label", ...place }, [label]));
+    if (label)
+      write(label, across.at(from[0]) - 6, up.at(from[1]) + 3, "end", { class: "guide-label" });
   }
   for (const { style, points: own } of lines) {
     const stroke = colourOf(style);
@@ -166,16 +159,13 @@ export function logChart(caption, lines, { x, y, scatter = false, guides = [] })
       );
     }
   }
-  const legend = lines
-    .filter((line) => line.label)
-    .map((line) =>
-      html("span", {}, [
-        svg("svg", { width: 12, height: 12 }, [marker(line.style, 6, 6)]),
-        line.label,
-      ]),
-    );
+  const legend = lines.map(
+    ({ label, style }) =>
+      label &&
+      html("span", {}, [svg("svg", { width: 12, height: 12 }, marker(style, 6, 6)), label]),
+  );
   return html("figure", {}, [
-    html("figcaption", {}, [caption]),
+    html("figcaption", {}, caption),
     plot,
     html("div", { class: "legend" }, legend),
   ]);
@@ -188,14 +178,14 @@ export function logChart(caption, lines, { x, y, scatter = false, guides = [] })
  */
 export function barChart(caption, bars) {
   const cells = bars.flatMap(({ label, from, to, text, kind = "" }) => [
-    html("div", { class: "label" }, [label]),
+    html("div", { class: "label" }, label),
     html("div", { class: "track" }, [
       html("div", { class: kind, style: `left: ${from * 100}%; width: ${(to - from) * 100}%` }),
     ]),
-    html("div", { class: "number" }, [text]),
+    html("div", { class: "number" }, text),
   ]);
   return html("figure", { class: "wide" }, [
-    html("figcaption", {}, [caption]),
+    html("figcaption", {}, caption),
     html("div", { class: "bars" }, cells),
   ]);
 }

@@ -1,15 +1,16 @@
 import { logScale } from "./chart.js";
 import { factList, launchList, titledList } from "./details.js";
-import { folded, html, section, svg } from "./dom.js";
+import { each, folded, html, section, svg } from "./dom.js";
 import { formatChange, formatCounter, formatSetPercent, formatSetting, typeset } from "./format.js";
 import { rowFinder, searchBox } from "./search.js";
 import { signOff } from "./signoff.js";
-import { openingCell, plainTable, searchableTable } from "./table.js";
+import { numberColumn, plainTable, searchableTable, subjectColumn } from "./table.js";
 
 /**
  * As `compare --format=json` writes them.
  * @typedef {object} Judged
  * @property {string} name
+ * @property {string} [key] of its link, within another page
  * @property {string} verdict
  * @property {boolean} fails
  * @property {boolean} open
@@ -55,6 +56,7 @@ import { openingCell, plainTable, searchableTable } from "./table.js";
  */
 
 const STRIP_WIDTH = 130;
+const STRIP = { width: STRIP_WIDTH, height: 22, "aria-hidden": "true" };
 // The strips reach so many thresholds either way, whatever the rows hold.
 const THRESHOLDS_IN_STRIP = 4;
 const LEAST_STRIP_REACH = 0.02;
@@ -72,40 +74,32 @@ function intervalStrip(
   const at = (/** @type {number} */ value) =>
     (STRIP_WIDTH / 2) * (1 + Math.max(-1, Math.min(1, Math.log(value) / reach)));
   const edge = at(1 / (1 + threshold / 100));
-  const strip = svg("svg", { width: STRIP_WIDTH, height: 22, "aria-hidden": "true" }, [
+  return svg("svg", STRIP, [
     svg("rect", { class: "band", x: edge, width: STRIP_WIDTH - 2 * edge, height: 22 }),
     svg("path", { class: "guide", d: `M${STRIP_WIDTH / 2} 0v22` }),
     svg("path", { class: "interval", d: `M${at(low)} 11H${at(high)}` }),
+    Math.abs(Math.log(ratio)) <= reach &&
+      svg("circle", { class: "mark", cx: at(ratio), cy: 11, r: 3 }),
+    at(low) === 0 && svg("path", { class: "mark", d: "M-2 11l8-5v10z" }),
+    at(high) === STRIP_WIDTH &&
+      svg("path", { class: "mark", d: `M${STRIP_WIDTH + 2} 11l-8-5v10z` }),
   ]);
-  if (Math.abs(Math.log(ratio)) <= reach)
-    strip.append(svg("circle", { class: "mark", cx: at(ratio), cy: 11, r: 3 }));
-  if (at(low) === 0) strip.append(svg("path", { class: "mark", d: "M-2 11l8-5v10z" }));
-  if (at(high) === STRIP_WIDTH)
-    strip.append(svg("path", { class: "mark", d: `M${STRIP_WIDTH + 2} 11l-8-5v10z` }));
-  return [strip];
 }
 
 /**
  * A mark for each process: the base's rings above, the new side's dots below.
  * @param {Judged} row
  */
-function sampleStrip({ base_samples: base, new_samples: changed }) {
-  const positive = [...base, ...changed].filter((value) => value > 0);
-  if (!positive.length) return [];
-  const { at } = logScale(positive, 0, STRIP_WIDTH);
-  const marks = (
-    /** @type {number[]} */ values,
-    /** @type {import("./dom.js").Attributes} */ look,
-  ) =>
-    values
-      .filter((value) => value > 0)
-      .map((value) => svg("circle", { cx: at(value), r: 3, ...look }));
-  return [
-    svg("svg", { width: STRIP_WIDTH, height: 22, "aria-hidden": "true" }, [
-      ...marks(base, { cy: 6, fill: "none", stroke: "var(--series-0)" }),
-      ...marks(changed, { cy: 16, fill: "var(--series-1)", opacity: 0.8 }),
-    ]),
-  ];
+function sampleStrip(row) {
+  const sides = [row.base_samples, row.new_samples].map((all) => all.filter((value) => value > 0));
+  if (!sides.flat().length) return [];
+  const { at } = logScale(sides.flat(), 0, STRIP_WIDTH);
+  const ring = { cy: 6, fill: "none", stroke: "var(--series-0)" };
+  const dot = { cy: 16, fill: "var(--series-1)", opacity: 0.8 };
+  const marks = sides.map((values, side) =>
+    values.map((value) => svg("circle", { cx: at(value), r: 3, ...(side ? dot : ring) })),
+  );
+  return svg("svg", STRIP, marks);
 }
 
 /** @param {Judged} row */
@@ -119,8 +113,6 @@ function intervalText({ ratio_low: low, ratio_high: high }) {
  * @param {(value: number) => string} format
  */
 function judgedDetails(row, format) {
-  const codeItems = (/** @type {string[]} */ lines = []) =>
-    lines.map((line) => [html("code", {}, [line])]);
   return [
     factList([
       ["Interval", intervalText(row)],
@@ -130,8 +122,8 @@ function judgedDetails(row, format) {
       ["Base, each process", row.base_samples.map(format).join(", ")],
       ["New, each process", row.new_samples.map(format).join(", ")],
     ]),
-    ...titledList("Only in the base", codeItems(row.kernels_gone)),
-    ...titledList("Only on the new side", codeItems(row.kernels_new)),
+    ...titledList("Only in the base", each("code", row.kernels_gone ?? [])),
+    ...titledList("Only on the new side", each("code", row.kernels_new ?? [])),
     ...launchList(
       row.launches ?? [],
       row.new_samples.length ? "All that the new side ran" : "All that it ran",
@@ -146,12 +138,11 @@ function judgedDetails(row, format) {
 function comparisonTable({ benchmarks, metric, threshold_percent: threshold }, scope) {
   const format = (/** @type {number | null | undefined} */ value) => formatCounter(metric, value);
   const reach = Math.log1p(Math.max((THRESHOLDS_IN_STRIP * threshold) / 100, LEAST_STRIP_REACH));
-  const baseOf = (/** @type {Judged} */ row) => row.base_ns ?? row.base_value;
-  const newOf = (/** @type {Judged} */ row) => row.new_ns ?? row.new_value;
   const toneOf = (/** @type {Judged} */ row) =>
     row.fails ? "bad" : ({ faster: "good", same: "faint" }[row.verdict] ?? "wary");
   const notesOf = (/** @type {Judged} */ { open, cause = "", note = "" }) =>
     [open ? "open: it may hide a regression" : "", cause, note].map(typeset);
+  for (const row of benchmarks) row.key = scope + row.name;
   // They come worst first.
   const severity = new Map(benchmarks.map((row, index) => [row, index]));
   const find = rowFinder(benchmarks, (row) => [
@@ -160,51 +151,34 @@ function comparisonTable({ benchmarks, metric, threshold_percent: threshold }, s
     ...(row.kernels_gone ?? []),
     ...(row.launches ?? []).map(({ name }) => name),
   ]);
-  return searchableTable(
-    find,
-    [
-      {
-        title: "Verdict",
-        kind: "lead",
-        sortBy: (row) => severity.get(row),
-        show: (row) => [html("span", { class: toneOf(row) }, [row.verdict])],
-      },
-      {
-        title: "Benchmark",
-        kind: "subject",
-        sortBy: (row) => row.name,
-        show: (row) =>
-          openingCell({
-            name: row.name,
-            key: scope + row.name,
-            notes: notesOf(row),
-            details: judgedDetails(row, format),
-            printed: row.fails || row.open,
-          }),
-      },
-      {
-        title: "Change",
-        kind: "number",
-        sortBy: (row) => row.ratio,
-        show: (row) => {
-          const interval = intervalText(row);
-          return [
-            formatChange(row.ratio),
-            ...(interval ? [html("span", { class: "note" }, [interval])] : []),
-          ];
-        },
-      },
-      {
-        title: `${formatChange(Math.exp(-reach))} to ${formatChange(Math.exp(reach))}`,
-        kind: "picture",
-        show: (row) => intervalStrip(row, reach),
-      },
-      { title: "Base", kind: "number", sortBy: baseOf, show: (row) => format(baseOf(row)) },
-      { title: "New", kind: "number", sortBy: newOf, show: (row) => format(newOf(row)) },
-      { title: "○ base, ● new", kind: "picture optional", show: sampleStrip },
-    ],
-    (row) => scope + row.name,
-  );
+  /** @type {(ratio: Judged["ratio"] | undefined, row: Judged) => import("./dom.js").Content} */
+  const withInterval = (ratio, row) => [
+    formatChange(ratio),
+    intervalText(row) && html("span", { class: "note" }, intervalText(row)),
+  ];
+  return searchableTable(find, [
+    {
+      title: "Verdict",
+      kind: "lead",
+      sortBy: (row) => severity.get(row),
+      show: (row) => html("span", { class: toneOf(row) }, row.verdict),
+    },
+    subjectColumn(
+      "Benchmark",
+      notesOf,
+      (row) => judgedDetails(row, format),
+      (row) => row.fails || row.open,
+    ),
+    numberColumn("Change", (row) => row.ratio, withInterval),
+    {
+      title: `${formatChange(Math.exp(-reach))} to ${formatChange(Math.exp(reach))}`,
+      kind: "picture",
+      show: (row) => intervalStrip(row, reach),
+    },
+    numberColumn("Base", (row) => row.base_ns ?? row.base_value, format),
+    numberColumn("New", (row) => row.new_ns ?? row.new_value, format),
+    { title: "○ base, ● new", kind: "picture optional", show: sampleStrip },
+  ]);
 }
 
 /** @param {ComparisonData["environment"][number]} change */
@@ -226,26 +200,15 @@ export function drawComparison(data, scope = "") {
   ]);
   const legend =
     "A strip shows the interval over a band that marks the threshold; an arrow leads off its scale.";
+  const byFamily = plainTable(["Family", "Change", "Benchmarks"], means);
   return [
     ...signOff(data, scope),
-    ...section(
-      "What differs in the environment",
-      changes.length ? [plainTable(["Setting", "Base", "New"], changes)] : [],
-    ),
-    ...section(
-      "To reproduce the worst",
-      data.reproduce ? [html("code", {}, [data.reproduce])] : [],
-    ),
-    ...section("Benchmarks, worst first", [
-      ...(means.length
-        ? [
-            folded("Geometric mean by family", false, [
-              plainTable(["Family", "Change", "Benchmarks"], means),
-            ]),
-          ]
-        : []),
-      ...(scope ? [] : [searchBox("names, verdicts, causes and kernels")]),
-      html("p", { class: "note" }, [legend]),
+    section("What differs in the environment", plainTable(["Setting", "Base", "New"], changes)),
+    section("To reproduce the worst", data.reproduce && html("code", {}, data.reproduce)),
+    section("Benchmarks, worst first", [
+      byFamily && folded("Geometric mean by family", false, byFamily),
+      !scope && searchBox("names, verdicts, causes and kernels"),
+      html("p", { class: "note" }, legend),
       comparisonTable(data, scope),
     ]),
   ];

@@ -1,6 +1,6 @@
 // What a row shows when it is opened.
 
-import { html } from "./dom.js";
+import { bullets, html } from "./dom.js";
 import { counted, formatBytes, formatTime } from "./format.js";
 
 /**
@@ -24,8 +24,8 @@ import { counted, formatBytes, formatTime } from "./format.js";
  * @param {[string, Node | string | undefined | false][]} facts
  */
 export function factList(facts, kind = "facts") {
-  const items = facts.flatMap(([title, value]) =>
-    value ? [html("div", {}, [html("dt", {}, [title]), html("dd", {}, [value])])] : [],
+  const items = facts.map(
+    ([title, value]) => value && html("div", {}, [html("dt", {}, title), html("dd", {}, value)]),
   );
   return html("dl", { class: kind }, items);
 }
@@ -50,20 +50,17 @@ function describeLaunch(launch) {
 /**
  * A titled list, or nothing if it has no items.
  * @param {string} title
- * @param {(Node | string)[][]} items
+ * @param {import("./dom.js").Content[]} items
  */
 export function titledList(title, items) {
-  const entries = items.map((parts) => html("li", {}, parts));
-  return items.length ? [html("h4", {}, [title]), html("ul", {}, entries)] : [];
+  return items.length ? [html("h4", {}, title), bullets(items)] : [];
 }
 
 /** @param {Launch[]} launches */
 export function launchList(launches, title = "Kernels, copies and memsets") {
-  return titledList(
-    title,
-    launches.map((launch) => [
-      html("code", {}, [launch.name]),
-      html("div", { class: "faint" }, [describeLaunch(launch)]),
-    ]),
-  );
+  const items = launches.map((launch) => [
+    html("code", {}, launch.name),
+    html("div", { class: "faint" }, describeLaunch(launch)),
+  ]);
+  return titledList(title, items);
 }

@@ -1,16 +1,25 @@
 // Elements are built from nodes and text, never from markup, so a name cannot become one.
 
-/** @typedef {Record<string, string | number>} Attributes */
+/**
+ * @typedef {Record<string, string | number>} Attributes
+ * @typedef {Node | string | false | undefined} Part left out if it is empty
+ * @typedef {Part | (Part | Part[])[]} Content
+ */
+
+/** @param {Content} content */
+function partsOf(content) {
+  return [content].flat(2).flatMap((part) => part || []);
+}
 
 /**
  * @template {Element} T
  * @param {T} node
  * @param {Attributes} attributes
- * @param {(Node | string)[]} children
+ * @param {Content} content
  */
-function fill(node, attributes, children) {
+function fill(node, attributes, content) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
-  for (const child of children) node.append(child);
+  for (const part of partsOf(content)) node.append(part);
   return node;
 }
 
@@ -18,44 +27,50 @@ function fill(node, attributes, children) {
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Attributes} attributes
- * @param {(Node | string)[]} children
+ * @param {Content} [content]
  */
-export function html(tag, attributes = {}, children = []) {
-  return fill(document.createElement(tag), attributes, children);
+export function html(tag, attributes = {}, content) {
+  return fill(document.createElement(tag), attributes, content);
 }
 
 /**
  * @param {string} tag
  * @param {Attributes} attributes
- * @param {(Node | string)[]} children
+ * @param {Content} [content]
  */
-export function svg(tag, attributes = {}, children = []) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+export function svg(tag, attributes, content) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, content);
 }
 
 /**
- * A heading with its content, or nothing if there is none. A link finds it by its title.
+ * An element for each of the contents.
+ * @param {keyof HTMLElementTagNameMap} tag
+ * @param {Content[]} contents
+ */
+export function each(tag, contents) {
+  return contents.map((content) => html(tag, {}, content));
+}
+
+/**
+ * A heading with its content, hidden if there is none. A link finds it by its title.
  * @param {string} title
- * @param {Node[]} content
+ * @param {Content} content
  */
 export function section(title, content) {
-  if (!content.length) return [];
-  return [html("section", { id: title, tabindex: -1 }, [html("h2", {}, [title]), ...content])];
+  const parts = partsOf(content);
+  if (!parts.length) return html("section", { hidden: "" });
+  return html("section", { id: title, tabindex: -1 }, [html("h2", {}, title), parts]);
 }
 
 /**
  * Opened when the page is printed.
  * @param {string} title
  * @param {boolean} open
- * @param {Node[]} content
+ * @param {Part | Part[]} content
  */
 export function folded(title, open, content) {
-  const details = html("details", { class: "fold", "data-print": "" }, [
-    html("summary", {}, [title]),
-    ...content,
-  ]);
-  details.open = open;
-  return details;
+  const attributes = { class: "fold", "data-print": "", ...(open && { open: "" }) };
+  return html("details", attributes, [html("summary", {}, title), content]);
 }
 
 /** Opens the folds and rows that are marked data-print, for as long as the page is printed. */
@@ -75,23 +90,19 @@ export function openForPrinting() {
  */
 export function heading(title, lines, tone = "") {
   return html("header", { class: tone && `verdict ${tone}` }, [
-    html("h1", {}, [title]),
-    ...lines.map((line) => html("p", {}, [line])),
+    html("h1", {}, title),
+    each("p", lines),
   ]);
 }
 
 /** @param {string[]} warnings */
 export function warningLines(warnings) {
-  return warnings.map((text) => html("p", { class: "warning" }, [`Warning: ${text}`]));
+  return warnings.map((text) => html("p", { class: "warning" }, `Warning: ${text}`));
 }
 
-/** @param {(string | (Node | string)[])[]} items */
+/** @param {Content[]} items */
 export function bullets(items) {
-  return html(
-    "ul",
-    {},
-    items.map((item) => html("li", {}, [item].flat())),
-  );
+  return items.length > 0 && html("ul", {}, each("li", items));
 }
 
 /**
@@ -100,19 +111,4 @@ export function bullets(items) {
  */
 export function breakable(name) {
   return name.split(/(?<=\/)/).flatMap((part, index) => (index ? [html("wbr"), part] : [part]));
-}
-
-/**
- * @template T
- * @param {T[]} items
- * @param {(item: T) => string} keyOf
- */
-export function groupBy(items, keyOf) {
-  /** @type {Map<string, T[]>} */
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }

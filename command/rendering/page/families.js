@@ -1,5 +1,4 @@
 import { barChart, logChart, logScale } from "./chart.js";
-import { groupBy } from "./dom.js";
 import { formatAxisValue, formatPercent, formatRatio, formatTime } from "./format.js";
 import { rowLink } from "./table.js";
 
@@ -42,7 +41,7 @@ const COLD_START_PHASES = [
 
 /** @param {Timed[]} timed */
 export function linkVariants(timed) {
-  for (const rivals of groupBy(timed, ({ family, axes }) => `${family}/${axes}`).values()) {
+  for (const rivals of Map.groupBy(timed, ({ family, axes }) => `${family}/${axes}`).values()) {
     const variants = new Set(rivals.map(({ variant }) => variant)).size;
     if (variants < 2 || (!rivals[0].axes.length && variants > MOST_RIVALS_WITHOUT_AXES)) continue;
     rivals.sort((one, other) => one.ns - other.ns);
@@ -94,7 +93,7 @@ function sweepsOf(benchmarks) {
         fixed: describeAxes(numeric.filter(([other]) => other !== axis)),
       }));
   });
-  const sweeps = [...groupBy(placed, ({ axis, fixed }) => `${axis}\n${fixed}`).values()];
+  const sweeps = [...Map.groupBy(placed, ({ axis, fixed }) => `${axis}\n${fixed}`).values()];
   const lengthOf = (/** @type {typeof placed} */ sweep) => new Set(sweep.map(({ x }) => x)).size;
   // A sweep of two points is worth a chart only if it shows something that no other does.
   const shown = new Set();
@@ -142,8 +141,8 @@ function sweepChart(sweep, styles) {
   const members = sweep.map(({ benchmark }) => benchmark);
   /** @param {string} caption */
   const draw = (caption) => {
-    const wins = groupBy(members, ({ variants }) => variants?.[0].variant ?? "");
-    const lines = [...groupBy(sweep, ({ benchmark }) => seriesOf(benchmark))].map(
+    const wins = Map.groupBy(members, ({ variants }) => variants?.[0].variant ?? "");
+    const lines = [...Map.groupBy(sweep, ({ benchmark }) => seriesOf(benchmark))].map(
       ([label, own]) => ({
         label:
           label +

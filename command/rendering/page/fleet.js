@@ -1,10 +1,11 @@
 import { addressOf } from "./address.js";
 import { drawComparison } from "./comparison.js";
 import { factList } from "./details.js";
-import { bullets, folded, groupBy, heading, html, section, warningLines } from "./dom.js";
+import { bullets, folded, heading, html, section, warningLines } from "./dom.js";
 import { formatChange, formatMetric, formatTime, typeset } from "./format.js";
 import { rowFinder, searchBox } from "./search.js";
-import { openingCell, plainTable, rowLink, searchableTable } from "./table.js";
+import { bannerTone } from "./signoff.js";
+import { plainTable, rowLink, searchableTable, subjectColumn } from "./table.js";
 
 /**
  * @typedef {{name: string, value: number, before: number | null, others: number | null}} CardTime
@@ -13,6 +14,7 @@ import { openingCell, plainTable, rowLink, searchableTable } from "./table.js";
  * @typedef {object} FleetData
  * @property {string} summary
  * @property {boolean} pass
+ * @property {boolean} inconclusive
  * @property {string} folder
  * @property {string} metric
  * @property {string} [before]
@@ -34,9 +36,11 @@ function cardTile(card) {
   const tip = [`${host}: ${verdict}`, uuid, typeset(note)].filter(Boolean).join("\n");
   // The table has the same for a keyboard.
   const link = { href: addressOf({ row: cardKey(card) }), tabindex: -1, "aria-hidden": "true" };
-  return html("a", { class: `tile ${verdict}`, "data-tip": tip, ...link }, [
-    verdict === "ok" ? "" : verdict[0],
-  ]);
+  return html(
+    "a",
+    { class: `tile ${verdict}`, "data-tip": tip, ...link },
+    verdict !== "ok" && verdict[0],
+  );
 }
 
 /** @param {CommonChange} change */
@@ -60,22 +64,27 @@ function timesTable(times, metric) {
   const titles = ["Worst benchmarks", "This card", "The others", "Before"];
   const columns = times.some(({ before }) => before) ? 4 : 3;
   const shown = (/** @type {string[]} */ cells) => cells.slice(0, columns);
-  return rows.length ? [plainTable(shown(titles), rows.map(shown))] : [];
+  return plainTable(shown(titles), rows.map(shown));
 }
 
 /** @param {Card[]} cards worst first */
 function hostsToTakeOut(cards) {
   const failing = cards.filter(({ fails }) => fails);
-  const hosts = [...groupBy(failing, ({ host }) => host)].map(([host, [worst, ...rest]]) => [
+  const hosts = [...Map.groupBy(failing, ({ host }) => host)].map(([host, [worst, ...rest]]) => [
     rowLink(cardKey(worst), host),
     `: ${worst.verdict}, ${typeset(worst.note)}${rest.length ? `; and ${rest.length} more of its cards` : ""}`,
   ]);
-  return section("Hosts to take out, worst first", hosts.length ? [bullets(hosts)] : []);
+  return section("Hosts to take out, worst first", bullets(hosts));
 }
 
 /** @param {FleetData} data */
-export function drawFleet({ summary, pass, folder, metric, before, warnings, everywhere, cards }) {
-  const named = cards.map((card) => ({ ...card, name: card.host || card.file }));
+export function drawFleet(data) {
+  const { summary, folder, metric, before, warnings, everywhere, cards } = data;
+  const named = cards.map((card) => ({
+    ...card,
+    name: card.host || card.file,
+    key: cardKey(card),
+  }));
   const find = rowFinder(named, (card) => [
     card.gpu_uuid,
     card.gpu_name,
@@ -83,49 +92,33 @@ export function drawFleet({ summary, pass, folder, metric, before, warnings, eve
     card.verdict,
     card.note,
   ]);
-  const table = searchableTable(
-    find,
-    [
-      {
-        title: "Verdict",
-        kind: "lead",
-        sortBy: (card) => CARD_VERDICTS.indexOf(card.verdict),
-        show: (card) => [cardTile(card), ` ${card.verdict}`],
-      },
-      {
-        title: "Host",
-        kind: "subject",
-        sortBy: (card) => card.name,
-        show: (card) =>
-          openingCell({
-            name: card.name,
-            key: cardKey(card),
-            notes: [card.gpu_uuid, typeset(card.note)],
-            details: [factList([["File", card.file]]), ...timesTable(card.times, metric)],
-          }),
-      },
-      { title: "Card", sortBy: (card) => card.gpu_name, show: (card) => card.gpu_name },
-    ],
-    cardKey,
-  );
+  const table = searchableTable(find, [
+    {
+      title: "Verdict",
+      kind: "lead",
+      sortBy: (card) => CARD_VERDICTS.indexOf(card.verdict),
+      show: (card) => [cardTile(card), ` ${card.verdict}`],
+    },
+    subjectColumn(
+      "Host",
+      (card) => [card.gpu_uuid, typeset(card.note)],
+      (card) => [factList([["File", card.file]]), timesTable(card.times, metric)],
+    ),
+    { title: "Card", sortBy: (card) => card.gpu_name, show: (card) => card.gpu_name },
+  ]);
   const byHost = [...cards].sort((one, other) =>
     one.host.localeCompare(other.host, "en", { numeric: true }),
   );
+  const subject = before
+    ? `Each card's change from ${before} to ${folder}.`
+    : `Each card of ${folder} against the others of its model.`;
   return [
-    heading(
-      summary,
-      [
-        before
-          ? `Each card's change from ${before} to ${folder}.`
-          : `Each card of ${folder} against the others of its model.`,
-      ],
-      pass ? "pass" : summary.startsWith("FAIL") ? "fail" : "doubt",
-    ),
+    heading(summary, [subject], bannerTone(data)),
     ...warningLines(warnings),
-    ...hostsToTakeOut(cards),
+    hostsToTakeOut(cards),
     html("p", { class: "tiles" }, byHost.map(cardTile)),
     searchBox("hosts, cards, verdicts and benchmarks"),
-    ...section("What changed everywhere", everywhere.map(commonChange)),
-    ...section("Cards, worst first", [table]),
+    section("What changed everywhere", everywhere.map(commonChange)),
+    section("Cards, worst first", [table]),
   ];
 }

@@ -3,7 +3,7 @@ import { titledList } from "./details.js";
 import { bullets, folded, heading, section, svg } from "./dom.js";
 import { formatChange, formatSetting, formatTime, typeset } from "./format.js";
 import { rowFinder, searchBox } from "./search.js";
-import { openingCell, plainTable, searchableTable } from "./table.js";
+import { numberColumn, plainTable, searchableTable, subjectColumn } from "./table.js";
 
 /**
  * @typedef {{run: number, ratio: number, gradual: boolean, last_run_alone: boolean}} Shift
@@ -30,49 +30,41 @@ function trendLine({ values, shifts, failed_runs: failed }, runs) {
     0,
   );
   const across = (/** @type {number} */ run) => (run / (runs.length - 1 || 1)) * TREND.width;
-  const plot = svg(
-    "svg",
-    { viewBox: `0 0 ${TREND.width} ${TREND.height}`, width: TREND.width, "aria-hidden": "true" },
-    [
-      svg("polyline", {
-        points: known.map(({ run, value }) => `${across(run)},${up.at(value)}`).join(" "),
-        fill: "none",
-        stroke: "var(--series-0)",
-        "stroke-width": 1.5,
-      }),
-    ],
-  );
-  for (const { run, value } of known) {
+  const line = svg("polyline", {
+    points: known.map(({ run, value }) => `${across(run)},${up.at(value)}`).join(" "),
+    fill: "none",
+    stroke: "var(--series-0)",
+    "stroke-width": 1.5,
+  });
+  const dots = known.flatMap(({ run, value }) => {
     const shifted = shifts.some((shift) => shift.run === run);
-    if (!shifted && runs.length > MOST_DOTS) continue;
-    if (shifted)
-      plot.append(svg("path", { class: "guide", d: `M${across(run)} 0v${TREND.height}` }));
-    plot.append(
-      svg("circle", {
-        cx: across(run),
-        cy: up.at(value),
-        r: shifted ? 5 : 2.5,
-        fill: shifted ? "var(--series-1)" : "var(--series-0)",
-        class: "point",
-        "data-tip": [runs[run].label, formatTime(value), runs[run].changes]
-          .filter(Boolean)
-          .join("\n"),
-      }),
-    );
-  }
-  for (const run of failed) {
-    const cross = `M${across(run) - 4} ${TREND.height / 2 - 4}l8 8m0 -8l-8 8`;
-    plot.append(
-      svg("path", {
-        d: cross,
-        class: "point",
-        stroke: "var(--fail)",
-        "stroke-width": 2,
-        "data-tip": `${runs[run].label}\nfailed`,
-      }),
-    );
-  }
-  return [plot];
+    if (!shifted && runs.length > MOST_DOTS) return [];
+    const dot = svg("circle", {
+      cx: across(run),
+      cy: up.at(value),
+      r: shifted ? 5 : 2.5,
+      fill: shifted ? "var(--series-1)" : "var(--series-0)",
+      class: "point",
+      "data-tip": [runs[run].label, formatTime(value), runs[run].changes]
+        .filter(Boolean)
+        .join("\n"),
+    });
+    return [
+      shifted && svg("path", { class: "guide", d: `M${across(run)} 0v${TREND.height}` }),
+      dot,
+    ];
+  });
+  const crosses = failed.map((run) =>
+    svg("path", {
+      d: `M${across(run) - 4} ${TREND.height / 2 - 4}l8 8m0 -8l-8 8`,
+      class: "point",
+      stroke: "var(--fail)",
+      "stroke-width": 2,
+      "data-tip": `${runs[run].label}\nfailed`,
+    }),
+  );
+  const viewBox = `0 0 ${TREND.width} ${TREND.height}`;
+  return svg("svg", { viewBox, width: TREND.width, "aria-hidden": "true" }, [line, dots, crosses]);
 }
 
 /** @param {Tracked} row */
@@ -103,53 +95,23 @@ export function drawHistory({ files, runs, findings, benchmarks }) {
       const result = row.failed_runs.includes(run) ? "failed" : formatTime(row.values[run]);
       return result ? [`${label}: ${result}`] : [];
     });
-  const table = searchableTable(
-    rowFinder(
-      [...benchmarks].sort((one, other) => worstShift(other) - worstShift(one)),
-      notesOf,
-    ),
-    [
-      {
-        title: "Benchmark",
-        kind: "subject",
-        sortBy: (row) => row.name,
-        show: (row) =>
-          openingCell({
-            name: row.name,
-            notes: notesOf(row),
-            details: titledList("Times", [[timesOf(row).join("\n")]]),
-          }),
-      },
-      {
-        title: "First to last",
-        kind: "number",
-        sortBy: (row) => endsOf(row).ratio,
-        show: (row) => formatChange(endsOf(row).ratio),
-      },
-      {
-        title: "Could have missed",
-        kind: "number",
-        sortBy: (row) => row.could_miss,
-        show: (row) => formatChange(row.could_miss),
-      },
-      {
-        title: "Latest",
-        kind: "number",
-        sortBy: (row) => endsOf(row).last,
-        show: (row) => formatTime(endsOf(row).last),
-      },
-      { title: "Over the runs", kind: "picture", show: (row) => trendLine(row, runsOf(row)) },
-    ],
-  );
+  const worstFirst = benchmarks.toSorted((one, other) => worstShift(other) - worstShift(one));
+  const table = searchableTable(rowFinder(worstFirst, notesOf), [
+    subjectColumn("Benchmark", notesOf, (row) => titledList("Times", [timesOf(row).join("\n")])),
+    numberColumn("First to last", (row) => endsOf(row).ratio, formatChange),
+    numberColumn("Could have missed", (row) => row.could_miss, formatChange),
+    numberColumn("Latest", (row) => endsOf(row).last, formatTime),
+    { title: "Over the runs", kind: "picture", show: (row) => trendLine(row, runsOf(row)) },
+  ]);
+  const past = runs.map(({ label, date, changes }) => [
+    label,
+    formatSetting("date", date),
+    changes,
+  ]);
   return [
     heading(`History of ${files} runs`, [`${runs[0].label} to ${runs[runs.length - 1].label}`]),
-    ...section("Findings", [bullets(findings.map(typeset))]),
-    folded("Runs", runs.length <= 8, [
-      plainTable(
-        ["Run", "Date", "What changed"],
-        runs.map(({ label, date, changes }) => [label, formatSetting("date", date), changes]),
-      ),
-    ]),
-    ...section("Benchmarks, failing and shifted first", [searchBox("names and shifts"), table]),
+    section("Findings", bullets(findings.map(typeset))),
+    folded("Runs", runs.length <= 8, plainTable(["Run", "Date", "What changed"], past)),
+    section("Benchmarks, failing and shifted first", [searchBox("names and shifts"), table]),
   ];
 }

@@ -6,21 +6,17 @@ import { drawHistory } from "./history.js";
 import { drawRun } from "./run.js";
 import { enableTooltips } from "./tooltip.js";
 
-/**
- * @type {{kind: "run", data: import("./run.js").RunData}
- *   | {kind: "comparison", data: import("./comparison.js").ComparisonData}
- *   | {kind: "fleet", data: import("./fleet.js").FleetData}
- *   | {kind: "history", data: import("./history.js").HistoryData}}
- */
-const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const DRAWERS = {
+  run: drawRun,
+  comparison: drawComparison,
+  fleet: drawFleet,
+  history: drawHistory,
+};
 
-function drawReport() {
-  if (report.kind === "run") return drawRun(report.data);
-  if (report.kind === "fleet") return drawFleet(report.data);
-  return report.kind === "comparison" ? drawComparison(report.data) : drawHistory(report.data);
-}
+/** @type {{kind: keyof typeof DRAWERS, data: never}} */
+const { kind, data } = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
-for (const part of drawReport()) document.querySelector("main")?.append(part);
+for (const part of DRAWERS[kind](data)) document.querySelector("main")?.append(part);
 enableTooltips(/** @type {HTMLElement} */ (document.getElementById("tooltip")));
 document.title = `warpwatch: ${document.querySelector("h1")?.textContent}`;
 openForPrinting();

@@ -1,5 +1,4 @@
 import { logChart } from "./chart.js";
-import { groupBy } from "./dom.js";
 import { tipOf } from "./families.js";
 import { formatMetric, formatPercent } from "./format.js";
 
@@ -34,15 +33,17 @@ function roofsOver(points, bandwidth) {
   const intensities = points.map(({ x }) => x).sort((a, b) => a - b);
   const bounded = points.filter(({ x, limit }) => limit < ON_THE_SLOPE * x * bandwidth);
   /** @type {import("./chart.js").Guide[]} */
-  const roofs = [...groupBy(bounded, ({ limit }) => limit.toPrecision(3)).values()].map((under) => {
-    const peak = under[0].limit;
-    const types = [...new Set(under.flatMap(({ type }) => type ?? []))].join(", ");
-    return {
-      from: [peak / bandwidth, peak],
-      to: [intensities[intensities.length - 1], peak],
-      label: `${types} ${formatMetric(peak)}`.trim(),
-    };
-  });
+  const roofs = [...Map.groupBy(bounded, ({ limit }) => limit.toPrecision(3)).values()].map(
+    (under) => {
+      const peak = under[0].limit;
+      const types = [...new Set(under.flatMap(({ type }) => type ?? []))].join(", ");
+      return {
+        from: [peak / bandwidth, peak],
+        to: [intensities[intensities.length - 1], peak],
+        label: `${types} ${formatMetric(peak)}`.trim(),
+      };
+    },
+  );
   const corners = points.map(({ limit }) => limit / bandwidth).sort((a, b) => a - b);
   // There is room on the left for the roofs' labels.
   const [first, last] = [corners[0] / (roofs.length ? 4 : 1.5), corners[corners.length - 1]];
@@ -59,15 +60,17 @@ export function rooflineCharts(timed, bandwidth) {
     ({ counters: c }) => c.flops_per_second > 0 && c.bytes_per_second > 0 && c.roofline_share > 0,
   );
   if (!(bandwidth > 0)) return [];
-  return [...groupBy(rated, ({ family }) => family)].map(([family, members]) => ({
+  return [...Map.groupBy(rated, ({ family }) => family)].map(([family, members]) => ({
     caption: `${family} roofline: FLOP/s, each joined to its own limit (dashed)`,
     members,
     draw: (caption) => {
-      const lines = [...groupBy(members, ({ variant }) => variant)].map(([label, own], style) => ({
-        label,
-        style,
-        points: own.map(rooflinePoint),
-      }));
+      const lines = [...Map.groupBy(members, ({ variant }) => variant)].map(
+        ([label, own], style) => ({
+          label,
+          style,
+          points: own.map(rooflinePoint),
+        }),
+      );
       return logChart(caption, lines, {
         x: { title: "FLOP per byte", format: formatMetric },
         y: { title: "FLOP/s", format: formatMetric },

@@ -1,6 +1,6 @@
 import { addressOf } from "./address.js";
 import { factList, launchList, titledList } from "./details.js";
-import { bullets, folded, groupBy, heading, html, section, warningLines } from "./dom.js";
+import { bullets, folded, heading, html, section, warningLines } from "./dom.js";
 import { familyCharts, linkVariants } from "./families.js";
 import {
   formatCounter,
@@ -14,12 +14,11 @@ import {
 import { rooflineCharts } from "./roofline.js";
 import { chartFold } from "./run_charts.js";
 import { onSearch, rowFinder, searchBox } from "./search.js";
-import { openingCell, plainTable, rowLink, searchableTable } from "./table.js";
+import { numberColumn, plainTable, rowLink, searchableTable, subjectColumn } from "./table.js";
 
 /**
  * @typedef {import("./families.js").Benchmark} Result
  * @typedef {{text: string, benchmark: string, family: string}} Finding
- * @typedef {[string, HTMLElement]} Part of the page, with its title in the contents
  * @typedef {object} RunData
  * @property {string} label
  * @property {Record<string, string>} environment
@@ -42,7 +41,7 @@ function resultDetails({ name, ns, counters, launches, variants = [] }) {
     const ratio = other.ns / Number(ns);
     const compared =
       ratio < 1 ? `${formatRatio(1 / ratio)} as fast` : `${formatRatio(ratio)} as long`;
-    return [`${other.variant}: ${formatTime(other.ns)}, ${compared}`];
+    return `${other.variant}: ${formatTime(other.ns)}, ${compared}`;
   });
   return [
     factList(Object.entries(counters).map(([key, value]) => [key, formatCounter(key, value)])),
@@ -56,20 +55,9 @@ function runTable(find) {
   const benchmarks = find("");
   /** @type {import("./table.js").Column<Result>[]} */
   const columns = [
-    {
-      title: "Benchmark",
-      kind: "subject",
-      sortBy: ({ name }) => name,
-      show: (row) =>
-        openingCell({ name: row.name, notes: [row.message], details: resultDetails(row) }),
-    },
-    { title: "Time", kind: "number", sortBy: ({ ns }) => ns, show: ({ ns }) => formatTime(ns) },
-    {
-      title: "Noise",
-      kind: "number",
-      sortBy: ({ noise }) => noise || null,
-      show: ({ noise }) => formatPercent(noise || null),
-    },
+    subjectColumn("Benchmark", ({ message }) => [message], resultDetails),
+    numberColumn("Time", ({ ns }) => ns, formatTime),
+    numberColumn("Noise", ({ noise }) => noise || null, formatPercent),
   ];
   if (benchmarks.some(({ status }) => status !== "measured")) {
     columns.unshift({
@@ -77,9 +65,8 @@ function runTable(find) {
       kind: "lead",
       sortBy: ({ status }) => STATUS_BY_SEVERITY.indexOf(status),
       show: ({ status }) =>
-        status === "measured"
-          ? []
-          : [html("span", { class: status === "failed" ? "bad" : "wary" }, [status])],
+        status !== "measured" &&
+        html("span", { class: status === "failed" ? "bad" : "wary" }, status),
     });
   }
   const titles = {
@@ -89,13 +76,9 @@ function runTable(find) {
     roofline_share: "Of its limit",
   };
   for (const [key, title] of Object.entries(titles)) {
-    if (!benchmarks.some(({ counters }) => key in counters)) continue;
-    columns.push({
-      title,
-      kind: "number",
-      sortBy: ({ counters }) => counters[key],
-      show: ({ counters }) => formatCounter(key, counters[key]),
-    });
+    const format = formatCounter.bind(null, key);
+    if (benchmarks.some(({ counters }) => key in counters))
+      columns.push(numberColumn(title, ({ counters }) => counters[key], format));
   }
   return searchableTable(find, columns);
 }
@@ -106,9 +89,9 @@ function chartFolds({ environment, findings, benchmarks }) {
     benchmarks.filter(({ ns }) => ns !== null && ns > 0)
   );
   linkVariants(timed);
-  const sizes = groupBy(timed, ({ family }) => family);
+  const sizes = Map.groupBy(timed, ({ family }) => family);
   // A family of one has nothing to chart by itself.
-  const families = groupBy(timed, ({ family }) =>
+  const families = Map.groupBy(timed, ({ family }) =>
     sizes.get(family)?.length === 1 ? "Single benchmarks" : family,
   );
   const open = families.size <= MOST_OPEN_FAMILIES && timed.length <= MOST_CHARTED_AT_ONCE;
@@ -127,12 +110,14 @@ function chartFolds({ environment, findings, benchmarks }) {
 
 /**
  * Links that keep the search, and go when it hides their part.
- * @param {Part[]} parts
+ * @param {{title: string, fold: HTMLElement}[]} parts
  */
 function contentsOf(parts) {
-  const links = parts.map(([title, { id }]) => html("a", { href: addressOf({ at: id }) }, [title]));
+  const links = parts.map(({ title, fold }) =>
+    html("a", { href: addressOf({ at: fold.id }) }, title),
+  );
   onSearch((q) => {
-    parts.forEach(([, { id, hidden }], index) =>
+    parts.forEach(({ fold: { id, hidden } }, index) =>
       Object.assign(links[index], { hidden, href: addressOf({ q, at: id }) }),
     );
   });
@@ -173,12 +158,12 @@ export function drawRun(data) {
     key,
     formatSetting(key, text),
   ]);
-  const [findings] = section("Findings", [bullets(leading)]);
+  const findings = section("Findings", bullets(leading));
   const charts = section(
     "Charts",
     folds.map(({ fold }) => fold),
   );
-  const [table] = section("Benchmarks", [runTable(find)]);
+  const table = section("Benchmarks", runTable(find));
   const environment = folded("Environment", false, [plainTable(["Setting", "Value"], settings)]);
   environment.id = "Environment";
 
@@ -187,16 +172,15 @@ export function drawRun(data) {
     for (const { narrow } of folds) narrow(query, found);
     findings.hidden = Boolean(query);
     // The rows that were found come straight under the search.
-    if (query) table.after(...charts);
-    else table.before(...charts);
+    if (query) table.after(charts);
+    else table.before(charts);
   });
+  const charted = folds.length > MOST_LINKED_FAMILIES ? [{ title: "Charts", fold: charts }] : folds;
   const contents = contentsOf([
-    ["Findings", findings],
-    ["All benchmarks", table],
-    ["Environment", environment],
-    ...(folds.length > MOST_LINKED_FAMILIES
-      ? [/** @type {Part} */ (["Charts", charts[0]])]
-      : folds.map(({ title, fold }) => /** @type {Part} */ ([title, fold]))),
+    { title: "Findings", fold: findings },
+    { title: "All benchmarks", fold: table },
+    { title: "Environment", fold: environment },
+    ...charted,
   ]);
   return [
     runHeading(data),
@@ -204,7 +188,7 @@ export function drawRun(data) {
     html("div", { class: "toolbar" }, [searchBox("names, kernels, statuses and captions")]),
     contents,
     findings,
-    ...charts,
+    charts,
     table,
     environment,
   ];

@@ -46,7 +46,7 @@ export function chartFold(title, open, charts, findings = []) {
         !found || members.some((each) => found.has(each)) || hasWords(caption, query),
     );
     const sentences = findings.filter((text) => hasWords(text, query));
-    said.replaceChildren(...(sentences.length ? [bullets(sentences)] : []));
+    said.replaceChildren(bullets(sentences) || "");
     fold.hidden = wanted.length + sentences.length === 0;
     limit = CHARTS_AT_ONCE;
     draw();

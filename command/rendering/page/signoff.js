@@ -27,9 +27,15 @@ const LIBRARY_TITLES = {
   cufft_version: "cuFFT",
 };
 
-/** @param {Row} row */
-function stoppedRunning({ verdict, newly_skipped: skipped }) {
-  return verdict === "removed" || Boolean(skipped);
+/**
+ * As "2 rows have errors", for each kind that has any.
+ * @param {[Row[], string, string?][]} kinds each with what one does, and what several do
+ * @param {(count: number) => string} subject
+ */
+function tally(kinds, subject) {
+  return kinds.flatMap(([{ length }, one, many = one]) =>
+    length ? `${subject(length)} ${length === 1 ? one : many}` : [],
+  );
 }
 
 /**
@@ -37,24 +43,16 @@ function stoppedRunning({ verdict, newly_skipped: skipped }) {
  * @param {Row[]} rows
  */
 function reservationsOf(rows) {
-  /** @type {[(row: Row) => boolean, string, string, number][]} */
-  const kinds = [
-    [stoppedRunning, "stopped running", "stopped running", 1],
+  const { slower = [], failed = [], unsure = [] } = Object.groupBy(rows, (row) => row.verdict);
+  return tally(
     [
-      (row) => row.verdict === "slower" && !row.fails,
-      "is slower, and only warns",
-      "are slower, and only warn",
-      1,
+      [rows.filter((row) => row.verdict === "removed" || row.newly_skipped), "stopped running"],
+      [slower, "is slower, and only warns", "are slower, and only warn"],
+      [failed, "has an error", "have errors"],
+      [unsure.length >= rows.length / 2 ? unsure : [], "is undecided", "are undecided"],
     ],
-    [(row) => row.verdict === "failed" && !row.fails, "has an error", "have errors", 1],
-    [(row) => row.verdict === "unsure", "is undecided", "are undecided", rows.length / 2],
-  ];
-  return kinds.flatMap(([isOne, one, many, least]) => {
-    const { length } = rows.filter(isOne);
-    return length >= least && length > 0
-      ? [`${length} of ${counted(rows.length, "benchmark")} ${length === 1 ? one : many}`]
-      : [];
-  });
+    (count) => `${count} of ${counted(rows.length, "benchmark")}`,
+  );
 }
 
 /** @param {Comparison} data */
@@ -68,43 +66,46 @@ function conclusionInWords({ benchmarks, pass, inconclusive, metric, account }) 
   const failing = benchmarks.filter(
     ({ fails, name }) => fails && !(account && name === TRACE_TOTAL),
   );
-  /** @type {[string[], string, string][]} */
-  const kinds = [
-    [["slower"], `is ${worse}`, `are ${worse}`],
-    [["failed"], "has an error", "have errors"],
-    [["removed", "skipped"], "stopped running", "stopped running"],
-    [["added"], `is new, and ${worse} than what went`, `are new, and ${worse} than what went`],
-    [["unsure"], "is undecided, which the policy fails", "are undecided, which the policy fails"],
-  ];
-  const parts = kinds.flatMap(([verdicts, one, many]) => {
-    const { length } = failing.filter(({ verdict }) => verdicts.includes(verdict));
-    return length ? [`${counted(length, noun)} ${length === 1 ? one : many}`] : [];
-  });
+  const judged = (/** @type {string[]} */ ...verdicts) =>
+    failing.filter(({ verdict }) => verdicts.includes(verdict));
+  const parts = tally(
+    [
+      [judged("slower"), `is ${worse}`, `are ${worse}`],
+      [judged("failed"), "has an error", "have errors"],
+      [judged("removed", "skipped"), "stopped running"],
+      [
+        judged("added"),
+        `is new, and ${worse} than what went`,
+        `are new, and ${worse} than what went`,
+      ],
+      [
+        judged("unsure"),
+        "is undecided, which the policy fails",
+        "are undecided, which the policy fails",
+      ],
+    ],
+    (count) => counted(count, noun),
+  );
   return parts.length ? `${new Intl.ListFormat("en").format(parts)}.` : "";
+}
+
+/** @param {{pass: boolean, inconclusive: boolean}} verdict */
+export function bannerTone({ pass, inconclusive }) {
+  return pass ? "pass" : inconclusive ? "doubt" : "fail";
 }
 
 /** @param {Comparison} data */
 function verdictBanner(data) {
-  const { summary, pass, inconclusive, benchmarks, account = [] } = data;
+  const { summary, pass, benchmarks, account = [] } = data;
   // A trace's rows come and go with its kernels, and its total counts them all.
   const counting = benchmarks.filter(({ name }) => !account.length || name === TRACE_TOTAL);
-  const reservations = reservationsOf(counting);
   const total = account.slice(0, account.length - (data.account_entries?.length ?? 0));
   const lines = total.length ? [typeset(total.join(" "))] : [];
-  if (pass && reservations.length) {
-    const title = `PASS, but ${reservations.shift()}`;
-    const words = [
-      `${summary}.`,
-      ...reservations.map((text) => `Also, ${text}.`),
-      conclusionInWords(data),
-    ];
-    return heading(title, [words.join(" "), ...lines], "doubt");
-  }
-  return heading(
-    summary,
-    [conclusionInWords(data), ...lines],
-    pass ? "pass" : inconclusive ? "doubt" : "fail",
-  );
+  const [gravest, ...others] = pass ? reservationsOf(counting) : [];
+  const words = conclusionInWords(data);
+  if (!gravest) return heading(summary, [words, ...lines], bannerTone(data));
+  const also = others.map((text) => `Also, ${text}. `).join("");
+  return heading(`PASS, but ${gravest}`, [`${summary}. ${also}${words}`, ...lines], "doubt");
 }
 
 /** @param {Comparison} data */
@@ -180,19 +181,19 @@ function causeList({ benchmarks, account_entries: entries = [] }, scope) {
     const alone = { added: "only the new side has it", removed: "the new side lacks it" }[verdict];
     const why = [replaces || alone, cause, note].filter(Boolean).join("; ");
     const tone = fails ? "bad" : verdict === "faster" || (entry && entry.ns < 0) ? "good" : "wary";
+    const size = entry ? signedTime(entry.ns) : `${verdict} ${formatChange(ratio)}`;
+    const words = html("div", {}, breakable(typeset(why) || "the results do not say why"));
     return [
-      html("span", { class: tone }, [
-        entry ? signedTime(entry.ns) : `${verdict} ${formatChange(ratio)}`,
-      ]),
+      html("span", { class: tone }, size),
       " ",
       rowLink(scope + name, briefName(name)),
-      html("div", {}, breakable(typeset(why) || "the results do not say why")),
+      words,
     ];
   };
   const more = moved.length - MOST_CAUSES;
   return [
-    ...(moved.length ? [bullets(moved.slice(0, MOST_CAUSES).map(itemOf))] : []),
-    ...(more > 0 ? [html("p", { class: "faint" }, [`The table below has ${more} more.`])] : []),
+    bullets(moved.slice(0, MOST_CAUSES).map(itemOf)),
+    more > 0 && html("p", { class: "faint" }, `The table below has ${more} more.`),
   ];
 }
 
@@ -233,9 +234,10 @@ function waterfall({ benchmarks, account, account_entries: entries = [] }, scope
     ...steps,
     totalBar("New total", total.new_ns),
   ];
-  return [
-    barChart(`Time on the device; the bars of the totals start at ${formatTime(origin)}`, bars),
-  ];
+  return barChart(
+    `Time on the device; the bars of the totals start at ${formatTime(origin)}`,
+    bars,
+  );
 }
 
 /**
@@ -243,16 +245,15 @@ function waterfall({ benchmarks, account, account_entries: entries = [] }, scope
  * @param {string} scope what its rows' links start with
  */
 export function signOff(data, scope) {
+  const caveats = [...data.caveats, data.evidence].map((text) => breakable(typeset(text)));
   return [
     verdictBanner(data),
     settingFacts(data),
     ...warningLines(data.warnings),
     html("div", { class: "columns" }, [
-      ...section("What changed, and why", causeList(data, scope)),
-      ...section("What it could have missed", [
-        bullets([...data.caveats, data.evidence].map((text) => breakable(typeset(text)))),
-      ]),
+      section("What changed, and why", causeList(data, scope)),
+      section("What it could have missed", bullets(caveats)),
     ]),
-    ...section("From the old total to the new", waterfall(data, scope)),
+    section("From the old total to the new", waterfall(data, scope)),
   ];
 }

@@ -1,5 +1,5 @@
 import { addressOf, onNavigation, reveal } from "./address.js";
-import { breakable, html } from "./dom.js";
+import { breakable, each, html } from "./dom.js";
 import { onSearch } from "./search.js";
 
 // The whole suite fits, so the browser's own search finds any of its rows.
@@ -9,7 +9,7 @@ const ROWS_AT_ONCE = 1000;
  * @template Row
  * @typedef {object} Column
  * @property {string} title
- * @property {(row: Row) => string | (Node | string)[]} show
+ * @property {(row: Row) => import("./dom.js").Content} show
  * @property {(row: Row) => number | string | null | undefined} [sortBy]
  * @property {string} [kind] the cells' class
  */
@@ -19,19 +19,9 @@ const ROWS_AT_ONCE = 1000;
  * @param {string[][]} rows
  */
 export function plainTable(titles, rows) {
-  const head = html(
-    "tr",
-    {},
-    titles.map((title) => html("th", {}, [title])),
-  );
-  const body = rows.map((cells) =>
-    html(
-      "tr",
-      {},
-      cells.map((cell) => html("td", {}, [cell])),
-    ),
-  );
-  return html("table", { class: "plain" }, [html("thead", {}, [head]), html("tbody", {}, body)]);
+  const head = html("thead", {}, html("tr", {}, each("th", titles)));
+  const body = rows.map((cells) => html("tr", {}, each("td", cells)));
+  return rows.length > 0 && html("table", { class: "plain" }, [head, html("tbody", {}, body)]);
 }
 
 /** @param {string} name of a row */
@@ -40,27 +30,38 @@ export function rowLink(name, text = name) {
 }
 
 /**
- * A cell whose name opens to show the details.
- * @param {object} parts
- * @param {string} parts.name
- * @param {string} [parts.key] of its link, if that is not its name
- * @param {(string | false | undefined)[]} parts.notes shown under the name, open or not
- * @param {Node[]} parts.details
- * @param {boolean} [parts.printed] whether it is opened for printing
+ * The rows' names, which open to show their details.
+ * @template {{name: string, key?: string}} Row whose link has its key, or else its name
+ * @param {string} title
+ * @param {(row: Row) => (string | undefined)[]} notesOf shown under the name, open or not
+ * @param {(row: Row) => import("./dom.js").Part[]} detailsOf
+ * @param {(row: Row) => boolean} [isPrinted] whether it is opened for printing
+ * @returns {Column<Row>}
  */
-export function openingCell({ name, key = name, notes, details, printed = false }) {
-  const lines = notes.flatMap((note) =>
-    note ? [html("span", { class: "note" }, breakable(note))] : [],
-  );
-  const link = html("a", { class: "row-link", href: addressOf({ row: key }) }, [
-    "Link to this row",
-  ]);
-  return [
-    html("details", printed ? { "data-print": "" } : {}, [
-      html("summary", {}, [html("span", { class: "name" }, breakable(name)), ...lines]),
-      html("div", { class: "details" }, [...details, link]),
-    ]),
-  ];
+export function subjectColumn(title, notesOf, detailsOf, isPrinted) {
+  const show = (/** @type {Row} */ row) => {
+    const notes = notesOf(row).map(
+      (note) => note && html("span", { class: "note" }, breakable(note)),
+    );
+    const href = addressOf({ row: row.key ?? row.name });
+    const link = html("a", { class: "row-link", href }, "Link to this row");
+    return html("details", isPrinted?.(row) ? { "data-print": "" } : {}, [
+      html("summary", {}, [html("span", { class: "name" }, breakable(row.name)), notes]),
+      html("div", { class: "details" }, [detailsOf(row), link]),
+    ]);
+  };
+  return { title, kind: "subject", sortBy: (row) => row.name, show };
+}
+
+/**
+ * @template Row
+ * @param {string} title
+ * @param {(row: Row) => number | null | undefined} valueOf
+ * @param {(value: number | null | undefined, row: Row) => import("./dom.js").Content} format
+ * @returns {Column<Row>}
+ */
+export function numberColumn(title, valueOf, format) {
+  return { title, kind: "number", sortBy: valueOf, show: (row) => format(valueOf(row), row) };
 }
 
 /**
@@ -87,7 +88,7 @@ function sorted(rows, keyOf, direction) {
 function sortingHead(columns, onSort) {
   const cells = columns.map(({ title, sortBy, kind = "" }) => {
     if (!sortBy) return html("th", { class: `${kind} unsorted` }, [title]);
-    const cell = html("th", { class: kind }, [html("button", {}, [title])]);
+    const cell = html("th", { class: kind }, [html("button", {}, title)]);
     cell.addEventListener("click", () => {
       const ascending = cell.getAttribute("aria-sort") !== "ascending";
       for (const other of cells) other.removeAttribute("aria-sort");
@@ -101,16 +102,15 @@ function sortingHead(columns, onSort) {
 
 /**
  * A table that follows the page's search and its links to rows, and whose headings sort it.
- * @template {{name: string}} Row
+ * @template {{name: string, key?: string}} Row
  * @param {(query: string) => Row[]} find
  * @param {Column<Row>[]} columns
- * @param {(row: Row) => string} keyOf of its link
  */
-export function searchableTable(find, columns, keyOf = (row) => row.name) {
+export function searchableTable(find, columns) {
   const rows = find("");
   const count = html("p", { class: "faint", role: "status" });
   const body = html("tbody");
-  const more = html("button", {}, ["Show more"]);
+  const more = html("button", {}, "Show more");
   let matching = rows;
   let sort = (/** @type {Row[]} */ unsorted) => unsorted;
   let limit = ROWS_AT_ONCE;
@@ -121,7 +121,7 @@ export function searchableTable(find, columns, keyOf = (row) => row.name) {
   /** @param {Row} row */
   const lineOf = (row) => {
     const cellOf = (/** @type {Column<Row>} */ { title, show, kind = "" }) =>
-      html("td", { class: kind, "data-title": title }, [show(row)].flat().filter(Boolean));
+      html("td", { class: kind, "data-title": title }, show(row));
     const line = drawn.get(row) ?? html("tr", {}, columns.map(cellOf));
     drawn.set(row, line);
     return line;
@@ -142,7 +142,7 @@ export function searchableTable(find, columns, keyOf = (row) => row.name) {
     draw();
   });
   onNavigation((place) => {
-    const row = place.row ? rows.find((each) => keyOf(each) === place.row) : undefined;
+    const row = place.row ? rows.find(({ name, key = name }) => key === place.row) : undefined;
     if (!row) return;
     const line = lineOf(row);
     if (!line.isConnected) body.prepend(line);
