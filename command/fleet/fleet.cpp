@@ -16,8 +16,10 @@ namespace warpwatch {
 namespace {
 
 constexpr const char* kPowerLimit = "power_limit_watts";
-// A clock that is lower by less than this is no cause.
+// A smaller difference from the other cards is no cause.
 constexpr double kLowClock = 0.97;
+constexpr double kMoreThrottled = 0.25;
+constexpr int kEnoughOthers = 32;
 
 // A card while it is judged.
 struct Member : JudgedCard {
@@ -92,15 +94,26 @@ void find_upgrade(const Members& members) {
   }
 }
 
-void explain_power(Member& member, const std::string& usual_limit) {
+// The median of a few of the other cards is enough.
+double of_others(const Member& member, const Members& model, double CardRecord::* field) {
+  std::vector<double> values;
+  for (const Member* each : model | std::views::take(kEnoughOthers)) {
+    if (each != &member && std::isfinite(each->now->*field)) values.push_back(each->now->*field);
+  }
+  return median(values);
+}
+
+void explain_power(Member& member, const Members& model, const std::string& usual_limit) {
+  const CardRecord& card = *member.now;
   std::vector<std::string> signs;
-  if (const std::string limit = member.now->setting(kPowerLimit);
-      !limit.empty() && limit != usual_limit)
+  if (const std::string limit = card.setting(kPowerLimit); !limit.empty() && limit != usual_limit)
     signs.push_back(fmt::format("its limit is {} W, and that of most {} W", limit, usual_limit));
-  if (member.throttles_more) signs.emplace_back("it is throttled where the others are not");
-  if (member.clock_ratio < kLowClock)
-    signs.push_back(
-        fmt::format("its clock is {:.0f}% below the others'", 100 * (1 - member.clock_ratio)));
+  if (card.throttled_share >
+      of_others(member, model, &CardRecord::throttled_share) + kMoreThrottled)
+    signs.emplace_back("it is throttled where the others are not");
+  const double clock = card.sm_clock_mhz / of_others(member, model, &CardRecord::sm_clock_mhz);
+  if (clock < kLowClock)
+    signs.push_back(fmt::format("its clock is {:.0f}% below the others'", 100 * (1 - clock)));
   if (!signs.empty()) member.reasons.add(why::kPowerOrHeat, fmt::to_string(fmt::join(signs, ", ")));
 }
 
@@ -160,7 +173,7 @@ void judge_model(const Members& model, const Catalogue& catalogue, const JudgeOp
   for (const Member* each : model) calls.push_back(each->now->traced_calls);
   const double usual_calls = median(calls);
   for (Member* each : model) {
-    if (!each->odd.empty()) explain_power(*each, usual_limit);
+    if (!each->odd.empty()) explain_power(*each, model, usual_limit);
     check_coverage(*each, model.size() == 1, usual_calls, options.policy.limits);
   }
 }

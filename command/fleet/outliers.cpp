@@ -110,10 +110,7 @@ class Table {
       if (is_paired() && is_on_card(column.aspect) && !column.example->is_short)
         judge_group({column.name, column.aspect}, {&column}, deviations);
     }
-    for (size_t card = 0; card < peers_.size(); ++card) {
-      compare_clocks(card);
-      list_times(card);
-    }
+    for (size_t card = 0; card < peers_.size(); ++card) list_times(card);
     return std::move(standings_);
   }
 
@@ -132,7 +129,7 @@ class Table {
     for (const CardRow* row : column.now) {
       if (row == nullptr) continue;
       column.logs.push_back(std::log(value_of(row)));
-      ++votes[row->throttled && row->aspect == Aspect::kArithmetic ? Aspect::kPower : row->aspect];
+      ++votes[row->aspect];
     }
     std::ranges::sort(column.logs);
     column.aspect =
@@ -239,29 +236,6 @@ class Table {
     if (is_covered) return;
     if (oddity.is_sure) std::erase_if(odd, std::not_fn(&Oddity::is_sure));
     if (oddity.is_sure || !standings_[card].is_slow()) odd.push_back(oddity);
-  }
-
-  void compare_clocks(size_t card) {
-    Standing& standing = standings_[card];
-    if (standing.odd.empty()) return;
-    std::vector<double> ratios;
-    size_t throttled_alone = 0;
-    for (const Column& column : columns_) {
-      const CardRow* own = column.now[card];
-      if (own == nullptr || !is_on_card(column.aspect) || column.aspect == Aspect::kMemory)
-        continue;
-      // A few of the others are enough.
-      const size_t step = peers_.size() / 16 + 1;
-      std::vector<double> clocks;
-      for (size_t other = 0; other < peers_.size(); other += step) {
-        if (other != card && column.now[other] != nullptr)
-          clocks.push_back(column.now[other]->sm_clock_mhz);
-      }
-      ratios.push_back(own->sm_clock_mhz / median(sorted(clocks)));
-      if (own->throttled && column.aspect != Aspect::kPower) ++throttled_alone;
-    }
-    standing.clock_ratio = median(sorted(ratios));
-    standing.throttles_more = throttled_alone > std::max<size_t>(ratios.size() / 4, 1);
   }
 
   // Those of its odd groups come first, as any host's time can be worse by chance.

@@ -30,9 +30,6 @@ struct Standing {
   size_t compared = 0;
   size_t lacking = 0;  // Of the benchmarks in which most cards are compared.
   size_t lost = 0;     // Of those that it ran before, and another card still runs.
-  // Against the others, over the benchmarks on the device clock.
-  double clock_ratio = NAN;
-  bool throttles_more = false;
 
   [[nodiscard]] bool is_slow() const { return std::ranges::any_of(odd, &Oddity::is_sure); }
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "command/model/series.h"
-#include "command/statistics/summary.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -22,28 +21,14 @@ double bandwidth_of(const Process& process) {
   return most;
 }
 
-Aspect aspect_of(const Measurement& each, double bandwidth) {
-  if (each.timing == Timing::kUnknown || each.role == Role::kTraceTotal) return Aspect::kAnything;
-  if (each.timing == Timing::kHost) return Aspect::kHost;
-  if (each.timing == Timing::kLink && each.kernels.empty()) return Aspect::kLink;
-  return each.bytes > 0 && bytes_a_nanosecond(each) > bandwidth / 2 ? Aspect::kMemory
-                                                                    : Aspect::kArithmetic;
-}
-
-CardRow row_of(const Series& series, double bandwidth) {
-  std::vector<double> clocks;
-  size_t throttled = 0;
-  for (const Measurement* each : series.measurements) {
-    if (each->sm_clock_mhz > 0) clocks.push_back(each->sm_clock_mhz);
-    if (each->has_label(kThrottledLabel)) ++throttled;
-  }
-  return {0,
-          static_cast<float>(median(series.values())),
-          static_cast<float>(median(clocks)),
-          2 * throttled > series.measurements.size(),
-          series.representative->is_short(),
-          aspect_of(*series.representative, bandwidth),
-          series.representative->role};
+Aspect aspect_of(const Series& series, double bandwidth) {
+  const Measurement& first = *series.representative;
+  if (first.timing == Timing::kUnknown || first.role == Role::kTraceTotal) return Aspect::kAnything;
+  if (first.timing == Timing::kHost) return Aspect::kHost;
+  if (first.timing == Timing::kLink && first.kernels.empty()) return Aspect::kLink;
+  if (first.bytes > 0 && bytes_a_nanosecond(first) > bandwidth / 2) return Aspect::kMemory;
+  const Series throttled = series.where([](auto& each) { return each.has_label(kThrottledLabel); });
+  return 2 * throttled.size() > series.size() ? Aspect::kPower : Aspect::kArithmetic;
 }
 
 }  // namespace
@@ -76,11 +61,20 @@ CardRecord reduce_to_card(const std::vector<Process>& processes, Catalogue& cata
     }
   }
   const double bandwidth = bandwidth_of(processes[0]);
+  std::vector<double> clocks;
   for (const auto& [number, series] : benchmarks) {
-    card.rows.push_back(row_of(series, bandwidth));
-    card.rows.back().benchmark = number;
-    if (card.rows.back().role == Role::kTraceTotal) card.traced_calls = series.calls();
+    const Measurement& first = *series.representative;
+    const Aspect aspect = aspect_of(series, bandwidth);
+    const auto value = static_cast<float>(median(series.values()));
+    card.rows.push_back({number, value, first.is_short(), aspect, first.role});
+    if (first.role == Role::kTraceTotal) card.traced_calls = series.calls();
+    if ((aspect == Aspect::kArithmetic || aspect == Aspect::kPower) && first.sm_clock_mhz > 0)
+      clocks.push_back(first.sm_clock_mhz);
   }
+  card.sm_clock_mhz = median(clocks);
+  card.throttled_share =
+      static_cast<double>(std::ranges::count(card.rows, Aspect::kPower, &CardRow::aspect)) /
+      std::fmax(clocks.size(), 1);
   return card;
 }
 

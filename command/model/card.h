@@ -15,8 +15,6 @@ enum class Aspect { kMemory, kArithmetic, kPower, kLink, kHost, kAnything };
 struct CardRow {
   int benchmark = 0;  // In the catalogue.
   float value = NAN;  // The median of its processes; NaN if it was skipped.
-  float sm_clock_mhz = NAN;
-  bool throttled = false;
   bool is_short = false;
   Aspect aspect = Aspect::kAnything;
   Role role = Role::kBenchmark;
@@ -39,6 +37,8 @@ struct CardRecord {
   std::vector<CardRow> rows;
   std::map<std::string, std::string> failures;  // By benchmark.
   double traced_calls = 0;
+  // Over its benchmarks of arithmetic.
+  double sm_clock_mhz = NAN, throttled_share = 0;
   bool lost_records = false;
   bool is_awaited = false;  // Its recording was planned, and has not finished.
 

@@ -73,6 +73,22 @@ class FleetCommand : public CommandTest {
   std::mt19937 engine_{1};
 };
 
+TEST_F(FleetCommand, ASlowCardSaysThatItIsThrottledAndItsClockIsLow) {
+  for (const int cards : {2, 8}) {
+    for (int card = 0; card < cards; ++card) {
+      const bool is_hot = card == 1;
+      write("f", card, {{"Gemm", is_hot ? 1.25 : 1}});
+      const std::string file = fmt::format("f/node{}-gpu0.json", card);
+      Json results = Json::parse(read_text(file, SIZE_MAX));
+      for (Json& row : results["benchmarks"])
+        row.update({{"sm_clock_mhz", is_hot ? 1600 : 2000}, {"throttled_samples", is_hot ? 5 : 0}});
+      replace_file(file, results.dump());
+    }
+    EXPECT_THAT(verdicts({"f"}, 1).at("node1"),
+                HasSubstr("throttled where the others are not, its clock is 20% below"));
+  }
+}
+
 TEST_F(FleetCommand, EachOddCardIsNamedWithWhatIsOdd) {
   write_all("f", 40);
   EXPECT_TRUE(verdicts({"f"}, 0).empty());
