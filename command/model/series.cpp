@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
@@ -11,79 +10,58 @@
 namespace warpwatch {
 namespace {
 
-// A label for each process of a run.
-using Labels = std::vector<std::string>;
-using Labeller = Labels (*)(const Run&);
+// For each process of a run.
+struct Labels {
+  std::vector<std::string> coarse, fine;
+};
 
-template <class LabelOf>
-Labels label_each(const Run& run, const LabelOf& label_of) {
-  Labels labels(run.processes.size());
-  std::ranges::transform(run.processes, labels.begin(), label_of);
-  return labels;
-}
-
-Labels program_names(const Run& run) {
-  return label_each(
-      run, [](const Process& process) { return program_in(process.context).filename().string(); });
-}
-
-// Without the folder that they share, which is another on each side.
-Labels program_paths(const Run& run) {
+// Its name, and its path without the folder that they share, which is another on each side.
+Labels programs_of(const Run& run) {
+  Labels labels;
   std::optional<std::string> shared;
   for (const Process& process : run.processes) {
-    const std::string path = program_in(process.context);
+    labels.coarse.push_back(program_in(process.context).filename());
+    const std::string& path = labels.fine.emplace_back(program_in(process.context));
     if (path.empty()) continue;
     if (!shared) shared = path;
     shared->erase(std::ranges::mismatch(*shared, path).in1, shared->end());
   }
-  const size_t folder = shared.value_or("").rfind('/') + 1;
-  return label_each(run, [&](const Process& process) {
-    return program_in(process.context).string().erase(0, folder);
-  });
+  for (std::string& path : labels.fine) path.erase(0, shared.value_or("").rfind('/') + 1);
+  return labels;
 }
 
-Labels card_models(const Run& run) {
-  return label_each(run, [](const Process& process) { return process.setting(keys::kGpuName); });
+Labels cards_of(const Run& run) {
+  Labels labels;
+  for (const Process& process : run.processes) {
+    const std::string& model = labels.coarse.emplace_back(process.setting(keys::kGpuName));
+    labels.fine.push_back(model.empty() ? "" : model + " " + card_in(process.context));
+  }
+  return labels;
 }
 
-Labels cards(const Run& run) {
-  return label_each(run, [](const Process& process) {
-    const std::string model = process.setting(keys::kGpuName);
-    return model.empty() ? "" : model + " " + card_in(process.context);
-  });
-}
-
-std::set<std::string> distinct(const Labels& labels) {
+std::set<std::string> distinct(const std::vector<std::string>& labels) {
   std::set<std::string> found(labels.begin(), labels.end());
   found.erase("");
   return found;
 }
 
-// The fine labels if every run has the same ones, since otherwise nothing would match. None if they
-// tell no two processes of a run apart.
-std::vector<Labels> tell_apart(const std::vector<const Run*>& runs, Labeller fine,
-                               Labeller coarse) {
-  const auto first = distinct(fine(*runs.at(0)));
-  const bool agree =
-      first.size() > distinct(coarse(*runs[0])).size() &&
-      std::ranges::all_of(runs, [&](const Run* run) { return distinct(fine(*run)) == first; });
-  std::vector<Labels> labels(runs.size());
-  std::ranges::transform(runs, labels.begin(),
-                         [&](const Run* run) { return (agree ? fine : coarse)(*run); });
-  if (std::ranges::all_of(labels, [](const Labels& each) { return distinct(each).size() < 2; }))
-    labels.clear();
-  return labels;
-}
-
 // The programs, or the cards, that the measurements came from.
 class Sources {
  public:
-  Sources(const std::vector<const Run*>& runs, Labeller fine, Labeller coarse)
-      : labels_(tell_apart(runs, fine, coarse)) {
-    for (size_t run = 0; run < labels_.size(); ++run) {
+  Sources(const std::vector<const Run*>& runs, Labels (*labels_of)(const Run&)) {
+    const Labels first = labels_of(*runs.at(0));
+    const std::set<std::string> fine = distinct(first.fine);
+    // Unless every run has the same fine labels, nothing would match by them.
+    const bool agree = fine.size() > distinct(first.coarse).size() &&
+                       std::ranges::all_of(runs, [&](const Run* run) {
+                         return distinct(labels_of(*run).fine) == fine;
+                       });
+    for (const Run* run : runs) {
+      labels_.push_back(agree ? labels_of(*run).fine : labels_of(*run).coarse);
+      if (distinct(labels_.back()).size() < 2) continue;
       std::unordered_map<std::string_view, std::string_view> first_source;
-      for (size_t process = 0; const std::string& label : labels_[run]) {
-        for (const Measurement& each : runs[run]->processes[process++].measurements) {
+      for (size_t process = 0; const std::string& label : labels_.back()) {
+        for (const Measurement& each : run->processes[process++].measurements) {
           if (!label.empty() && first_source.try_emplace(each.name, label).first->second != label)
             ambiguous_.insert(each.name);
         }
@@ -93,20 +71,19 @@ class Sources {
 
   // Empty where the name alone is enough.
   [[nodiscard]] std::string suffix(size_t run, size_t process, const std::string& name) const {
-    return ambiguous_.contains(name) && !labels_[run][process].empty()
-               ? fmt::format(" [{}]", labels_[run][process])
-               : "";
+    const std::string& label = labels_[run][process];
+    return ambiguous_.contains(name) && !label.empty() ? " [" + label + "]" : "";
   }
 
  private:
-  std::vector<Labels> labels_;
+  std::vector<std::vector<std::string>> labels_;
   std::unordered_set<std::string_view> ambiguous_;
 };
 
 bool is_absent(const Series& series) { return series.measurements.empty(); }
 
 // Only where no run has two of them, which would then be meant as different benchmarks.
-void join_other_spellings(std::deque<Aligned>& aligned) {
+void join_other_spellings(std::vector<Aligned>& aligned) {
   std::unordered_map<std::string, std::vector<Aligned*>> alike;
   for (Aligned& each : aligned) {
     if (std::ranges::none_of(each.runs, is_absent)) continue;
@@ -154,33 +131,24 @@ std::vector<double> Series::values(double Measurement::* field) const {
 }
 
 std::vector<Aligned> align(const std::vector<const Run*>& runs) {
-  const Sources programs(runs, program_paths, program_names);
-  const Sources by_card(runs, cards, card_models);
-  std::deque<Aligned> aligned;  // A deque, because the index points into it.
-  std::unordered_map<std::string_view, Aligned*> index;
+  const Sources programs(runs, programs_of);
+  const Sources by_card(runs, cards_of);
+  std::vector<Aligned> aligned;
+  std::unordered_map<std::string, size_t> places;
   for (size_t run = 0; run < runs.size(); ++run) {
     for (size_t process = 0; process < runs[run]->processes.size(); ++process) {
       for (const Measurement& each : runs[run]->processes[process].measurements) {
         std::string name = each.name + programs.suffix(run, process, each.name) +
                            by_card.suffix(run, process, each.name);
-        auto place = index.find(name);
-        if (place == index.end()) {
-          Aligned& added =
-              aligned.emplace_back(Aligned{std::move(name), std::vector<Series>(runs.size())});
-          place = index.emplace(added.name, &added).first;
-        }
-        place->second->runs[run].add(each);
+        const auto [place, is_new] = places.try_emplace(name, aligned.size());
+        if (is_new) aligned.push_back({std::move(name), std::vector<Series>(runs.size())});
+        aligned[place->second].runs[run].add(each);
       }
     }
   }
-  index.clear();
   join_other_spellings(aligned);
-  std::vector<Aligned> result;
-  result.reserve(aligned.size());
-  for (Aligned& each : aligned) {
-    if (!each.runs.empty()) result.push_back(std::move(each));
-  }
-  return result;
+  std::erase_if(aligned, [](const Aligned& each) { return each.runs.empty(); });
+  return aligned;
 }
 
 }  // namespace warpwatch
