@@ -20,7 +20,7 @@ add_library(warpwatch_command_parts OBJECT formats/benchmark_json.cpp ${parts}
             ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
 warpwatch_target(warpwatch_command_parts)
 warpwatch_unity(warpwatch_command_parts page_template)
-target_include_directories(warpwatch_command_parts SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+target_include_directories(warpwatch_command_parts SYSTEM PUBLIC ${BOOST_MATH_INCLUDE_DIR})
 target_link_libraries(warpwatch_command_parts PUBLIC warpwatch_schema warpwatch_pattern
                       PRIVATE simdjson::simdjson tomlplusplus::tomlplusplus)
 

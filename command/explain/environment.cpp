@@ -5,7 +5,8 @@
 
 #include <algorithm>
 #include <set>
-#include <sstream>
+
+#include "support/pattern.h"
 
 namespace warpwatch {
 namespace {
@@ -40,20 +41,12 @@ std::map<std::string, std::set<std::string>> values_by_key(const Run& run) {
 // Up to 1.8, real time was divided by the number of threads. Older contexts name no version.
 bool divides_time_by_threads(const Run& run) {
   const auto versions = run.settings(keys::kLibraryVersion);
-  if (versions.empty()) return true;
-  int major = 0;
-  int minor = 0;
-  char dot = 0;
-  std::istringstream(versions.begin()->substr(versions.begin()->starts_with('v') ? 1 : 0)) >>
-      major >> dot >> minor;
-  return std::pair(major, minor) < std::pair(1, 9);
+  return versions.empty() || !Pattern(R"(^v?(1\.(9|[1-9][0-9])|[2-9]))").matches(*versions.begin());
 }
 
 bool is_threaded(const Judged& judged) {
-  if (!judged.has_both_sides()) return false;
-  return std::ranges::any_of(parse_name(judged.name).axes, [](const auto& axis) {
-    return axis.first == keys::kThreads && axis.second != "1";
-  });
+  static const Pattern several("/threads:([2-9]|[1-9][0-9])");
+  return judged.has_both_sides() && several.matches(judged.name);
 }
 
 Context headlines_of(const Run& run) {
@@ -135,11 +128,9 @@ void explain_environment(const Run& base, const Run& changed, Comparison& compar
         "Google Benchmark 1.9.0 changed what the time of a threaded benchmark means, and only one "
         "side is from before it; build both with one version");
   }
-  for (const Process& process : base.processes) {
-    if (process.crash() == nullptr) continue;
-    comparison.warnings.push_back(fmt::format("in {}, {}", base.label, process.crash()->message));
-    break;
-  }
+  const auto crashed = std::ranges::find_if(base.processes, &Process::crash);
+  if (crashed != base.processes.end())
+    comparison.warnings.push_back(fmt::format("in {}, {}", base.label, crashed->crash()->message));
   for (const Run* run : {&base, &changed})
     std::ranges::move(warnings_of(*run), std::back_inserter(comparison.warnings));
 }

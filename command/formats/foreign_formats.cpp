@@ -1,7 +1,5 @@
 #include "command/formats/foreign_formats.h"
 
-#include <fmt/format.h>
-
 #include <array>
 
 namespace warpwatch {
@@ -13,7 +11,12 @@ struct Foreign {
   const char* description;
 };
 
-constexpr std::array<Foreign, 21> kForeign{{
+constexpr std::array<Foreign, 25> kForeign{{
+    // Archives, as they read once bad bytes are replaced.
+    {"\x1f\uFFFD\x08", "", "compressed with gzip; unpack it first"},
+    {"\uFFFD7zXZ", "", "compressed with xz; unpack it first"},
+    {"(\uFFFD/\uFFFD", "", "compressed with zstd; unpack it first"},
+    {"PK\x03\x04", "", "compressed with zip; unpack it first"},
     {"\"machine_info\"", "\"python_", "pytest-benchmark's JSON"},
     {"\"jmhVersion\"", "", "JMH's JSON"},
     {"\"HostEnvironmentInfo\"", "", "BenchmarkDotNet's JSON"},
@@ -42,21 +45,9 @@ constexpr std::array<Foreign, 21> kForeign{{
     {"algbw", "busbw", "the output of nccl-tests; use warpwatch trace on the program"},
 }};
 
-// As they read once bad bytes are replaced.
-constexpr std::array<std::pair<std::string_view, const char*>, 4> kArchives{
-    {{"\x1f\uFFFD", "gzip"},
-     {"\uFFFD"
-      "7zXZ",
-      "xz"},
-     {"(\uFFFD/\uFFFD", "zstd"},
-     {"PK\x03\x04", "zip"}}};
-
 }  // namespace
 
 std::optional<std::string> foreign_format(std::string_view text) {
-  for (const auto& [start, name] : kArchives) {
-    if (text.starts_with(start)) return fmt::format("compressed with {}; unpack it first", name);
-  }
   const std::string_view start = text.substr(0, size_t{64} << 10);
   for (const auto& [mark, other_mark, description] : kForeign) {
     if (start.find(mark) != std::string_view::npos &&

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
 #include <utility>
 
@@ -13,11 +14,8 @@ namespace {
 
 constexpr std::string_view kBlank = " \t\r\n";
 
-bool is_non_finite(std::string word) {
-  for (char& letter : word)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  if (word.starts_with('-') || word.starts_with('+')) word.erase(0, 1);
-  return word.starts_with("nan") || word == "inf" || word == "infinity";
+bool is_punctuation(char character) {
+  return std::ranges::count(std::string_view(",\"{}[]"), character) > 0;
 }
 
 // An object starts a document if it starts a line, or if its first key is one of the two that
@@ -103,19 +101,15 @@ class Scanner {
 
   void scan_word() {
     const size_t start = at_;
-    bool has_n = false;  // Both NaN and Infinity have one, and no number does.
-    for (; at_ < text_.size(); ++at_) {
-      const char character = text_[at_];
-      if (character <= ' ' || character == ',' || character == '"' || character == '}' ||
-          character == ']' || character == '{' || character == '[') {
-        break;
-      }
-      has_n |= character == 'n' || character == 'N';
-    }
-    if (has_n && is_non_finite(std::string(text_.substr(start, at_ - start))))
+    while (at_ < text_.size() && text_[at_] > ' ' && !is_punctuation(text_[at_])) ++at_;
+    std::string_view word = text_.substr(start, at_ - start);
+    if (word.starts_with('-') || word.starts_with('+')) word.remove_prefix(1);
+    // Digits sort before letters, so the slow comparisons are rare.
+    if (word >= "A" && (boost::istarts_with(word, "nan") || boost::iequals(word, "inf") ||
+                        boost::iequals(word, "infinity")))
       replace(start, "null");
     // simdjson refuses a whole number beyond 64 bits, unless it has a fraction.
-    if (at_ - start > 18 && text_.find_first_not_of("-0123456789", start) == at_)
+    if (word.size() > 18 && word.find_first_not_of("0123456789") == std::string_view::npos)
       replace(at_, ".0");
   }
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "command/explain/environment.h"
 #include "command/findings/run_summary.h"
@@ -21,41 +22,27 @@ const char* status_name(Status status) {
 }
 
 Json describe(const Measurement& result) {
-  Json row{{"name", result.name},
-           {"family", result.parts.family},
-           {"variant", result.parts.variant},
-           {"status", status_name(result.status)},
-           {"message", result.status == Status::kMeasured
-                           ? fmt::to_string(fmt::join(result.labels, ", "))
-                           : result.message},
-           {"ns", result.value},
-           {"noise", result.noise},
-           {"launches", nlohmann::json(result.launches())}};
-  row["axes"] = Json::array();
-  for (const auto& [axis, value] : result.parts.axes)
-    row["axes"].push_back(Json::array({axis, value}));
-  row["counters"] = Json::object();
-  for (const auto& [key, value] : result.counters) row["counters"][key] = value;
-  return row;
+  const std::string labels = fmt::to_string(fmt::join(result.labels, ", "));
+  return {{"name", result.name},
+          {"family", result.parts.family},
+          {"variant", result.parts.variant},
+          {"status", status_name(result.status)},
+          {"message", result.status == Status::kMeasured ? labels : result.message},
+          {"ns", result.value},
+          {"noise", result.noise},
+          {"launches", nlohmann::json(result.launches())},
+          {"axes", result.parts.axes},
+          {"counters", Json::object_t(result.counters.begin(), result.counters.end())}};
 }
 
 }  // namespace
 
 // The page's script draws everything from `data`, as text and never as markup.
 std::string page(std::string_view kind, const std::string& data) {
-  constexpr std::string_view kMarker = "@DATA@";
-  const std::string_view frame = page_template();
-  const size_t marker = frame.find(kMarker);
-  std::string html = fmt::format(R"({}{{"kind":"{}","data":)", frame.substr(0, marker), kind);
-  for (const char character : data) {
-    // Without '<', no name can end the script element.
-    if (character == '<') {
-      html += "\\u003c";
-    } else {
-      html += character;
-    }
-  }
-  return html.append("}").append(frame.substr(marker + kMarker.size()));
+  // Without '<', no name can end the script element.
+  const std::string safe = boost::replace_all_copy(data, "<", "\\u003c");
+  return boost::replace_first_copy(std::string(page_template()), "@DATA@",
+                                   fmt::format(R"({{"kind":"{}","data":{}}})", kind, safe));
 }
 
 Report report_run(const Run& run) {

@@ -22,14 +22,22 @@ int bytes_of(const std::vector<std::string>& operation) {
   return width == operation.end() ? 4 : widths.at(*width);
 }
 
-class Function {
- public:
+int commonest_width(const std::map<int, int>& bytes_by_width) {
+  const auto most =
+      std::ranges::max_element(bytes_by_width, {}, [](auto& each) { return each.second; });
+  return most == bytes_by_width.end() ? 0 : most->first;
+}
+
+struct Function {
+  std::vector<uint64_t> words;
+  std::map<int, int> loads, stores;
+
   // As in:  /*0040*/ @P0 STG.E desc[UR4][R2.64], R5 ;  /* 0x0000000502007986 */
   // The second half of the encoding has a line of its own.
   void add(std::string_view line) {
     const size_t encoding = line.rfind("/* 0x");
     if (encoding == std::string_view::npos) return;
-    std::from_chars(line.data() + encoding + 5, line.data() + line.size(), words_.emplace_back(),
+    std::from_chars(line.data() + encoding + 5, line.data() + line.size(), words.emplace_back(),
                     16);
     const size_t address_end = line.find("*/");
     if (address_end > encoding) return;
@@ -37,24 +45,10 @@ class Function {
     if (text.starts_with('@')) text = trim(text.substr(std::min(text.find(' '), text.size())));
     const auto operation = split(text.substr(0, text.find(' ')), '.');
     const std::string& kind = operation.at(0);
-    if (kind == "LDG" || kind == "LD" || kind == "LDGSTS")
-      loads_[bytes_of(operation)] += bytes_of(operation);
-    if (kind == "STG" || kind == "ST") stores_[bytes_of(operation)] += bytes_of(operation);
+    const int bytes = bytes_of(operation);
+    if (kind == "LDG" || kind == "LD" || kind == "LDGSTS") loads[bytes] += bytes;
+    if (kind == "STG" || kind == "ST") stores[bytes] += bytes;
   }
-
-  void add_to(std::map<std::string, AccessWidths>& widths) const {
-    if (!words_.empty()) widths[hash_of_code(words_)] = {commonest(loads_), commonest(stores_)};
-  }
-
- private:
-  static int commonest(const std::map<int, int>& bytes_by_width) {
-    const auto most =
-        std::ranges::max_element(bytes_by_width, {}, [](auto& each) { return each.second; });
-    return most == bytes_by_width.end() ? 0 : most->first;
-  }
-
-  std::vector<uint64_t> words_;
-  std::map<int, int> loads_, stores_;
 };
 
 // Empty if it cannot be had.
@@ -76,14 +70,15 @@ std::string listing_of(const std::filesystem::path& program) {
 }  // namespace
 
 std::map<std::string, AccessWidths> widths_in_listing(std::string_view listing) {
-  std::map<std::string, AccessWidths> widths;
-  Function function;
+  std::vector<Function> functions;
   for (const auto range : std::views::split(listing, '\n')) {
     const std::string_view line(range.begin(), range.end());
-    if (trim(line).starts_with("Function :")) std::exchange(function, {}).add_to(widths);
-    function.add(line);
+    if (trim(line).starts_with("Function :")) functions.emplace_back();
+    if (!functions.empty()) functions.back().add(line);
   }
-  function.add_to(widths);
+  std::map<std::string, AccessWidths> widths;
+  for (const auto& [words, loads, stores] : functions)
+    widths[hash_of_code(words)] = {commonest_width(loads), commonest_width(stores)};
   return widths;
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <csignal>
 #include <set>
 
@@ -54,13 +55,7 @@ bool explains_exit_status(const Measurement& each) { return each.status >= Statu
 
 // Where a name had a byte that is not UTF-8, any one will do.
 std::string pattern_for(const std::string& name) {
-  constexpr std::string_view kBadByte = "\uFFFD";
-  std::string pattern = escape_pattern(name);
-  for (size_t at = pattern.find(kBadByte); at != std::string::npos;
-       at = pattern.find(kBadByte, at)) {
-    pattern.replace(at, kBadByte.size(), ".{1,3}");
-  }
-  return pattern;
+  return boost::replace_all_copy(escape_pattern(name), "\uFFFD", ".{1,3}");
 }
 
 class ProgramLauncher final : public Launcher {

@@ -54,7 +54,7 @@ struct CompareFlags {
           "compare needs BASE and NEW, or one run with --base-variant and --new-variant");
     if (std::ranges::count(sides, "-") > 1) throw InputError("only one side can be standard input");
     const JudgeOptions options = judge_options(judging);
-    check_outputs(judging, {sides.front(), sides.back(), judging.policy});
+    check_outputs(judging.outs, {sides.front(), sides.back(), judging.policy});
     return deliver(compare_sides(options), judging);
   }
 };

@@ -54,20 +54,18 @@ class Draw {
 struct DrawFlags {
   std::vector<std::string> families{"Sgemm", "Dgemm", "Conv"};
   int count = 100;
-  uint32_t given_seed = 0;
-  const CLI::Option* seed_option = nullptr;
+  uint32_t seed = std::random_device()();
 
   void add_to(CLI::App& command) {
     command.add_option("family", families, "Which to draw (default all three)")
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->take_all()
         ->check(CLI::IsMember(families));
     command.add_option("--count", count, "Shapes of each family (default 100)")
         ->check(CLI::Range(1, 10'000));
-    seed_option = command.add_option("--seed", given_seed, "Repeats a draw (default a fresh one)");
+    command.add_option("--seed", seed, "Repeats a draw (default a fresh one)");
   }
 
   [[nodiscard]] int run(const std::vector<std::string>& /*rest*/) const {
-    const uint32_t seed = seed_option->empty() ? std::random_device()() : given_seed;
     fmt::print("# warpwatch draw --seed={} --count={}\n", seed, count);
     for (const std::string& family : families) {
       Draw draw(seed);

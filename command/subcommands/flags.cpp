@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include "command/formats/reader.h"
 #include "command/rendering/render.h"
 #include "command/rendering/report.h"
@@ -22,9 +24,7 @@ Metric metric_from(const JudgingFlags& flags) {
   if (!flags.better.empty()) return {flags.metric, flags.better == "higher"};
   if (Metric{flags.metric}.is_time()) return {flags.metric};
   // The JSON does not mark rates, so their names have to.
-  std::string name = flags.metric;
-  for (char& letter : name)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string name = boost::to_lower_copy(flags.metric);
   const auto has = [&](const char* expression) { return Pattern(expression).matches(name); };
   const bool speed =
       has("per.?sec|/s(ec)?$|flop/"
@@ -95,7 +95,7 @@ void add_judging_flags(CLI::App& command, JudgingFlags& flags) {
       ->check(CLI::IsMember({"table", "markdown", "json", "csv", "html"}));
   command.add_option("--out", flags.outs, "Write to this file; repeatable")
       ->allow_extra_args(false)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+      ->take_all();
   command.add_flag("--all", flags.all, "Show unchanged benchmarks too");
 }
 
@@ -148,21 +148,18 @@ JudgeOptions judge_options(const JudgingFlags& flags) {
   return options;
 }
 
-void check_output(const std::string& out, const std::vector<std::string>& inputs) {
-  if (out.empty()) return;
-  require_writable(out);
-  for (const std::string& input : inputs) {
-    std::error_code missing;
-    for (const fs::path& file :
-         fs::is_directory(input, missing) ? result_files(input) : std::vector<fs::path>{input}) {
-      if (fs::equivalent(file, out, missing))
+void check_outputs(const std::vector<std::string>& outs, const std::vector<std::string>& inputs) {
+  for (const std::string& out : outs) {
+    if (out.empty()) continue;
+    require_writable(out);
+    for (const std::string& input : inputs) {
+      std::error_code missing;
+      const auto is_out = [&](const fs::path& file) { return fs::equivalent(file, out, missing); };
+      if (fs::is_directory(input, missing) ? std::ranges::any_of(result_files(input), is_out)
+                                           : is_out(input))
         throw InputError(fmt::format("--out={} would write over an input", out));
     }
   }
-}
-
-void check_outputs(const JudgingFlags& flags, const std::vector<std::string>& inputs) {
-  for (const std::string& out : flags.outs) check_output(out, inputs);
 }
 
 int deliver(const Comparison& comparison, const JudgingFlags& flags) {

@@ -33,9 +33,8 @@ void add_timeout(CLI::App& command, Child::Seconds& patience);
 
 // All throw InputError.
 JudgeOptions judge_options(const JudgingFlags& flags);
-// That --out can be written, and is none of the inputs.
-void check_output(const std::string& out, const std::vector<std::string>& inputs);
-void check_outputs(const JudgingFlags& flags, const std::vector<std::string>& inputs);
+// That each --out can be written, and is none of the inputs.
+void check_outputs(const std::vector<std::string>& outs, const std::vector<std::string>& inputs);
 // Writes the verdict where and how the flags say, and returns the exit status.
 int deliver(const Comparison& comparison, const JudgingFlags& flags);
 int deliver(const Fleet& fleet, const JudgingFlags& flags);

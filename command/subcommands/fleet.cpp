@@ -30,7 +30,7 @@ struct FleetFlags {
     for (const FleetRecords* side : {&before, &after}) {
       for (const CardRecord& card : side->cards) inputs.push_back(card.file);
     }
-    check_outputs(judging, inputs);
+    check_outputs(judging.outs, inputs);
     const auto read_card = [&](const CardRecord& card) { return read_again(card, options.metric); };
     const Fleet fleet = judge_fleet(before, after, catalogue, options, read_card);
     if (fleet.compares_any() || fleet.conclusion() != Conclusion::kPass)

@@ -65,7 +65,7 @@ struct GateFlags {
           ->check(CLI::ExistingDirectory);
       command.add_option(flag + "-env", "NAME=VALUE for that side; repeatable")
           ->each(std::bind_front(set_variable, std::ref(*side)))
-          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+          ->take_all();
     }
     command
         .add_option("--rounds", options.schedule.most_rounds,
@@ -88,7 +88,7 @@ struct GateFlags {
     }
     options.flags = rest;
     options.judging = judge_options(judging);
-    check_outputs(judging, {options.base.program, options.head.program, judging.policy});
+    check_outputs(judging.outs, {options.base.program, options.head.program, judging.policy});
     if (options.tracing.on) options.typed.emplace_back("--trace");
     for (const std::string flag :
          {"--range", "--base", "--head", "--base-dir", "--head-dir", "--base-env", "--head-env",

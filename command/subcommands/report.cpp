@@ -72,14 +72,14 @@ struct ReportFlags {
   void add_to(CLI::App& command) {
     command.add_option("FILES", files, "One run; two to compare; more, or a folder, for a history")
         ->required()
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+        ->take_all();
     command.add_option("--out", out, "The HTML file; without it, only the findings print");
     add_policy_flags(command, judging);
   }
 
   [[nodiscard]] int run(const std::vector<std::string>& /*rest*/) const {
     const JudgeOptions options = judge_options(judging);
-    check_output(out, files);
+    check_outputs({out}, files);
     Report report;
     if (files.size() == 2) {
       const Comparison comparison = compare(read_run(files[0]), read_run(files[1]), options);

@@ -45,7 +45,7 @@ struct TraceFlags {
   [[nodiscard]] int run(const std::vector<std::string>& rest) const {
     if (rest.empty())
       throw InputError("trace needs a program: warpwatch trace --out=FILE -- COMMAND");
-    check_output(out, rest);
+    check_outputs({out}, rest);
     const TracedRun traced({rest}, tracing.range);
     const Exit exit = run_attached(traced.command());
     try {
