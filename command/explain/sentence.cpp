@@ -29,10 +29,9 @@ std::string quote(const std::string& text) { return kQuote + printable(text) + k
 
 std::vector<std::string> parts_of(const std::string& sentence) { return split(sentence, kQuote); }
 
-std::string without_quotes(const std::string& sentence) {
-  std::string text = sentence;
-  std::erase(text, kQuote);
-  return text;
+std::string without_quotes(std::string sentence) {
+  std::erase(sentence, kQuote);
+  return sentence;
 }
 
 std::vector<std::string> split_at_differences(const std::string& name, const std::string& other) {

@@ -10,7 +10,7 @@ namespace warpwatch {
 std::string quote(const std::string& text);
 // Our words and the quoted ones in turn, starting with ours.
 std::vector<std::string> parts_of(const std::string& sentence);
-std::string without_quotes(const std::string& sentence);
+std::string without_quotes(std::string sentence);
 
 // `name` in pieces that are like `other` and unlike it in turn, starting with one that is like it.
 std::vector<std::string> split_at_differences(const std::string& name, const std::string& other);

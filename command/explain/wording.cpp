@@ -99,14 +99,12 @@ std::vector<std::string> sentences_of(const Reasons& reasons) {
 
 std::string range_of_counts(const std::vector<Judged>& benchmarks,
                             std::vector<double> Change::* side) {
-  size_t least = SIZE_MAX;
-  size_t most = 0;
+  std::set<size_t> counts;
   for (const Judged& each : benchmarks) {
-    if (!each.has_both_sides()) continue;
-    least = std::min(least, (each.*side).size());
-    most = std::max(most, (each.*side).size());
+    if (each.has_both_sides()) counts.insert((each.*side).size());
   }
-  return least >= most ? fmt::to_string(most) : fmt::format("{} to {}", least, most);
+  if (counts.size() < 2) return fmt::to_string(counts.empty() ? 0 : *counts.begin());
+  return fmt::format("{} to {}", *counts.begin(), *counts.rbegin());
 }
 
 }  // namespace

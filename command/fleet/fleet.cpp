@@ -140,8 +140,8 @@ void check_coverage(Member& member, bool is_alone, double usual_calls, const Lim
 }
 
 // A card that has an earlier recording is set against itself, and any other against the rest.
-void judge_model(const Members& model, const Catalogue& catalogue, const JudgeOptions& options,
-                 const ReadCard& read_card, size_t fleet_size, Fleet& fleet) {
+void judge_model(const Members& model, const JudgeOptions& options, const ReadCard& read_card,
+                 size_t fleet_size, Fleet& fleet) {
   std::vector<Peer> now;
   std::vector<Peer> earlier;
   std::vector<Peer> pairs;
@@ -151,14 +151,13 @@ void judge_model(const Members& model, const Catalogue& catalogue, const JudgeOp
     earlier.push_back({each->before});
     pairs.push_back({each->now, each->before, each->upgraded != false});
   }
-  const auto among_others = find_outliers(now, catalogue, options, fleet_size);
+  const auto among_others = find_outliers(now, options, fleet_size);
   // Only to say whether a card that is behind the others was so before.
   if (std::ranges::none_of(among_others, &Standing::is_slow)) earlier.clear();
-  const auto were = find_outliers(earlier, catalogue, options, fleet_size);
-  auto changes = find_outliers(pairs, catalogue, options, fleet_size);
+  const auto were = find_outliers(earlier, options, fleet_size);
+  auto changes = find_outliers(pairs, options, fleet_size);
   if (auto common = common_change(pairs, changes, options, read_card)) {
-    if (common->comparison.fails())
-      changes = find_outliers(pairs, catalogue, options, fleet_size, true);
+    if (common->comparison.fails()) changes = find_outliers(pairs, options, fleet_size, true);
     fleet.changes.push_back(std::move(*common));
   }
   for (size_t i = 0, pair = 0; i < model.size(); ++i) {
@@ -242,7 +241,7 @@ std::string Fleet::summary() const {
                      regressed ? "; and a regression that the cards share" : "");
 }
 
-Fleet judge_fleet(const FleetRecords& before, const FleetRecords& after, const Catalogue& catalogue,
+Fleet judge_fleet(const FleetRecords& before, const FleetRecords& after,
                   const JudgeOptions& options, const ReadCard& read_card) {
   require_same_load({&before, &after});
   Fleet fleet{after.label, before.label, options.metric};
@@ -267,7 +266,7 @@ Fleet judge_fleet(const FleetRecords& before, const FleetRecords& after, const C
         .reasons.add(why::kMissing, "it is only in " + before.label);
   find_upgrade(sound);
   for (const auto& [name, model] : models)
-    judge_model(model, catalogue, options, read_card, cards.size(), fleet);
+    judge_model(model, options, read_card, cards.size(), fleet);
   for (Member& each : members) decide_on(each, options);
   std::ranges::move(members, std::back_inserter(fleet.cards));
   std::ranges::stable_sort(fleet.cards, {}, [](const JudgedCard& card) {

@@ -52,7 +52,7 @@ using ReadCard = std::function<Run(const CardRecord&)>;
 
 // Each card against the others of its model; or, if there are cards `before`, against itself.
 // Throws InputError if the loads differ.
-Fleet judge_fleet(const FleetRecords& before, const FleetRecords& after, const Catalogue& catalogue,
+Fleet judge_fleet(const FleetRecords& before, const FleetRecords& after,
                   const JudgeOptions& options, const ReadCard& read_card = {});
 
 }  // namespace warpwatch

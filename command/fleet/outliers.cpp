@@ -1,6 +1,7 @@
 #include "command/fleet/outliers.h"
 
 #include <ranges>
+#include <unordered_map>
 
 #include "command/statistics/t_test.h"
 
@@ -69,34 +70,33 @@ struct Column {
 
 class Table {
  public:
-  Table(const std::vector<Peer>& peers, const Catalogue& catalogue, const JudgeOptions& options,
-        bool excuse_shared)
+  Table(const std::vector<Peer>& peers, const JudgeOptions& options, bool excuse_shared)
       : peers_(peers),
         metric_(options.metric),
         excuse_shared_(excuse_shared),
         standings_(peers.size()) {
-    columns_.resize(catalogue.names().size());
+    std::unordered_map<const std::string*, Column> by_name;
     for (size_t card = 0; card < peers.size(); ++card) {
       for (const auto& [record, side] :
            {std::pair{peers[card].now, &Column::now}, {peers[card].before, &Column::before}}) {
         if (record == nullptr) continue;
         for (const CardRow& row : record->rows) {
-          Column& column = columns_[row.benchmark];
+          Column& column = by_name[row.name];
           (column.*side).resize(peers.size());
           if (row.value > 0) (column.*side)[card] = &row;
           if (row.value > 0 && side == &Column::now) column.example = &row;
         }
       }
     }
-    for (size_t i = 0; i < columns_.size(); ++i) columns_[i].name = catalogue.names()[i];
-    std::erase_if(columns_, [&](const Column& each) {
-      return each.example == nullptr || !options.filter.matches(each.name) ||
-             options.policy.limits_for(each.name).warn_only;
-    });
+    for (auto& [name, column] : by_name) {
+      column.name = *name;
+      if (column.example != nullptr && options.filter.matches(*name) &&
+          !options.policy.limits_for(*name).warn_only)
+        columns_.push_back(std::move(column));
+    }
     const auto role = [](const Column& each) { return each.example->role; };
     if (std::ranges::count(columns_, Role::kTraceTotal, role) > 0)
       std::erase_if(columns_, [&](const Column& each) { return role(each) == Role::kTracePart; });
-    // The numbers depend on which file was read first.
     std::ranges::sort(columns_, {}, &Column::name);
     for (Column& column : columns_) fill(column, options.policy.limits_for(column.name));
   }
@@ -263,11 +263,10 @@ class Table {
 
 }  // namespace
 
-std::vector<Standing> find_outliers(const std::vector<Peer>& peers, const Catalogue& catalogue,
-                                    const JudgeOptions& options, size_t fleet_size,
-                                    bool excuse_shared) {
+std::vector<Standing> find_outliers(const std::vector<Peer>& peers, const JudgeOptions& options,
+                                    size_t fleet_size, bool excuse_shared) {
   if (peers.empty()) return {};
-  return Table(peers, catalogue, options, excuse_shared).judge(fleet_size);
+  return Table(peers, options, excuse_shared).judge(fleet_size);
 }
 
 }  // namespace warpwatch

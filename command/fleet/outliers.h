@@ -42,8 +42,7 @@ struct Peer {
 
 // In the order of `peers`. `fleet_size` cards share the chance of a false alarm. With
 // `excuse_shared`, an upgraded card is blamed only for what goes beyond the best of them.
-std::vector<Standing> find_outliers(const std::vector<Peer>& peers, const Catalogue& catalogue,
-                                    const JudgeOptions& options, size_t fleet_size,
-                                    bool excuse_shared = false);
+std::vector<Standing> find_outliers(const std::vector<Peer>& peers, const JudgeOptions& options,
+                                    size_t fleet_size, bool excuse_shared = false);
 
 }  // namespace warpwatch

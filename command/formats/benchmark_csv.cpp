@@ -1,8 +1,8 @@
 // Google Benchmark's CSV, as it and bench write it or as a spreadsheet saves it again.
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 #include <cstring>
 
@@ -40,24 +40,25 @@ Cells take_record(std::string_view& text, char separator) {
   return quoted ? Cells() : cells;
 }
 
-bool is_word(const std::string& cell, const char* word) {
-  return strcasecmp(cell.c_str(), word) == 0;
+// Google Benchmark's own columns in any case; a counter's name stays as it is.
+Cells as_header(Cells cells) {
+  for (const char* key : {keys::kName, keys::kIterations, keys::kRealTime, keys::kCpuTime,
+                          keys::kTimeUnit, keys::kErrorOccurred, keys::kErrorMessage})
+    std::ranges::replace_if(cells, [&](auto& cell) { return boost::iequals(cell, key); }, key);
+  return cells;
 }
 
 // The separator, if the text starts with a header: a spreadsheet may have saved another than the
 // comma.
 std::optional<char> separator_of_header(std::string_view text) {
-  const std::string line(
-      text.substr(0, text.substr(0, kMostHeaderBytes).find('\n')).substr(0, kMostHeaderBytes));
+  const std::string line(text.substr(0, std::min(text.find('\n'), kMostHeaderBytes)));
   if (strcasestr(line.c_str(), keys::kRealTime) == nullptr) return std::nullopt;
   for (const char separator : {',', ';', '\t'}) {
     std::string_view rest = line;
-    const Cells cells = take_record(rest, separator);
-    const auto has = [&](const char* key) {
-      return std::ranges::any_of(cells,
-                                 [&](const std::string& cell) { return is_word(cell, key); });
-    };
-    if (has(keys::kName) && has(keys::kRealTime)) return separator;
+    const Cells cells = as_header(take_record(rest, separator));
+    if (std::ranges::count(cells, keys::kName) > 0 &&
+        std::ranges::count(cells, keys::kRealTime) > 0)
+      return separator;
   }
   return std::nullopt;
 }
@@ -67,16 +68,6 @@ std::string_view from_header(std::string_view text) {
   while (!text.empty() && !separator_of_header(text))
     text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
   return text;
-}
-
-// Google Benchmark's own columns in any case; a counter's name stays as it is.
-Cells as_header(Cells cells) {
-  for (const char* key : {keys::kName, keys::kIterations, keys::kRealTime, keys::kCpuTime,
-                          keys::kTimeUnit, keys::kErrorOccurred, keys::kErrorMessage}) {
-    std::ranges::replace_if(
-        cells, [&](const std::string& cell) { return is_word(cell, key); }, key);
-  }
-  return cells;
 }
 
 // NaN and infinity too. Where the comma does not separate cells, it may be the decimal point.
@@ -111,7 +102,8 @@ Json row_of(const Cells& header, const Cells& cells, char separator, const Metri
                                             "between cells, and no grouping of digits"
                                           : "is not a number"));
     } else if (!number) {
-      row.emplace(key, is_word(cell, "true") && !is_text_field(key) ? Json(true) : Json(cell));
+      row.emplace(key,
+                  boost::iequals(cell, "true") && !is_text_field(key) ? Json(true) : Json(cell));
     }
   }
   // Google Benchmark writes a skip as a message without an error.

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
-#include <mutex>
 #include <thread>
 
 #include "command/formats/reader.h"
@@ -27,14 +26,11 @@ void name_after(const fs::path& file, CardRecord& card) {
   card.context.try_emplace(keys::kHostName, stem.substr(0, mark));
 }
 
-FleetRecords read_file(const fs::path& file, const Metric& metric, Catalogue& catalogue,
-                       std::mutex& of_catalogue) {
+FleetRecords read_file(const fs::path& file, const Metric& metric) {
   FleetRecords read;
   try {
-    const auto cards = split_by_card(read_run(file, {metric}).processes);
-    const std::scoped_lock lock(of_catalogue);
-    for (const auto& [identity, processes] : cards)
-      read.cards.push_back(reduce_to_card(processes, catalogue));
+    for (const auto& [identity, processes] : split_by_card(read_run(file, {metric}).processes))
+      read.cards.push_back(reduce_to_card(processes));
   } catch (const InputError& error) {
     if (typeid(error) == typeid(NotResults))
       return {.warnings = {fmt::format("left out {}", error.what())}};
@@ -44,14 +40,11 @@ FleetRecords read_file(const fs::path& file, const Metric& metric, Catalogue& ca
   return read;
 }
 
-void read_files(const std::vector<fs::path>& files, const Metric& metric, Catalogue& catalogue,
-                FleetRecords& fleet) {
+void read_files(const std::vector<fs::path>& files, const Metric& metric, FleetRecords& fleet) {
   std::vector<FleetRecords> read(files.size());
-  std::mutex of_catalogue;
   std::atomic<size_t> next = 0;
   const auto read_some = [&] {
-    for (size_t i = next++; i < files.size(); i = next++)
-      read[i] = read_file(files[i], metric, catalogue, of_catalogue);
+    for (size_t i = next++; i < files.size(); i = next++) read[i] = read_file(files[i], metric);
   };
   std::vector<std::future<void>> readers(
       std::clamp(std::thread::hardware_concurrency(), 1U, kMostReaders));
@@ -65,7 +58,7 @@ void read_files(const std::vector<fs::path>& files, const Metric& metric, Catalo
 
 }  // namespace
 
-FleetRecords read_fleet(const fs::path& folder, const Metric& metric, Catalogue& catalogue) {
+FleetRecords read_fleet(const fs::path& folder, const Metric& metric) {
   std::error_code ignored;
   if (!fs::is_directory(folder, ignored))
     throw InputError(folder.string() + ": not a folder; give one with a recording of each card");
@@ -76,7 +69,7 @@ FleetRecords read_fleet(const fs::path& folder, const Metric& metric, Catalogue&
     if (file.extension() == kPendingExtension) awaited.insert(file.replace_extension(".json"));
   }
   FleetRecords fleet{folder};
-  if (has_json || awaited.empty()) read_files(result_files(folder), metric, catalogue, fleet);
+  if (has_json || awaited.empty()) read_files(result_files(folder), metric, fleet);
   for (CardRecord& card : fleet.cards) card.is_awaited = awaited.erase(card.file) > 0;
   for (const fs::path& file : awaited)
     name_after(file, fleet.cards.emplace_back(CardRecord{.is_awaited = true}));

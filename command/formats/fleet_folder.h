@@ -18,8 +18,7 @@ struct FleetRecords {
 };
 
 // A file that cannot be read is a card that failed. Throws InputError if there are no cards.
-FleetRecords read_fleet(const std::filesystem::path& folder, const Metric& metric,
-                        Catalogue& catalogue);
+FleetRecords read_fleet(const std::filesystem::path& folder, const Metric& metric);
 
 // All that its file has of the card.
 Run read_again(const CardRecord& card, const Metric& metric);

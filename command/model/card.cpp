@@ -1,6 +1,7 @@
 #include "command/model/card.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "command/model/series.h"
 #include "support/text.h"
@@ -31,13 +32,14 @@ Aspect aspect_of(const Series& series, double bandwidth) {
   return 2 * throttled.size() > series.size() ? Aspect::kPower : Aspect::kArithmetic;
 }
 
-}  // namespace
-
-int Catalogue::number_of(const std::string& name) {
-  const auto [place, is_new] = numbers_.try_emplace(name, names_.size());
-  if (is_new) names_.push_back(name);
-  return place->second;
+const std::string* interned(const std::string& name) {
+  static std::mutex mutex;
+  static std::set<std::string> names;
+  const std::scoped_lock lock(mutex);
+  return &*names.insert(name).first;
 }
+
+}  // namespace
 
 std::map<std::string, std::vector<Process>> split_by_card(std::vector<Process> processes) {
   std::map<std::string, std::vector<Process>> cards;
@@ -49,24 +51,24 @@ std::map<std::string, std::vector<Process>> split_by_card(std::vector<Process> p
   return cards;
 }
 
-CardRecord reduce_to_card(const std::vector<Process>& processes, Catalogue& catalogue) {
+CardRecord reduce_to_card(const std::vector<Process>& processes) {
   CardRecord card{.context = processes.at(0).context};
-  std::map<int, Series> benchmarks;
+  std::map<std::string_view, Series> benchmarks;
   for (const Process& process : processes) {
     if (!process.finished) card.failures.emplace(kWholeProgram, "its run was cut short");
     card.lost_records |= process.lost_records;
     for (const Measurement& each : process.measurements) {
       if (each.status >= Status::kNoGpu) card.failures.emplace(each.name, each.message);
-      benchmarks[catalogue.number_of(each.name)].add(each);
+      benchmarks[each.name].add(each);
     }
   }
   const double bandwidth = bandwidth_of(processes[0]);
   std::vector<double> clocks;
-  for (const auto& [number, series] : benchmarks) {
+  for (const auto& [name, series] : benchmarks) {
     const Measurement& first = *series.representative;
     const Aspect aspect = aspect_of(series, bandwidth);
     const auto value = static_cast<float>(median(series.values()));
-    card.rows.push_back({number, value, first.is_short(), aspect, first.role});
+    card.rows.push_back({interned(first.name), value, first.is_short(), aspect, first.role});
     if (first.role == Role::kTraceTotal) card.traced_calls = series.calls();
     if ((aspect == Aspect::kArithmetic || aspect == Aspect::kPower) && first.sm_clock_mhz > 0)
       clocks.push_back(first.sm_clock_mhz);

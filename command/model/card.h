@@ -13,22 +13,11 @@ namespace warpwatch {
 enum class Aspect { kMemory, kArithmetic, kPower, kLink, kHost, kAnything };
 
 struct CardRow {
-  int benchmark = 0;  // In the catalogue.
-  float value = NAN;  // The median of its processes; NaN if it was skipped.
+  const std::string* name = nullptr;  // Interned: all cards point to one string.
+  float value = NAN;                  // The median of its processes; NaN if it was skipped.
   bool is_short = false;
   Aspect aspect = Aspect::kAnything;
   Role role = Role::kBenchmark;
-};
-
-// The benchmarks of a fleet, by number.
-class Catalogue {
- public:
-  int number_of(const std::string& name);
-  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-
- private:
-  std::map<std::string, int> numbers_;
-  std::vector<std::string> names_;
 };
 
 struct CardRecord {
@@ -50,6 +39,6 @@ struct CardRecord {
 // By card_in(). A process that names no card goes with one that does.
 std::map<std::string, std::vector<Process>> split_by_card(std::vector<Process> processes);
 
-CardRecord reduce_to_card(const std::vector<Process>& processes, Catalogue& catalogue);
+CardRecord reduce_to_card(const std::vector<Process>& processes);
 
 }  // namespace warpwatch

@@ -9,7 +9,6 @@
 #include "command/explain/environment.h"
 #include "command/findings/run_summary.h"
 #include "command/rendering/page_template.h"
-#include "command/rendering/render.h"
 #include "support/input_error.h"
 #include "support/json.h"
 
@@ -67,11 +66,5 @@ Report report_run(const Run& run) {
   report.html = page("run", with_rows(head, "benchmarks", rows));
   return report;
 }
-
-std::string render_html(const Comparison& comparison) {
-  return page("comparison", render_json(comparison));
-}
-
-std::string render_html(const Fleet& fleet) { return page("fleet", render_json(fleet)); }
 
 }  // namespace warpwatch

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "command/fleet/fleet.h"
+#include "command/compare/judge.h"
 #include "command/history/tracks.h"
 
 namespace warpwatch {
@@ -19,8 +19,5 @@ Report report_run(const Run& run);
 Report report_history(const Tracks& tracks, size_t files, const JudgeOptions& options);
 // The page whose script draws `data`, which is JSON.
 std::string page(std::string_view kind, const std::string& data);
-
-std::string render_html(const Comparison& comparison);
-std::string render_html(const Fleet& fleet);
 
 }  // namespace warpwatch

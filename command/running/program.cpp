@@ -16,8 +16,8 @@ constexpr const char* kObeyTheFilter =
 
 }  // namespace
 
-Program::Program(std::string label, std::unique_ptr<Launcher> launcher, Tolerance tolerates)
-    : launcher_(std::move(launcher)), tolerates_(std::move(tolerates)) {
+Program::Program(std::string label, std::unique_ptr<Launcher> launcher, Policy policy)
+    : launcher_(std::move(launcher)), policy_(std::move(policy)) {
   recording_.run.label = std::move(label);
 }
 
@@ -119,7 +119,7 @@ void Program::account_for_passed_over() {
 bool Program::recover(Attempt failed) {
   if (failed.trouble.empty()) return true;
   Names& rest = failed.not_reached;
-  const bool tolerated = !rest.empty() && tolerates_ && tolerates_(rest.front());
+  const bool tolerated = !rest.empty() && policy_.limits_for(rest.front()).warn_only;
   if (!failed.began || (!rest.empty() && !tolerated && counted_recoveries_ >= kMostRecoveries)) {
     if (!failed.began) add_failures({kWholeProgram}, failed.trouble);
     // Those that have a result from another round are accounted for by it.

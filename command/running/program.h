@@ -1,12 +1,11 @@
 #pragma once
 
-#include <functional>
-#include <map>
 #include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "command/compare/policy.h"
 #include "command/formats/recording.h"
 #include "command/running/launcher.h"
 
@@ -16,15 +15,13 @@ namespace warpwatch {
 // benchmarks that caused them.
 class Program {
  public:
-  // Whether a benchmark may crash without using up the attempts to go on after one.
-  using Tolerance = std::function<bool(const std::string& name)>;
-
   struct Round {
     Names names;      // Empty for all.
     Context context;  // For each process that does not say these itself.
   };
 
-  Program(std::string label, std::unique_ptr<Launcher> launcher, Tolerance tolerates = {});
+  // A benchmark that only warns may crash without using up the attempts to go on after one.
+  Program(std::string label, std::unique_ptr<Launcher> launcher, Policy policy = {});
 
   [[nodiscard]] const Launcher& launcher() const { return *launcher_; }
   [[nodiscard]] const Recording& recording() const { return recording_; }
@@ -55,7 +52,7 @@ class Program {
   void add_failures(const Names& names, const std::string& message);
 
   std::unique_ptr<Launcher> launcher_;
-  Tolerance tolerates_;
+  Policy policy_;
   Recording recording_;
   std::set<std::string> reported_, blamed_, left_out_, passed_over_;
   Context round_context_;

@@ -205,11 +205,8 @@ class Rounds {
 
 Side::Side(const std::string& label, std::unique_ptr<Launcher> launcher,
            const JudgeOptions& judging, std::filesystem::path file)
-    : file_(std::move(file)) {
-  program_ = std::make_unique<Program>(label, std::move(launcher),
-                                       [policy = judging.policy](const std::string& name) {
-                                         return policy.limits_for(name).warn_only;
-                                       });
+    : program_(std::make_unique<Program>(label, std::move(launcher), judging.policy)),
+      file_(std::move(file)) {
   std::ranges::copy_if(
       program_->launcher().listed, std::back_inserter(selected_),
       [&](const std::string& name) { return !can_select() || judging.filter.matches(name); });

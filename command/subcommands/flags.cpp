@@ -53,7 +53,8 @@ std::string render(const Result& result, const JudgingFlags& flags, const std::s
   if (format == "markdown") return render_markdown(result, {.all = flags.all});
   if (format == "json") return render_json(result);
   if (format == "csv") return render_csv(result);
-  if (format == "html") return render_html(result);
+  if (format == "html")
+    return page(std::is_same_v<Result, Fleet> ? "fleet" : "comparison", render_json(result));
   return render_table(result, {out.empty() && terminal_has_colour(), flags.all});
 }
 
@@ -113,22 +114,18 @@ void add_seconds(CLI::App& command, const std::string& name, Child::Seconds& val
       ->type_name("SECONDS");
 }
 
-void add_range(CLI::App& command, Tracing& tracing) {
-  command.add_option("--range", tracing.range,
-                     "Trace only while the NVTX range of this name is open");
+CLI::Option* add_range(CLI::App& command, Tracing& tracing) {
+  return command.add_option("--range", tracing.range,
+                            "Trace only while the NVTX range of this name is open");
 }
 
-void add_tracing(CLI::App& command, Tracing& tracing) {
-  auto* flag = command.add_flag("--trace", tracing.on, "Trace any CUDA program's work on the card");
-  add_range(command, tracing);
-  command.get_option("--range")->needs(flag);
-}
-
-void add_timeout(CLI::App& command, Child::Seconds& patience) {
+void add_run_flags(CLI::App& command, Child::Seconds& patience, Tracing& tracing) {
   add_seconds(command, "--timeout", patience, "Seconds without a result that count as a hang");
   command.get_option("--timeout")->check([](const std::string& text) {
     return parse_number(text) == 0.0 ? "must be above 0" : "";
   });
+  auto* flag = command.add_flag("--trace", tracing.on, "Trace any CUDA program's work on the card");
+  add_range(command, tracing)->needs(flag);
 }
 
 JudgeOptions judge_options(const JudgingFlags& flags) {

@@ -26,10 +26,9 @@ void add_policy_flags(CLI::App& command, JudgingFlags& flags);
 void add_judging_flags(CLI::App& command, JudgingFlags& flags);
 void add_seconds(CLI::App& command, const std::string& name, Child::Seconds& value,
                  const std::string& description);
-void add_range(CLI::App& command, Tracing& tracing);
-// --trace, and --range with it.
-void add_tracing(CLI::App& command, Tracing& tracing);
-void add_timeout(CLI::App& command, Child::Seconds& patience);
+CLI::Option* add_range(CLI::App& command, Tracing& tracing);
+// --timeout, --trace and --range.
+void add_run_flags(CLI::App& command, Child::Seconds& patience, Tracing& tracing);
 
 // All throw InputError.
 JudgeOptions judge_options(const JudgingFlags& flags);

@@ -75,8 +75,7 @@ struct GateFlags {
                 "Seconds for rerunning the undecided");
     command.add_option("--results", options.results,
                        "Folder for the raw results (default: a new one in warpwatch-results)");
-    add_timeout(command, options.patience);
-    add_tracing(command, options.tracing);
+    add_run_flags(command, options.patience, options.tracing);
     add_judging_flags(command, judging);
   }
 

@@ -14,8 +14,7 @@ struct RecordFlags {
     command.add_option("--rounds", options.rounds, "How many processes (default 5)")
         ->check(CLI::Range(1, 100'000));
     command.add_flag("--each-gpu", each_gpu, "Record every card in turn; --out is then a folder");
-    add_timeout(command, options.patience);
-    add_tracing(command, options.tracing);
+    add_run_flags(command, options.patience, options.tracing);
   }
 
   int run(const std::vector<std::string>& rest) {

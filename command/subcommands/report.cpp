@@ -4,9 +4,9 @@
 #include <ranges>
 
 #include "command/explain/explain.h"
-#include "command/explain/wording.h"
 #include "command/formats/reader.h"
 #include "command/history/tracks.h"
+#include "command/rendering/render.h"
 #include "command/rendering/report.h"
 #include "command/subcommands/flags.h"
 #include "support/files.h"
@@ -49,16 +49,14 @@ Report report_runs(std::vector<Run> runs, const std::vector<std::string>& paths,
 
 // A fleet is known by its cards alone, so that it never has to be in memory whole.
 Report report_folder(const std::string& folder, const JudgeOptions& options) {
-  Catalogue catalogue;
-  const FleetRecords records = read_fleet(folder, options.metric, catalogue);
+  const FleetRecords records = read_fleet(folder, options.metric);
   std::set<std::string> uuids;
   for (const CardRecord& card : records.cards) uuids.insert(card.setting(keys::kGpuUuid));
   uuids.erase("");
-  const Fleet fleet = 2 * uuids.size() > records.cards.size()
-                          ? judge_fleet({}, records, catalogue, options)
-                          : Fleet();
+  const Fleet fleet =
+      2 * uuids.size() > records.cards.size() ? judge_fleet({}, records, options) : Fleet();
   if (!fleet.compares_any()) return report_runs(read_folder(folder), {folder}, options);
-  return {render_html(fleet),
+  return {page("fleet", render_json(fleet)),
           {fmt::format("The machines differ, so these {} are a fleet, and no history.",
                        counted(uuids.size(), "card")),
            fleet.summary()}};
@@ -83,7 +81,8 @@ struct ReportFlags {
     Report report;
     if (files.size() == 2) {
       const Comparison comparison = compare(read_run(files[0]), read_run(files[1]), options);
-      report = {render_html(comparison), {comparison.summary(), evidence_of(comparison)}};
+      report = {page("comparison", render_json(comparison)),
+                {comparison.summary(), evidence_of(comparison)}};
       std::ranges::move(caveats_of(comparison), std::back_inserter(report.findings));
     } else if (files.size() == 1 && fs::is_directory(files[0])) {
       report = report_folder(files[0], options);

@@ -175,11 +175,10 @@ TEST_F(Properties, MoreSlowCardsNeverMakeAFleetsResultBetter) {
   for (int trial = 0; trial < trials(6); ++trial) {
     const size_t size = 2 + engine_() % 7;
     const double factor = factor_between(1.15, 3);
-    Catalogue catalogue;
     std::map<std::string, Process> files;
     const auto record = [&](size_t card, const std::string& file) {
       files[file].context[keys::kGpuUuid] = fmt::to_string(card);
-      CardRecord made = reduce_to_card({files[file]}, catalogue);
+      CardRecord made = reduce_to_card({files[file]});
       made.file = file;
       return made;
     };
@@ -195,8 +194,7 @@ TEST_F(Properties, MoreSlowCardsNeverMakeAFleetsResultBetter) {
       const std::string file = sides[1].cards[card].file;
       for (Measurement& each : files[file].measurements) slow_down(each, factor);
       sides[1].cards[card] = record(card, file);
-      EXPECT_EQ(judge_fleet(sides[0], sides[1], catalogue, {}, read_card).conclusion(),
-                Conclusion::kFail)
+      EXPECT_EQ(judge_fleet(sides[0], sides[1], {}, read_card).conclusion(), Conclusion::kFail)
           << card + 1 << " of " << size << " cards at " << factor;
     }
   }

@@ -40,7 +40,7 @@ class Cards {
   }
 
   [[nodiscard]] Fleet judged(bool paired) const {
-    return judge_fleet(paired ? sides_[0] : FleetRecords(), sides_[1], catalogue(), {},
+    return judge_fleet(paired ? sides_[0] : FleetRecords(), sides_[1], {},
                        [&](const CardRecord& card) { return read(card); });
   }
 
@@ -51,18 +51,13 @@ class Cards {
     double factor = 1;
   };
 
-  static Catalogue& catalogue() {
-    static Catalogue all;
-    return all;
-  }
-
   static const std::vector<std::vector<CardRecord>>& reduced() {
     static const auto machines = [] {
       std::vector<std::vector<CardRecord>> made;
       for (const warpwatch::Run& recording : recordings()) {
         made.emplace_back();
         for (const Process& process : recording.processes)
-          made.back().push_back(reduce_to_card({process}, catalogue()));
+          made.back().push_back(reduce_to_card({process}));
       }
       return made;
     }();
@@ -73,8 +68,7 @@ class Cards {
     const auto& [machine, from, factor] = sources_[std::stoul(card.file)];
     const std::vector<Process>& processes = recordings()[machine].processes;
     std::map<std::string, size_t> by_name;
-    for (size_t row = 0; row < card.rows.size(); ++row)
-      by_name[catalogue().names()[card.rows[row].benchmark]] = from[row];
+    for (size_t row = 0; row < card.rows.size(); ++row) by_name[*card.rows[row].name] = from[row];
     Process made = processes[from[0]];
     for (size_t row = 0; Measurement & each : made.measurements) {
       each = processes[by_name.at(each.name)].measurements.at(row++);
