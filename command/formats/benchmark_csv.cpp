@@ -112,8 +112,8 @@ Json row_of(const Cells& header, const Cells& cells, char separator, const Metri
   return row;
 }
 
-bool is_csv(std::string_view text) {
-  std::string start(text.substr(0, size_t{1} << 20));
+bool is_csv(const std::string& text) {
+  std::string start = text.substr(0, size_t{1} << 20);
   std::ranges::replace(start, '\r', '\n');
   return !from_header(start).empty();
 }

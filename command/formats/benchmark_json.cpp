@@ -14,7 +14,7 @@
 namespace warpwatch {
 namespace {
 
-bool recognises(std::string_view text) {
+bool recognises(const std::string& text) {
   // Other tools have a list of "benchmarks" too.
   return has_key(text, keys::kRealTime) ||
          ((has_key(text, keys::kContext) || has_key(text, keys::kRows)) &&

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "command/model/results.h"
@@ -18,7 +17,7 @@ struct ReadOptions {
 struct InputFormat {
   const char* title;
   const char* extension;  // Of the files that are read from a folder.
-  bool (*recognises)(std::string_view text);
+  bool (*recognises)(const std::string& text);
   // Throws InputError, naming `source`, the place and the cause.
   std::vector<Process> (*parse)(std::string text, const std::string& source,
                                 const ReadOptions& options);

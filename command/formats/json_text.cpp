@@ -5,104 +5,71 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
-#include <utility>
 
 #include "support/input_error.h"
+#include "support/pattern.h"
 
 namespace warpwatch {
 namespace {
-
-constexpr std::string_view kBlank = " \t\r\n";
-
-bool is_punctuation(char character) {
-  return std::ranges::count(std::string_view(",\"{}[]"), character) > 0;
-}
 
 // An object starts a document if it starts a line, or if its first key is one of the two that
 // Google Benchmark writes. Other braces belong to the log.
 bool starts_document(std::string_view text, size_t brace) {
   const std::string_view rest =
-      text.substr(std::min(text.find_first_not_of(kBlank, brace + 1), text.size()));
+      text.substr(std::min(text.find_first_not_of(" \t\r\n", brace + 1), text.size()));
   if (rest.starts_with("\"context\"") || rest.starts_with("\"benchmarks\"")) return true;
   return (brace == 0 || text[brace - 1] == '\n') && (rest.empty() || rest.starts_with('"'));
 }
 
-class Scanner {
- public:
-  Scanner(std::string_view text, const std::string& source) : text_(text), source_(source) {}
+// Of what follows a backslash.
+bool is_escape(std::string_view rest) {
+  if (!rest.starts_with('u')) return rest.substr(0, 1).find_first_of(R"("\/bfnrt)") == 0;
+  return std::ranges::all_of(rest.substr(1, 4),
+                             [](unsigned char digit) { return std::isxdigit(digit) != 0; });
+}
 
-  std::vector<JsonDocument> scan() {
-    std::vector<JsonDocument> documents;
-    while ((at_ = text_.find('{', at_)) != std::string_view::npos) {
-      if (starts_document(text_, at_)) {
-        documents.push_back(scan_document());
-      } else {
-        ++at_;
-      }
-    }
-    return documents;
-  }
+// The parentheses are those of "-nan(ind)".
+bool is_of_word(unsigned char each) {
+  return std::isalnum(each) != 0 || each == '-' || each == '+' || each == '.' || each == '(' ||
+         each == ')';
+}
 
- private:
-  JsonDocument scan_document() {
-    JsonDocument document{.first_line = line()};
-    copied_ = at_;
-    int depth = 0;
-    size_t last_row_end = 0;
-    while (at_ < text_.size()) {
-      const char character = text_[at_];
-      if (character == '"') {
-        scan_string();
-      } else if (character == '{' || character == '[') {
-        ++at_;
-        if (++depth > kMostNesting) {
-          throw InputError(fmt::format("{}:{}: nested deeper than the limit of {} levels", source_,
-                                       line(), kMostNesting));
-        }
-      } else if (character == '}' || character == ']') {
-        ++at_;
-        if (--depth == 0) break;
-        if (depth == 2 && character == '}') last_row_end = mended_.size() + at_ - copied_;
-      } else if (character <= ' ' || character == ',' || character == ':') {
-        ++at_;
-      } else {
-        scan_word();
-      }
-    }
-    replace(at_, "");
-    document.text = std::exchange(mended_, {});
-    document.truncated = depth != 0;
-    if (document.truncated) {
-      document.text.resize(last_row_end);
-      if (last_row_end != 0) document.text += "]}";
-    }
-    return document;
+// Copies the document that starts its text, and mends it on the way.
+struct Scanner {
+  std::string_view text;
+  std::string mended;
+  size_t at = 0;
+  size_t copied = 0;
+  size_t last_row_end = 0;  // In `mended`.
+  int depth = 0;
+
+  // Until the document or the text ends, or the nesting is too deep.
+  void scan() {
+    do {
+      const char character = text[at++];
+      if (character == '{' || character == '[') ++depth;
+      if (character == '}' || character == ']') --depth;
+      if (character == '}' && depth == 2) last_row_end = mended.size() + at - copied;
+      if (character == '"') scan_string();
+      if (is_of_word(character)) scan_word(at - 1);
+    } while (at < text.size() && depth > 0 && depth <= kMostNesting);
+    replace(at, "");
   }
 
   void scan_string() {
-    for (++at_; at_ < text_.size() && text_[at_] != '"' && text_[at_] != '\n';) {
-      const bool backslash = text_[at_++] == '\\';
-      if (!backslash || at_ == text_.size()) continue;
-      if (is_escape()) {
-        ++at_;
-      } else {
-        replace(at_, "\\");
-      }
+    while (at < text.size()) {
+      const char character = text[at++];
+      if (character == '"' || character == '\n') return;
+      if (character == '\\' && is_escape(text.substr(at)))
+        ++at;
+      else if (character == '\\')
+        replace(at, "\\");
     }
-    at_ = std::min(at_ + 1, text_.size());
   }
 
-  [[nodiscard]] bool is_escape() const {
-    if (text_[at_] != 'u')
-      return std::string_view(R"("\/bfnrt)").find(text_[at_]) != std::string_view::npos;
-    return std::ranges::all_of(text_.substr(at_ + 1, 4),
-                               [](unsigned char digit) { return std::isxdigit(digit) != 0; });
-  }
-
-  void scan_word() {
-    const size_t start = at_;
-    while (at_ < text_.size() && text_[at_] > ' ' && !is_punctuation(text_[at_])) ++at_;
-    std::string_view word = text_.substr(start, at_ - start);
+  void scan_word(size_t start) {
+    while (at < text.size() && is_of_word(text[at])) ++at;
+    std::string_view word = text.substr(start, at - start);
     if (word.starts_with('-') || word.starts_with('+')) word.remove_prefix(1);
     // Digits sort before letters, so the slow comparisons are rare.
     if (word >= "A" && (boost::istarts_with(word, "nan") || boost::iequals(word, "inf") ||
@@ -110,45 +77,41 @@ class Scanner {
       replace(start, "null");
     // simdjson refuses a whole number beyond 64 bits, unless it has a fraction.
     if (word.size() > 18 && word.find_first_not_of("0123456789") == std::string_view::npos)
-      replace(at_, ".0");
+      replace(at, ".0");
   }
 
   // Puts `replacement` in place of the text from `start` to the current position.
   void replace(size_t start, std::string_view replacement) {
-    mended_.append(text_.substr(copied_, start - copied_)).append(replacement);
-    copied_ = at_;
+    mended.append(text.substr(copied, start - copied)).append(replacement);
+    copied = at;
   }
-
-  size_t line() {
-    line_ += std::ranges::count(text_.substr(counted_, at_ - counted_), '\n');
-    counted_ = at_;
-    return line_;
-  }
-
-  std::string_view text_;
-  const std::string& source_;
-  std::string mended_;
-  size_t at_ = 0;
-  size_t copied_ = 0;
-  size_t counted_ = 0;
-  size_t line_ = 1;
 };
 
 }  // namespace
 
-bool has_key(std::string_view text, const char* key) {
-  const std::string quoted = fmt::format("\"{}\"", key);
-  for (size_t at = text.find(quoted); at != std::string_view::npos;
-       at = text.find(quoted, at + 1)) {
-    if (const size_t next = text.find_first_not_of(kBlank, at + quoted.size());
-        next != std::string_view::npos && text[next] == ':')
-      return true;
-  }
-  return false;
+bool has_key(const std::string& text, const char* key) {
+  return Pattern(fmt::format(R"("{}"\s*:)", key)).matches(text);
 }
 
 std::vector<JsonDocument> find_json_documents(std::string_view text, const std::string& source) {
-  return Scanner(text, source).scan();
+  std::vector<JsonDocument> documents;
+  size_t line = 1;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\n') ++line;
+    if (text[at] != '{' || !starts_document(text, at)) continue;
+    Scanner scanner{text.substr(at)};
+    scanner.scan();
+    documents.push_back({std::move(scanner.mended), line, scanner.depth != 0});
+    line += std::ranges::count(text.substr(at, scanner.at), '\n');
+    at += scanner.at - 1;
+    if (scanner.depth > kMostNesting)
+      throw InputError(fmt::format("{}:{}: nested deeper than the limit of {} levels", source, line,
+                                   kMostNesting));
+    if (scanner.depth != 0)
+      documents.back().text.replace(scanner.last_row_end, std::string::npos,
+                                    scanner.last_row_end == 0 ? "" : "]}");
+  }
+  return documents;
 }
 
 }  // namespace warpwatch

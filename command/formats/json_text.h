@@ -17,7 +17,7 @@ struct JsonDocument {
 };
 
 // Anywhere in the text, at any depth.
-bool has_key(std::string_view text, const char* key);
+bool has_key(const std::string& text, const char* key);
 
 // Finds the result objects among log lines, and mends what Google Benchmark writes but JSON
 // forbids: NaN and Infinity become null, and the backslashes of old Windows paths are escaped.

@@ -147,8 +147,8 @@ NvbenchResults convert(const Json& file, bool names_devices) {
   return results;
 }
 
-bool is_nvbench(std::string_view text) {
-  const std::string_view start = text.substr(0, size_t{1} << 20);
+bool is_nvbench(const std::string& text) {
+  const std::string start = text.substr(0, size_t{1} << 20);
   return has_key(start, "meta") && has_key(start, "nvbench") && !has_key(start, keys::kRealTime);
 }
 

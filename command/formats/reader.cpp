@@ -28,12 +28,6 @@ bool has_extension(const fs::path& file, const char* extension) {
   return strcasecmp(file.extension().c_str(), extension) == 0;
 }
 
-void append_processes(const fs::path& file, const ReadOptions& options, Run& run) {
-  std::ranges::move(parse_results(read_text(file, kMostFileBytes),
-                                  file == "-" ? run.label : file.string(), options),
-                    std::back_inserter(run.processes));
-}
-
 }  // namespace
 
 std::vector<Process> parse_results(std::string text, const std::string& source,
@@ -83,14 +77,14 @@ std::vector<fs::path> result_files(const fs::path& folder) {
 Run read_run(const fs::path& path, const ReadOptions& options) {
   std::error_code ignored;
   Run run{.label = path == "-" ? "standard input" : path.string()};
-  if (!fs::is_directory(path, ignored)) {
-    append_processes(path, options, run);
-    return run;
-  }
-  for (const fs::path& file : result_files(path)) {
+  const bool is_folder = fs::is_directory(path, ignored);
+  for (const fs::path& file : is_folder ? result_files(path) : std::vector{path}) {
     try {
-      append_processes(file, options, run);
+      const std::string source = is_folder ? file.string() : run.label;
+      std::ranges::move(parse_results(read_text(file, kMostFileBytes), source, options),
+                        std::back_inserter(run.processes));
     } catch (const NotResults& reason) {
+      if (!is_folder) throw;
       run.warnings.push_back(fmt::format("left out {}", reason.what()));
       if (dynamic_cast<const Unreadable*>(&reason) != nullptr) run.damaged.push_back(file);
     }
