@@ -93,6 +93,11 @@ function spaced(ticks, at, gap) {
   });
 }
 
+/** @param {Point} point */
+function noiseRange({ y, noise }) {
+  return [y * (1 + noise), y / (1 + noise)];
+}
+
 /**
  * Log against log, with a bar for each point's noise.
  * @param {string} caption
@@ -103,19 +108,10 @@ export function logChart(caption, lines, { x, y, scatter = false, guides = [] })
   const { width, height, left, right, top, bottom } = CHART;
   const points = lines.flatMap((line) => line.points);
   const corners = guides.flatMap(({ from, to }) => [from, to]);
-  const across = logScale(
-    [...points.map((point) => point.x), ...corners.map(([at]) => at)],
-    left,
-    width - right,
-  );
-  const up = logScale(
-    [
-      ...points.flatMap((point) => [point.y * (1 + point.noise), point.y / (1 + point.noise)]),
-      ...corners.map(([, at]) => at),
-    ],
-    height - bottom,
-    top,
-  );
+  const xs = [...points.map((point) => point.x), ...corners.map(([at]) => at)];
+  const ys = [...points.flatMap(noiseRange), ...corners.map(([, at]) => at)];
+  const across = logScale(xs, left, width - right);
+  const up = logScale(ys, height - bottom, top);
   const plot = svg("svg", {
     viewBox: `0 0 ${width} ${height}`,
     role: "img",
@@ -146,7 +142,7 @@ export function logChart(caption, lines, { x, y, scatter = false, guides = [] })
       plot.append(svg("polyline", { points: path, fill: "none", stroke, "stroke-width": 1.5 }));
     for (const point of own) {
       const [cx, cy] = [across.at(point.x), up.at(point.y)];
-      const bar = `M${cx} ${up.at(point.y * (1 + point.noise))}V${up.at(point.y / (1 + point.noise))}`;
+      const bar = `M${cx} ${noiseRange(point).map(up.at).join("V")}`;
       if (point.limit)
         plot.append(
           svg("path", { class: "stem", d: `M${cx} ${cy}V${up.at(point.limit)}`, stroke }),

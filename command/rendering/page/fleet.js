@@ -5,11 +5,12 @@ import { bullets, folded, heading, html, section, warningLines } from "./dom.js"
 import { formatChange, formatMetric, formatTime, typeset } from "./format.js";
 import { rowFinder, searchBox } from "./search.js";
 import { bannerTone } from "./signoff.js";
-import { plainTable, rowLink, searchableTable, subjectColumn } from "./table.js";
+import { COLLATOR, plainTable, rowLink, searchableTable, subjectColumn } from "./table.js";
 
 /**
  * @typedef {{name: string, value: number, before: number | null, others: number | null}} CardTime
- * @typedef {{host: string, gpu_uuid: string, gpu_name: string, file: string, verdict: string, fails: boolean, note: string, times: CardTime[]}} Card
+ * @typedef {{host: string, gpu_uuid: string, gpu_name: string, file: string, verdict: string, fails: boolean, note: string, times: CardTime[]}} Listed
+ * @typedef {Listed & {name: string, key: string, rank: number}} Card
  * @typedef {{gpu_name: string, cards: number, comparison: import("./comparison.js").ComparisonData}} CommonChange
  * @typedef {object} FleetData
  * @property {string} summary
@@ -20,22 +21,14 @@ import { plainTable, rowLink, searchableTable, subjectColumn } from "./table.js"
  * @property {string} [before]
  * @property {string[]} warnings
  * @property {CommonChange[]} everywhere
- * @property {Card[]} cards
+ * @property {Listed[]} cards worst first
  */
 
-const CARD_VERDICTS = ["failed", "missing", "slow", "unsure", "ok"];
-
 /** @param {Card} card */
-function cardKey({ gpu_uuid: uuid, file }) {
-  return uuid || file;
-}
-
-/** @param {Card} card */
-function cardTile(card) {
-  const { host, gpu_uuid: uuid, verdict, note } = card;
+function cardTile({ host, gpu_uuid: uuid, key, verdict, note }) {
   const tip = [`${host}: ${verdict}`, uuid, typeset(note)].filter(Boolean).join("\n");
   // The table has the same for a keyboard.
-  const link = { href: addressOf({ row: cardKey(card) }), tabindex: -1, "aria-hidden": "true" };
+  const link = { href: addressOf({ row: key }), tabindex: -1, "aria-hidden": "true" };
   return html(
     "a",
     { class: `tile ${verdict}`, "data-tip": tip, ...link },
@@ -71,7 +64,7 @@ function timesTable(times, metric) {
 function hostsToTakeOut(cards) {
   const failing = cards.filter(({ fails }) => fails);
   const hosts = [...Map.groupBy(failing, ({ host }) => host)].map(([host, [worst, ...rest]]) => [
-    rowLink(cardKey(worst), host),
+    rowLink(worst.key, host),
     `: ${worst.verdict}, ${typeset(worst.note)}${rest.length ? `; and ${rest.length} more of its cards` : ""}`,
   ]);
   return section("Hosts to take out, worst first", bullets(hosts));
@@ -79,13 +72,14 @@ function hostsToTakeOut(cards) {
 
 /** @param {FleetData} data */
 export function drawFleet(data) {
-  const { summary, folder, metric, before, warnings, everywhere, cards } = data;
-  const named = cards.map((card) => ({
+  const { summary, folder, metric, before, warnings, everywhere } = data;
+  const cards = data.cards.map((card, rank) => ({
     ...card,
     name: card.host || card.file,
-    key: cardKey(card),
+    key: card.gpu_uuid || card.file,
+    rank,
   }));
-  const find = rowFinder(named, (card) => [
+  const find = rowFinder(cards, (card) => [
     card.gpu_uuid,
     card.gpu_name,
     card.file,
@@ -96,7 +90,7 @@ export function drawFleet(data) {
     {
       title: "Verdict",
       kind: "lead",
-      sortBy: (card) => CARD_VERDICTS.indexOf(card.verdict),
+      sortBy: (card) => card.rank,
       show: (card) => [cardTile(card), ` ${card.verdict}`],
     },
     subjectColumn(
@@ -106,9 +100,7 @@ export function drawFleet(data) {
     ),
     { title: "Card", sortBy: (card) => card.gpu_name, show: (card) => card.gpu_name },
   ]);
-  const byHost = [...cards].sort((one, other) =>
-    one.host.localeCompare(other.host, "en", { numeric: true }),
-  );
+  const byHost = cards.toSorted((one, other) => COLLATOR.compare(one.host, other.host));
   const subject = before
     ? `Each card's change from ${before} to ${folder}.`
     : `Each card of ${folder} against the others of its model.`;

@@ -76,6 +76,13 @@ export function formatAxisValue(text) {
   return GROUPED.format(value);
 }
 
+export const LIBRARY_TITLES = {
+  cuda_runtime_version: "CUDA",
+  cublas_version: "cuBLAS",
+  cudnn_version: "cuDNN",
+  cufft_version: "cuFFT",
+};
+
 /** @type {[RegExp, (value: number) => string][]} */
 const UNITS_BY_KEY = [
   [/bytes_per_second$/, (value) => formatMetric(value, "B/s")],

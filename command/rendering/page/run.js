@@ -3,6 +3,7 @@ import { factList, launchList, titledList } from "./details.js";
 import { bullets, folded, heading, html, section, warningLines } from "./dom.js";
 import { familyCharts, linkVariants } from "./families.js";
 import {
+  LIBRARY_TITLES,
   formatCounter,
   formatPercent,
   formatRatio,
@@ -126,12 +127,7 @@ function contentsOf(parts) {
 
 /** @param {RunData} data */
 function runHeading({ label, environment }) {
-  const versions = {
-    driver_version: "driver",
-    cuda_runtime_version: "CUDA",
-    cublas_version: "cuBLAS",
-    cudnn_version: "cuDNN",
-  };
+  const versions = { driver_version: "driver", ...LIBRARY_TITLES };
   const about = Object.entries(versions).flatMap(([key, name]) =>
     environment[key] ? [`${name} ${environment[key]}`] : [],
   );

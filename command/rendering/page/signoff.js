@@ -4,6 +4,7 @@ import { barChart } from "./chart.js";
 import { factList } from "./details.js";
 import { breakable, bullets, heading, html, section, warningLines } from "./dom.js";
 import {
+  LIBRARY_TITLES,
   counted,
   formatChange,
   formatSetPercent,
@@ -20,12 +21,6 @@ import { rowLink } from "./table.js";
 
 const TRACE_TOTAL = "Trace/total";
 const MOST_CAUSES = 3;
-const LIBRARY_TITLES = {
-  cuda_runtime_version: "CUDA",
-  cublas_version: "cuBLAS",
-  cudnn_version: "cuDNN",
-  cufft_version: "cuFFT",
-};
 
 /**
  * As "2 rows have errors", for each kind that has any.

@@ -4,6 +4,7 @@ import { onSearch } from "./search.js";
 
 // The whole suite fits, so the browser's own search finds any of its rows.
 const ROWS_AT_ONCE = 1000;
+export const COLLATOR = new Intl.Collator("en", { numeric: true });
 
 /**
  * @template Row
@@ -67,37 +68,26 @@ export function numberColumn(title, valueOf, format) {
 /**
  * Rows without a value come last in either direction.
  * @template Row
- * @param {Row[]} rows
- * @param {NonNullable<Column<Row>["sortBy"]>} keyOf
- * @param {number} direction
- */
-function sorted(rows, keyOf, direction) {
-  const collator = new Intl.Collator("en", { numeric: true });
-  return [...rows].sort((one, other) => {
-    const [a, b] = [keyOf(one) ?? null, keyOf(other) ?? null];
-    if (a === null || b === null) return Number(a === null) - Number(b === null);
-    return direction * (typeof a === "string" ? collator.compare(a, String(b)) : a - Number(b));
-  });
-}
-
-/**
- * @template Row
  * @param {Column<Row>[]} columns
- * @param {(sort: (rows: Row[]) => Row[]) => void} onSort
+ * @param {(order: (one: Row, other: Row) => number) => void} onSort
  */
 function sortingHead(columns, onSort) {
   const cells = columns.map(({ title, sortBy, kind = "" }) => {
-    if (!sortBy) return html("th", { class: `${kind} unsorted` }, [title]);
-    const cell = html("th", { class: kind }, [html("button", {}, title)]);
+    if (!sortBy) return html("th", { class: `${kind} unsorted` }, title);
+    const cell = html("th", { class: kind }, html("button", {}, title));
     cell.addEventListener("click", () => {
-      const ascending = cell.getAttribute("aria-sort") !== "ascending";
+      const sign = cell.getAttribute("aria-sort") === "ascending" ? -1 : 1;
       for (const other of cells) other.removeAttribute("aria-sort");
-      cell.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-      onSort((rows) => sorted(rows, sortBy, ascending ? 1 : -1));
+      cell.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+      onSort((one, other) => {
+        const [a, b] = [sortBy(one) ?? null, sortBy(other) ?? null];
+        if (a === null || b === null) return Number(a === null) - Number(b === null);
+        return sign * (typeof a === "string" ? COLLATOR.compare(a, String(b)) : a - Number(b));
+      });
     });
     return cell;
   });
-  return html("thead", {}, [html("tr", {}, cells)]);
+  return html("thead", {}, html("tr", {}, cells));
 }
 
 /**
@@ -112,7 +102,8 @@ export function searchableTable(find, columns) {
   const body = html("tbody");
   const more = html("button", {}, "Show more");
   let matching = rows;
-  let sort = (/** @type {Row[]} */ unsorted) => unsorted;
+  /** @type {(one: Row, other: Row) => number} */
+  let order = () => 0;
   let limit = ROWS_AT_ONCE;
 
   // Kept, so that a row stays open through a search or a sort.
@@ -127,7 +118,7 @@ export function searchableTable(find, columns) {
     return line;
   };
   const draw = () => {
-    const shown = sort(matching).slice(0, limit);
+    const shown = matching.toSorted(order).slice(0, limit);
     body.replaceChildren();
     for (const row of shown) body.append(lineOf(row));
     more.hidden = shown.length === matching.length;
@@ -154,7 +145,7 @@ export function searchableTable(find, columns) {
     draw();
   });
   const head = sortingHead(columns, (chosen) => {
-    sort = chosen;
+    order = chosen;
     draw();
   });
   draw();
