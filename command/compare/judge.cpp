@@ -6,7 +6,6 @@
 
 #include "command/compare/decide.h"
 #include "command/compare/traces.h"
-#include "schema/trace.h"
 #include "support/input_error.h"
 
 namespace warpwatch {
@@ -61,13 +60,13 @@ Comparison judge(const Run& base, const Run& changed, const std::vector<Aligned>
                         {},         conditions.reasons};
   std::vector<Evidence> evidence;
   std::vector<size_t> indices;
-  std::map<std::string, std::vector<TraceRow>> traced;  // By program and card.
+  std::map<Role, std::map<std::string, std::vector<TraceRow>>> traced;  // By program and card.
   for (size_t i = 0; i < benchmarks.size(); ++i) {
     const auto& [name, sides] = benchmarks[i];
     const Measurement& example = benchmarks[i].example();
     const bool selected = is_selected(benchmarks[i], options);
     if (example.role != Role::kBenchmark) {
-      traced[name.substr(std::min(example.name.size(), name.size()))].push_back(
+      traced[example.role][name.substr(std::min(example.name.size(), name.size()))].push_back(
           {&benchmarks[i], selected ? std::optional(evidence.size()) : std::nullopt});
     }
     if (!selected) continue;
@@ -77,11 +76,9 @@ Comparison judge(const Run& base, const Run& changed, const std::vector<Aligned>
     indices.push_back(i);
   }
   std::deque<TraceRules> traces;
-  for (auto& [source, rows] : traced) {
-    const auto total =
-        std::ranges::find(rows, kTraceTotal, [](auto& row) { return row.sides->example().name; });
-    if (total == rows.end()) continue;
-    traces.emplace_back(*total, rows).check(base, changed, comparison.reasons);
+  for (const auto& [source, total] : traced[Role::kTraceTotal]) {
+    traces.emplace_back(total[0], traced[Role::kTracePart][source], base, changed,
+                        comparison.reasons);
     if (metric.key == keys::kRealTime) traces.back().validate(conditions, evidence);
   }
 

@@ -57,11 +57,9 @@ void take_renamed(Rows& rows, bool by_signature, std::vector<Rows>& groups) {
 
 }  // namespace
 
-TraceRules::TraceRules(TraceRow total, Rows rows) : total_(total), parts_(std::move(rows)) {
-  std::erase_if(parts_, [&](const TraceRow& row) { return row.sides == total.sides; });
-}
-
-void TraceRules::check(const Run& base, const Run& changed, Reasons& reasons) {
+TraceRules::TraceRules(TraceRow total, Rows parts, const Run& base, const Run& changed,
+                       Reasons& reasons)
+    : total_(total), parts_(std::move(parts)) {
   const Range any{-HUGE_VAL, HUGE_VAL};
   for (const Run* run : {&base, &changed}) {
     if (std::ranges::all_of(run->processes, &Process::is_whole)) continue;

@@ -17,11 +17,11 @@ struct TraceRow {
 
 class TraceRules {
  public:
-  // `rows` are all those of one program.
-  TraceRules(TraceRow total, std::vector<TraceRow> rows);
+  // `parts` are all the other rows of its program. Adds to `reasons` unless both traces are whole,
+  // and did the same amount of work.
+  TraceRules(TraceRow total, std::vector<TraceRow> parts, const Run& base, const Run& changed,
+             Reasons& reasons);
 
-  // Whether both traces are whole, and did the same amount of work.
-  void check(const Run& base, const Run& changed, Reasons& reasons);
   // Adjusts the evidence of the rows, and appends that of the groups.
   void validate(const Conditions& conditions, std::vector<Evidence>& evidence);
   // Passes what is decided of the groups and the total on to the rows.

@@ -12,12 +12,9 @@ namespace {
 // An interval that spans this factor says nothing.
 constexpr double kTooWide = 100;
 
-// A code that is not here says no more than the verdict does.
+// A code that is not here says only its detail, if it has one.
 const std::map<const Code*, const char*> kWords{
-    {&why::kError, "{detail}"},
     {&why::kKnownError, "fails in the base too: {detail}"},
-    {&why::kSkipped, "{detail}"},
-    {&why::kStillSkipped, "{detail}"},
     {&why::kNewlySkipped, "ran in the base, but not now: {detail}"},
     {&why::kNotReached, "the new side was cut short before it"},
     {&why::kBaseError, "it failed in the base: {detail}"},
@@ -52,12 +49,8 @@ const std::map<const Code*, const char*> kWords{
      "with the rows that it may trade work with, {first_time} may be {second_time}"},
     {&why::kCallsMoved, "only warns, as its calls came from other rows"},
     {&why::kTotalFaster, "only warns, as the whole program is faster"},
-    {&why::kMissing, "{detail}"},
     {&why::kNotCompared, "not compared: {detail}"},
     {&why::kNotUpgraded, "not upgraded: {detail}"},
-    {&why::kOnlyCard, "{detail}"},
-    {&why::kLacksSome, "{detail}"},
-    {&why::kOtherVersion, "{detail}"},
     {&why::kPowerOrHeat, "power or heat: {detail}"},
     {&why::kBehindOthers, "slower than the others, {detail}"},
     {&why::kKernelTime, "its kernels alone: {size}"},
@@ -73,7 +66,6 @@ const std::map<const Code*, const char*> kWords{
     {&why::kBudgetSpent, "The budget of {first:g} s ran out with {second} undecided (--budget)."},
     {&why::kRoundsSpent, "The {detail} did not decide all (--rounds)."},
     {&why::kBaseStopped, "The base stopped starting, which ended the rounds."},
-    {&why::kLabel, "{detail}"},
     {&why::kOutputChanged, "its output {detail}"},
     {&why::kLessAccurate, "it is less accurate: its error went from {first:.2g} to {second:.2g}"},
     {&why::kClockMoved,
@@ -84,10 +76,10 @@ std::vector<std::string> sentences_of(const Reasons& reasons) {
   using namespace fmt::literals;
   std::vector<std::string> sentences;
   for (const auto& [code, detail, size, first, second] : reasons) {
-    if (!kWords.contains(code)) continue;
+    const char* words = kWords.contains(code) ? kWords.at(code) : "{detail}";
     const std::string speed = fmt::format("{:.0f}% {}", 100 * (std::max(size, 1 / size) - 1),
                                           size > 1 ? "slower" : "faster");
-    sentences.push_back(fmt::format(fmt::runtime(kWords.at(code)), "detail"_a = detail,
+    sentences.push_back(fmt::format(fmt::runtime(words), "detail"_a = detail,
                                     "size"_a = format_change(size), "speed"_a = speed,
                                     "first"_a = first, "second"_a = second,
                                     "first_time"_a = format_seconds(std::fmax(first, 0) * 1e-9),

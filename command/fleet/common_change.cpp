@@ -15,9 +15,11 @@ constexpr double kWarinessOfFew = 1.45;
 constexpr double kWarinessOfEnough = 0.4;
 
 // As if of one card. Each process pairs with that of the same place on the other side.
-void append(std::vector<Process> processes, size_t count, Run& side) {
-  processes.resize(std::min(count, processes.size()));
+void append(std::vector<Process> processes, bool is_alone, size_t pairs, Run& side) {
+  if (!is_alone) processes.resize(pairs);
   for (Process& process : processes) {
+    // Hosts may keep one program in different places.
+    if (!is_alone) process.context.erase(keys::kExecutable);
     for (const char* key :
          {keys::kGpuUuid, keys::kGpuIndex, keys::kHostName, keys::kGate, keys::kSubset})
       process.context.erase(key);
@@ -46,16 +48,9 @@ std::optional<CommonChange> common_change(const std::vector<Peer>& all,
     const Peer& pair = pairs[i * pairs.size() / count];
     Run before = read_card(*pair.before);
     Run now = read_card(*pair.now);
-    const size_t processes =
-        count == 1 ? SIZE_MAX : std::min(before.processes.size(), now.processes.size());
-    append(std::move(before.processes), processes, base);
-    append(std::move(now.processes), processes, changed);
-  }
-  // Hosts may keep one program in different places.
-  for (Run* side : {&base, &changed}) {
-    for (Process& process : side->processes) {
-      if (count > 1) process.context.erase(keys::kExecutable);
-    }
+    const size_t processes = std::min(before.processes.size(), now.processes.size());
+    append(std::move(before.processes), count == 1, processes, base);
+    append(std::move(now.processes), count == 1, processes, changed);
   }
   JudgeOptions judging = options;
   judging.paired = count > 1;

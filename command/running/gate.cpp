@@ -18,6 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kFilterFlag = "--benchmark_filter=";
+
 bool is_recorded(const GateSide& side) {
   if (!side.folder.empty()) return false;
   const fs::path path = side.program;
@@ -45,20 +47,14 @@ std::vector<std::string> words_of(const GateSide& side) {
   return words;
 }
 
-std::string last_filter(const std::vector<std::string>& flags) {
-  constexpr std::string_view kFlag = "--benchmark_filter=";
-  std::string filter;
-  for (const std::string& flag : flags) {
-    if (flag.starts_with(kFlag)) filter = flag.substr(kFlag.size());
-  }
-  return filter;
-}
-
 Side recorded_base(const GateOptions& options, Patience& patience) {
   if (!options.base.environment.empty())
     throw InputError("--base-env needs a program, and --base is a recorded run");
   Run run = read_run(options.base.program, {options.judging.metric});
-  const Pattern filter = Pattern::filter(last_filter(options.flags));
+  Pattern filter;
+  for (const std::string& flag : options.flags) {
+    if (flag.starts_with(kFilterFlag)) filter = Pattern::filter(flag.substr(kFilterFlag.size()));
+  }
   for (Process& process : run.processes) {
     std::erase_if(process.measurements, [&](const Measurement& each) {
       return each.name != kWholeProgram && !filter.matches(each.listed_name());
@@ -120,7 +116,7 @@ std::string reproduction(const GateOptions& options, const Side& head,
   const bool narrow = worst.name != kWholeProgram && !worst.base_values.empty() &&
                       !worst.reasons.has(why::kDependsOnOrder) && !is_recorded(options.base);
   std::ranges::copy_if(options.flags, std::back_inserter(words), [&](const std::string& flag) {
-    return !narrow || !flag.starts_with("--benchmark_filter=");
+    return !narrow || !flag.starts_with(kFilterFlag);
   });
   std::set<std::string> names{worst.listed_in_base, worst.listed_in_changed};
   names.erase("");

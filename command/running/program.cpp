@@ -25,30 +25,18 @@ bool Program::run(const Round& round) {
   round_context_ = round.context;
   recovering_ = false;
   counted_recoveries_ = 0;
-  const bool sound = run_names(round.names);
+  if (!launcher_->trouble.empty()) return recover({.trouble = launcher_->trouble, .began = false});
+  Names wanted = round.names.empty() ? launcher_->listed : round.names;
+  std::erase_if(wanted, [&](const std::string& name) { return is_left_out(name); });
+  const bool is_whole = round.names.empty() && left_out_.empty();
+  const bool sound = is_whole ? recover(attempt(wanted, false)) : run_filtered(wanted);
   account_for_passed_over();
   return sound;
 }
 
-bool Program::run_names(const Names& chosen) {
-  if (!launcher_->trouble.empty()) return recover({.trouble = launcher_->trouble, .began = false});
-  if (chosen.empty() && left_out_.empty()) {
-    const Attempt made = attempt(launcher_->listed, false);
-    require_results(launcher_->listed, made, false);
-    return recover(made);
-  }
-  Names wanted = chosen.empty() ? launcher_->listed : chosen;
-  std::erase_if(wanted, [&](const std::string& name) { return is_left_out(name); });
-  return run_filtered(wanted);
-}
-
 bool Program::run_filtered(const Names& names) {
   bool sound = true;
-  for (const Names& group : split_for_filters(names)) {
-    const Attempt made = attempt(group, true);
-    require_results(group, made, true);
-    sound &= recover(made);
-  }
+  for (const Names& group : split_for_filters(names)) sound &= recover(attempt(group, true));
   return sound;
 }
 
@@ -68,6 +56,7 @@ Program::Attempt Program::attempt(const Names& names, bool filtered) {
   }
   reported_.merge(reached);
   if (!launched.process.measurements.empty()) add_process(std::move(launched));
+  require_results(names, made, filtered);
   return made;
 }
 
@@ -95,7 +84,6 @@ std::optional<std::pair<std::string, Program::Attempt>> Program::try_first_alone
     const std::string name = names.front();
     names.erase(names.begin());
     const Attempt alone = attempt({name}, true);
-    require_results({name}, alone, true);
     if (alone.began || !alone.trouble.empty()) return std::pair(name, alone);
   }
   return std::nullopt;

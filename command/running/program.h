@@ -42,7 +42,6 @@ class Program {
   };
 
   Attempt attempt(const Names& names, bool filtered);
-  bool run_names(const Names& chosen);
   bool run_filtered(const Names& names);
   bool recover(Attempt failed);
   std::optional<std::pair<std::string, Attempt>> try_first_alone(Names& names);
