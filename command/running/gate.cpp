@@ -80,8 +80,8 @@ Side program_side(const GateOptions& options, const GateSide& side, Patience& pa
   if (!side.folder.empty()) label += " in " + side.folder;
   for (const auto& [name, value] : side.environment)
     label += fmt::format(" with {}={}", name, value);
-  const Job job{command_of(options, side), patience, {options.judging.metric}};
-  return {label, make_launcher(job, options.tracing), options.judging, file};
+  const Task task{command_of(options, side), patience, {options.judging.metric}};
+  return {label, make_launcher(task, options.tracing), options.judging, file};
 }
 
 // The verdict stands whatever becomes of this.

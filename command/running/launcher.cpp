@@ -32,20 +32,16 @@ constexpr int kFirstSignalStatus = 128;
 
 volatile std::sig_atomic_t interrupted = 0;
 
-// "srun --label" puts the task's number before every line.
-void strip_task_labels(std::vector<std::string>& lines) {
-  const Pattern label("^ *[0-9]+: ");
-  if (!std::ranges::all_of(lines, [&](const std::string& line) { return label.matches(line); }))
-    return;
-  for (std::string& line : lines) line = label.replace(line, "").value_or("");
-}
-
 std::vector<std::string> names_in(const std::string& listing) {
   std::vector<std::string> lines = split(to_utf8(listing), '\n');
   // A terminal, as "docker run -t" gives, ends lines with "\r\n".
   for (std::string& line : lines) line.erase(line.find_last_not_of('\r') + 1);
   std::erase_if(lines, [](const std::string& line) { return trim(line).empty(); });
-  strip_task_labels(lines);
+  // "srun --label" puts the task's number before every line.
+  const Pattern label("^ *[0-9]+: ");
+  if (std::ranges::all_of(lines, std::bind_front(&Pattern::matches, label))) {
+    for (std::string& line : lines) line = label.replace(line, "").value_or("");
+  }
   std::set<std::string> seen;
   std::erase_if(lines, [&](const std::string& line) { return !seen.insert(line).second; });
   return lines;
@@ -60,7 +56,7 @@ std::string pattern_for(const std::string& name) {
 
 class ProgramLauncher final : public Launcher {
  public:
-  explicit ProgramLauncher(Job job) : job_(std::move(job)) {}
+  explicit ProgramLauncher(Task task) : task_(std::move(task)) {}
 
   [[nodiscard]] Names flags_for(const Names& names) const override {
     Names escaped(names.size());
@@ -72,7 +68,7 @@ class ProgramLauncher final : public Launcher {
     fs::remove(output_);
     Names flags = names ? flags_for(*names) : Names();
     flags.insert(flags.end(), {"--benchmark_out=" + output_, "--benchmark_out_format=json"});
-    Child child(job_.with(flags));
+    Child child(task_.with(flags));
     const auto [exit, words, silence] = await_rows(child, names.value_or(listed).size());
     Launched launched = read_output();
     launched.ending = words;
@@ -87,8 +83,8 @@ class ProgramLauncher final : public Launcher {
                      (exit->code == 0 ||
                       std::ranges::any_of(launched.process.measurements, explains_exit_status));
     if (launched.sound) {
-      job_.patience.healthy_silence =
-          std::max(job_.patience.healthy_silence.value_or(silence), silence);
+      task_.patience.healthy_silence =
+          std::max(task_.patience.healthy_silence.value_or(silence), silence);
       launched.context[keys::kSilence] = fmt::format("{:.1f}", silence.count());
     }
     return launched;
@@ -98,26 +94,26 @@ class ProgramLauncher final : public Launcher {
   // Some programs write all their rows at the end, as Google Benchmark does when it interleaves.
   [[nodiscard]] Child::Seconds wait_for_first_row(size_t benchmarks) const {
     const bool interleaves =
-        std::ranges::any_of(job_.command.arguments, [](const std::string& argument) {
+        std::ranges::any_of(task_.command.arguments, [](const std::string& argument) {
           return argument.starts_with("--benchmark_enable_random_interleaving");
         });
-    return job_.patience.timeout *
+    return task_.patience.timeout *
            static_cast<double>(interleaves ? benchmarks : std::min(benchmarks, kMostTimeouts));
   }
 
   Ending await_rows(Child& child, size_t benchmarks) const {
     const Child::Seconds between_rows =
-        std::max(job_.patience.timeout,
-                 kSilenceOverHealthy * job_.patience.healthy_silence.value_or(Child::Seconds(0)));
+        std::max(task_.patience.timeout,
+                 kSilenceOverHealthy * task_.patience.healthy_silence.value_or(Child::Seconds(0)));
     // The file grows with every benchmark. Printing is no sign of progress: a stuck loop can print.
     std::error_code missing;
     const auto size = [&] { return fs::file_size(output_, missing); };
     return await(child, between_rows, size, [&] {
       const Child::Seconds limit = wait_for_first_row(benchmarks);
-      if (job_.patience.healthy_silence || limit <= between_rows || !read_output().rows.empty())
+      if (task_.patience.healthy_silence || limit <= between_rows || !read_output().rows.empty())
         return between_rows;
       fmt::print(stderr, "No result yet from {}; it may write late, so it gets {:g} s\n",
-                 printable(job_.command.arguments[0]), limit.count());
+                 printable(task_.command.arguments[0]), limit.count());
       return limit;
     });
   }
@@ -131,13 +127,13 @@ class ProgramLauncher final : public Launcher {
     if (documents.empty()) return written;
     const Json json = Json::parse(documents[0].text, nullptr, false);
     if (!json.is_object() || !json.value(keys::kRows, Json()).is_array()) return written;
-    written.take(json, job_);
+    written.take(json, task_);
     // What it did not reach is run again, so the process itself lacks nothing.
     written.complete = std::exchange(written.process.finished, true) && !documents[0].truncated;
     return written;
   }
 
-  Job job_;
+  Task task_;
   TemporaryFolder folder_;
   std::string output_ = folder_.path() / "results.json";
 };
@@ -172,13 +168,13 @@ Ending await(Child& child, Child::Seconds limit, const std::function<uint64_t()>
   return ending;
 }
 
-Command Job::with(const Names& flags) const {
+Command Task::with(const Names& flags) const {
   Command longer = command;
   longer.arguments.insert(longer.arguments.end(), flags.begin(), flags.end());
   return longer;
 }
 
-void Launched::take(const Json& results, const Job& of) {
+void Launched::take(const Json& results, const Task& of) {
   if (results.value(keys::kContext, Json()).is_object()) context = results[keys::kContext];
   rows = results[keys::kRows];
   const std::string source = "the results of " + of.command.arguments[0];
@@ -193,22 +189,22 @@ void catch_interrupts() {
   }
 }
 
-std::unique_ptr<Launcher> make_launcher(const Job& job) {
-  for (const std::string& argument : job.command.arguments) {
+std::unique_ptr<Launcher> make_launcher(const Task& task) {
+  for (const std::string& argument : task.command.arguments) {
     if (argument.starts_with("--benchmark_out"))
       throw InputError("leave out " + argument + ": warpwatch collects the results itself");
   }
-  Child child(job.with({"--benchmark_list_tests=true"}));
-  const Ending ending = await(child, job.patience.timeout);
-  auto launcher = std::make_unique<ProgramLauncher>(job);
+  Child child(task.with({"--benchmark_list_tests=true"}));
+  const Ending ending = await(child, task.patience.timeout);
+  auto launcher = std::make_unique<ProgramLauncher>(task);
   if (!ending.exit || ending.exit->signal != 0) {
     launcher->trouble = ending.words + " before its first benchmark";
     return launcher;
   }
-  if (!ending.is_good() && is_nvbench(child)) return make_nvbench_launcher(job);
+  if (!ending.is_good() && is_nvbench(child)) return make_nvbench_launcher(task);
   launcher->listed = names_in(child.output());
   if (ending.is_good() && !launcher->listed.empty()) return launcher;
-  throw InputError(job.command.arguments[0] + " lists no benchmarks: " + ending.words);
+  throw InputError(task.command.arguments[0] + " lists no benchmarks: " + ending.words);
 }
 
 std::vector<Names> split_for_filters(const Names& names) {

@@ -43,7 +43,7 @@ struct Patience {
 };
 
 // What to run, how long to wait for it, and what to read of its results.
-struct Job {
+struct Task {
   Command command;
   Patience& patience;
   ReadOptions reading;
@@ -63,7 +63,7 @@ struct Launched {
   Process process;
 
   // Fills in those three from Google Benchmark's JSON. Throws InputError.
-  void take(const Json& results, const Job& of);
+  void take(const Json& results, const Task& of);
 };
 
 // Starts the processes of a benchmark program. Tests and the replay of recordings have fakes.
@@ -85,7 +85,7 @@ class Launcher {
 
 // Any Google Benchmark or nvbench program. Throws InputError if it cannot start or refuses its
 // flags, and for a flag that warpwatch has to set itself.
-std::unique_ptr<Launcher> make_launcher(const Job& job);
+std::unique_ptr<Launcher> make_launcher(const Task& task);
 
 // Groups of `names` whose filters are short enough for an argument and for std::regex.
 std::vector<Names> split_for_filters(const Names& names);

@@ -13,7 +13,7 @@ namespace {
 class NvbenchLauncher final : public Launcher {
  public:
   // Its own listing has the axes but not their combinations, so the first round is run here.
-  explicit NvbenchLauncher(Job job) : job_(std::move(job)) {
+  explicit NvbenchLauncher(Task task) : task_(std::move(task)) {
     first_ = run({});
     if (!first_->sound) trouble = first_->ending;
     for (const auto& [name, selection] : whole_.selections) listed.push_back(name);
@@ -21,7 +21,7 @@ class NvbenchLauncher final : public Launcher {
 
   // Its selections add up, so ours cannot narrow the user's.
   [[nodiscard]] bool can_select() const override {
-    return std::ranges::none_of(job_.command.arguments, [](const std::string& word) {
+    return std::ranges::none_of(task_.command.arguments, [](const std::string& word) {
       return word == "-b" || word == "--benchmark";
     });
   }
@@ -47,12 +47,12 @@ class NvbenchLauncher final : public Launcher {
     const bool is_whole = flags.empty();
     const TemporaryFolder folder;
     const std::string output = folder.path() / "results.json";
-    const std::string& program = job_.command.arguments[0];
+    const std::string& program = task_.command.arguments[0];
     flags.insert(flags.end(), {"--json", output, "--markdown", "stdout"});
-    Child child(job_.with(flags));
+    Child child(task_.with(flags));
     // It writes its results only at the end, but logs each state as it starts it.
     const Ending ending =
-        await(child, job_.patience.timeout, [&] { return child.output().rfind("Run:"); });
+        await(child, task_.patience.timeout, [&] { return child.output().rfind("Run:"); });
     if (!ending.is_good()) {
       if (listed.empty() && ending.exit && ending.exit->signal == 0 && is_nvbench(child))
         throw InputError(program + " ran no benchmarks: " + ending.words);
@@ -62,11 +62,11 @@ class NvbenchLauncher final : public Launcher {
                                                 "the results of " + program, whole_.names_devices);
     if (is_whole) whole_ = results;
     Launched launched{.ending = ending.words};
-    launched.take(results.document, job_);
+    launched.take(results.document, task_);
     return launched;
   }
 
-  Job job_;
+  Task task_;
   NvbenchResults whole_;
   std::optional<Launched> first_;
 };
@@ -80,8 +80,8 @@ bool is_nvbench(const Child& refused) {
          said.find("option_parser.cu:") != std::string::npos;
 }
 
-std::unique_ptr<Launcher> make_nvbench_launcher(const Job& job) {
-  return std::make_unique<NvbenchLauncher>(job);
+std::unique_ptr<Launcher> make_nvbench_launcher(const Task& task) {
+  return std::make_unique<NvbenchLauncher>(task);
 }
 
 }  // namespace warpwatch

@@ -36,27 +36,27 @@ std::string setting_for(const Command& command, const char* name) {
 
 class TraceLauncher final : public Launcher {
  public:
-  TraceLauncher(Job job, std::string range) : job_(std::move(job)), range_(std::move(range)) {
+  TraceLauncher(Task task, std::string range) : task_(std::move(task)), range_(std::move(range)) {
     listed = {kTraceTotal};
   }
 
   [[nodiscard]] bool can_select() const override { return false; }
 
   Launched launch(const std::optional<Names>& /*names*/) override {
-    const TracedRun run(job_.command, range_);
+    const TracedRun run(task_.command, range_);
     Child child(run.command());
-    const Ending ending = await(child, job_.patience.timeout, [&] { return run.progress(); });
+    const Ending ending = await(child, task_.patience.timeout, [&] { return run.progress(); });
     Launched launched{.ending = ending.words, .sound = ending.is_good()};
     // A part of a run is no measure of it.
     if (!launched.sound) return launched;
-    launched.take(run.results(true), job_);
+    launched.take(run.results(true), task_);
     if (launched.process.finished) return launched;
     return {.ending = "a process that used the GPU was killed, or outlived the program",
             .sound = false};
   }
 
  private:
-  Job job_;
+  Task task_;
   std::string range_;
 };
 
@@ -100,8 +100,8 @@ Json TracedRun::results(bool ended_well) const {
       range_, ended_well);
 }
 
-std::unique_ptr<Launcher> make_launcher(const Job& job, const Tracing& tracing) {
-  return tracing.on ? std::make_unique<TraceLauncher>(job, tracing.range) : make_launcher(job);
+std::unique_ptr<Launcher> make_launcher(const Task& task, const Tracing& tracing) {
+  return tracing.on ? std::make_unique<TraceLauncher>(task, tracing.range) : make_launcher(task);
 }
 
 }  // namespace warpwatch

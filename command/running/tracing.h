@@ -29,6 +29,6 @@ class TracedRun {
 };
 
 // For a Google Benchmark program, or with tracing on for any.
-std::unique_ptr<Launcher> make_launcher(const Job& job, const Tracing& tracing);
+std::unique_ptr<Launcher> make_launcher(const Task& task, const Tracing& tracing);
 
 }  // namespace warpwatch
