@@ -11,7 +11,7 @@ foreach(name IN LISTS SCRIPTS)
 endforeach()
 string(REPLACE "/* @STYLES@ */" "${styles}" page "${page}")
 string(REPLACE "/* @SCRIPT@ */" "${script}" page "${page}")
-file(WRITE ${OUTPUT} "#include \"command/rendering/page_template.h\"
+file(WRITE ${OUTPUT} "#pragma once
 
-std::string_view warpwatch::page_template() { return R\"page(${page})page\"; }
+constexpr const char* kPageTemplate = R\"page(${page})page\";
 ")

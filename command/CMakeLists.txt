@@ -7,19 +7,19 @@ set(page_scripts dom.js format.js address.js search.js tooltip.js details.js tab
                  fleet.js main.js)
 set(page_files page.html page.css ${page_scripts})
 list(TRANSFORM page_files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/rendering/page/)
-add_custom_command(OUTPUT page_template.cpp
+add_custom_command(OUTPUT page_template.h
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/rendering/page "-DSCRIPTS=${page_scripts}"
-          -DOUTPUT=page_template.cpp -P ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake
+          -DOUTPUT=page_template.h -P ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake
   DEPENDS ${page_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedPage.cmake VERBATIM)
 
 # Objects, because a linker would drop from an archive the formats that only register themselves.
 file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
 list(FILTER parts EXCLUDE REGEX "^subcommands/|benchmark_json")
 # Formats are tried in the order in which they are linked.
-add_library(warpwatch_command_parts OBJECT formats/benchmark_json.cpp ${parts}
-            ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
+add_library(warpwatch_command_parts OBJECT formats/benchmark_json.cpp ${parts} page_template.h)
 warpwatch_target(warpwatch_command_parts)
-warpwatch_unity(warpwatch_command_parts page_template)
+warpwatch_unity(warpwatch_command_parts)
+target_include_directories(warpwatch_command_parts SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(warpwatch_command_parts SYSTEM PUBLIC ${BOOST_MATH_INCLUDE_DIR})
 target_link_libraries(warpwatch_command_parts PUBLIC warpwatch_schema warpwatch_pattern
                       PRIVATE simdjson::simdjson tomlplusplus::tomlplusplus)

@@ -8,7 +8,7 @@
 
 #include "command/explain/environment.h"
 #include "command/findings/run_summary.h"
-#include "command/rendering/page_template.h"
+#include "page_template.h"  // The files of page/ as one, made at build time.
 #include "support/input_error.h"
 #include "support/json.h"
 
@@ -40,7 +40,7 @@ Json describe(const Measurement& result) {
 std::string page(std::string_view kind, const std::string& data) {
   // Without '<', no name can end the script element.
   const std::string safe = boost::replace_all_copy(data, "<", "\\u003c");
-  return boost::replace_first_copy(std::string(page_template()), "@DATA@",
+  return boost::replace_first_copy(std::string(kPageTemplate), "@DATA@",
                                    fmt::format(R"({{"kind":"{}","data":{}}})", kind, safe));
 }
 
