@@ -21,7 +21,7 @@ import { counted, formatBytes, formatTime } from "./format.js";
 
 /**
  * Those without a value are left out.
- * @param {[string, Node | string | undefined | false][]} facts
+ * @param {import("./dom.js").Part[][]} facts each a title and a value
  */
 export function factList(facts, kind = "facts") {
   const items = facts.map(

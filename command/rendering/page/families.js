@@ -17,7 +17,7 @@ import { rowLink } from "./table.js";
  * @property {Timed[]} [variants] all that ran its shape, fastest first, if there are several
  *
  * @typedef {Benchmark & {ns: number}} Timed
- * @typedef {{caption: string, members: Timed[], draw: (caption: string) => HTMLElement}} Chart
+ * @typedef {{caption: string, members: Timed[], draw: (caption: string) => HTMLElement, figure?: HTMLElement}} Chart
  */
 
 const BARS_IN_A_CHART = 50;

@@ -114,13 +114,12 @@ function chartFolds({ environment, findings, benchmarks }) {
  * @param {{title: string, fold: HTMLElement}[]} parts
  */
 function contentsOf(parts) {
-  const links = parts.map(({ title, fold }) =>
-    html("a", { href: addressOf({ at: fold.id }) }, title),
-  );
-  onSearch((q) => {
-    parts.forEach(({ fold: { id, hidden } }, index) =>
-      Object.assign(links[index], { hidden, href: addressOf({ q, at: id }) }),
+  const links = parts.map(({ title, fold }) => {
+    const link = html("a", { href: addressOf({ at: fold.id }) }, title);
+    onSearch((q) =>
+      Object.assign(link, { hidden: fold.hidden, href: addressOf({ q, at: fold.id }) }),
     );
+    return link;
   });
   return html("nav", { "aria-label": "Contents" }, links);
 }

@@ -20,18 +20,14 @@ export function chartFold(title, open, charts, findings = []) {
   const fold = folded(title, open, [said, grid, more]);
   // Small families share a line.
   fold.classList.toggle("narrow", charts.length === 1);
-  /** @type {Map<import("./families.js").Chart, HTMLElement>} */
-  const figures = new Map();
   let wanted = charts;
   let limit = CHARTS_AT_ONCE;
 
   const draw = () => {
     if (!fold.open) return;
-    const shown = wanted.slice(0, limit).map((chart) => {
-      const figure = figures.get(chart) ?? chart.draw(chart.caption);
-      figures.set(chart, figure);
-      return figure;
-    });
+    const shown = wanted
+      .slice(0, limit)
+      .map((chart) => (chart.figure ??= chart.draw(chart.caption)));
     grid.replaceChildren(...shown);
     more.textContent = counted(wanted.length - shown.length, "more chart");
     more.hidden = shown.length === wanted.length;

@@ -106,32 +106,29 @@ function verdictBanner(data) {
 /** @param {Comparison} data */
 function settingFacts(data) {
   const sides = [data.base_setting, data.new_setting];
-  const valuesOf = (/** @type {string} */ key) => [
-    ...new Set(sides.map((side) => side[key] ?? "not recorded")),
-  ];
+  const valuesOf = (/** @type {string} */ key) =>
+    [...new Set(sides.map((side) => side[key] ?? "not recorded"))].join(" → ");
   const dated = (/** @type {string} */ label, /** @type {Record<string, string>} */ { date }) =>
     `${label}\n${date ? formatSetting("date", date) : "date not recorded"}`;
   const threshold = formatSetPercent(data.threshold_percent);
   const hasRules = data.benchmarks.some(
     (row) => formatSetPercent(row.threshold_percent) !== threshold,
   );
-  /** @type {[string, string][]} */
-  const libraries = Object.entries(LIBRARY_TITLES)
-    .filter(([key]) => valuesOf(key).length > 1)
-    .map(([key, title]) => [title, valuesOf(key).join(" → ")]);
-  return factList(
-    [
-      ["Card", valuesOf("gpu_name").join(" → ")],
-      ["Driver", valuesOf("driver_version").join(" → ")],
-      ...libraries,
-      ["Base", dated(data.base, data.base_setting)],
-      ["New", dated(data.new, data.new_setting)],
-      ["Metric", data.metric === "real_time" ? "" : data.metric],
-      ["Threshold", threshold + (hasRules ? "\nor as the policy says" : "")],
-      ["Confidence", formatSetPercent(data.confidence_percent)],
-    ],
-    "setting",
-  );
+  const libraries = Object.entries(LIBRARY_TITLES).map(([key, title]) => [
+    title,
+    sides[0][key] === sides[1][key] ? "" : valuesOf(key),
+  ]);
+  const facts = [
+    ["Card", valuesOf("gpu_name")],
+    ["Driver", valuesOf("driver_version")],
+    ...libraries,
+    ["Base", dated(data.base, data.base_setting)],
+    ["New", dated(data.new, data.new_setting)],
+    ["Metric", data.metric === "real_time" ? "" : data.metric],
+    ["Threshold", threshold + (hasRules ? "\nor as the policy says" : "")],
+    ["Confidence", formatSetPercent(data.confidence_percent)],
+  ];
+  return factList(facts, "setting");
 }
 
 /**
