@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "command/explain/sentence.h"
 #include "command/explain/wording.h"
 #include "schema/trace.h"
 
@@ -16,14 +17,6 @@ constexpr double kLeastShare = 0.001;
 constexpr size_t kMostNameBytes = 150;
 
 std::string before_templates(const Judged& row) { return row.name.substr(0, row.name.find('<')); }
-
-std::string row_name(std::string name) {
-  name.erase(0, std::string_view(kTracePrefix).size());
-  if (name.size() <= kMostNameBytes) return name;
-  size_t end = kMostNameBytes;
-  while ((name[end] & 0xC0) == 0x80) --end;  // Not within a character.
-  return name.substr(0, end) + "...";
-}
 
 std::string in_milliseconds(double nanoseconds) {
   return fmt::format("{:.3f} ms", nanoseconds * 1e-6);
@@ -42,7 +35,8 @@ std::vector<AccountEntry> entries_of(std::vector<const Judged*> rows,
   // A kernel's template arguments are given only if they tell it from another.
   const auto short_name = [&](const Judged& row) {
     const std::string stem = before_templates(row);
-    return row_name(stem == row.name || namesakes[stem] > 1 ? row.name : stem + "<...>");
+    const std::string name = stem == row.name || namesakes[stem] > 1 ? row.name : stem + "<...>";
+    return shortened(name.substr(std::string_view(kTracePrefix).size()), kMostNameBytes);
   };
   std::vector<AccountEntry> entries;
   for (auto next = rows.begin(); next != rows.end(); ++next) {

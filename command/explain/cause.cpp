@@ -70,12 +70,6 @@ bool is_other_kernel(const Pair& pair) {
          !(same_name(*pair.before, *pair.after) || same_code(*pair.before, *pair.after));
 }
 
-std::string shortened(const std::string& text, size_t most) {
-  return text.size() <= most
-             ? text
-             : text.substr(0, most / 2) + "..." + text.substr(text.size() - most / 2);
-}
-
 // Without its return type and its parameters.
 std::string bare_name(const KernelLaunch& kernel) {
   std::string name = kernel.name.substr(kernel.name.starts_with("void ") ? 5 : 0);
@@ -88,7 +82,7 @@ std::string bare_name(const KernelLaunch& kernel) {
 }
 
 std::string short_name(const KernelLaunch& kernel) {
-  return quote(to_utf8(shortened(bare_name(kernel), 60)));
+  return quote(shortened(bare_name(kernel), 60));
 }
 
 // A long name keeps all that tells it from the other.
@@ -102,7 +96,7 @@ std::string name_beside(const KernelLaunch& kernel, const KernelLaunch& other) {
     differs = !differs;
     text += shortened(piece, differs ? 80 : 24);
   }
-  return quote(to_utf8(text));
+  return quote(text);
 }
 
 std::string takes(const char* verb, const KernelLaunch& work) {

@@ -50,7 +50,7 @@ bool is_threaded(const Judged& judged) {
 }
 
 Context headlines_of(const Run& run) {
-  auto setting = environment_of(run);
+  Context setting = environment_of(run);
   std::erase_if(setting, [](const auto& entry) {
     return entry.first != keys::kDate &&
            std::ranges::none_of(keys::kHeadlines,

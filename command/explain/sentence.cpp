@@ -1,6 +1,7 @@
 #include "command/explain/sentence.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "support/text.h"
@@ -32,6 +33,15 @@ std::vector<std::string> parts_of(const std::string& sentence) { return split(se
 std::string without_quotes(std::string sentence) {
   std::erase(sentence, kQuote);
   return sentence;
+}
+
+std::string shortened(const std::string& name, size_t most) {
+  if (name.size() <= most) return name;
+  std::array cuts{most / 2, name.size() - most / 2};
+  for (size_t& cut : cuts) {
+    while (cut > 0 && (name[cut] & 0xC0) == 0x80) --cut;  // Not within a character.
+  }
+  return name.substr(0, cuts[0]) + "..." + name.substr(cuts[1]);
 }
 
 std::vector<std::string> split_at_differences(const std::string& name, const std::string& other) {

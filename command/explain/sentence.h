@@ -12,6 +12,8 @@ std::string quote(const std::string& text);
 std::vector<std::string> parts_of(const std::string& sentence);
 std::string without_quotes(std::string sentence);
 
+// Without its middle, if it has more than `most` bytes.
+std::string shortened(const std::string& name, size_t most);
 // `name` in pieces that are like `other` and unlike it in turn, starting with one that is like it.
 std::vector<std::string> split_at_differences(const std::string& name, const std::string& other);
 
