@@ -1,7 +1,6 @@
 #include "command/formats/fleet_folder.h"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <atomic>
@@ -63,18 +62,15 @@ FleetRecords read_fleet(const fs::path& folder, const Metric& metric) {
   if (!fs::is_directory(folder, ignored))
     throw InputError(folder.string() + ": not a folder; give one with a recording of each card");
   std::set<fs::path> awaited;
-  bool has_json = false;
   for (fs::path file : fs::directory_iterator(folder)) {
-    has_json |= strcasecmp(file.extension().c_str(), ".json") == 0;
     if (file.extension() == kPendingExtension) awaited.insert(file.replace_extension(".json"));
   }
   FleetRecords fleet{folder};
-  if (has_json || awaited.empty()) read_files(result_files(folder), metric, fleet);
+  read_files(result_files(folder), metric, fleet);
   for (CardRecord& card : fleet.cards) card.is_awaited = awaited.erase(card.file) > 0;
   for (const fs::path& file : awaited)
     name_after(file, fleet.cards.emplace_back(CardRecord{.is_awaited = true}));
-  if (fleet.cards.empty())
-    throw InputError(fmt::format("{} has no results: {}", fleet.label, fleet.warnings.at(0)));
+  if (fleet.cards.empty()) refuse_folder(fleet.label, fleet.warnings);
   return fleet;
 }
 

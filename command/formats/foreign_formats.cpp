@@ -11,7 +11,7 @@ struct Foreign {
   const char* description;
 };
 
-constexpr std::array<Foreign, 25> kForeign{{
+constexpr std::array<Foreign, 24> kForeign{{
     // Archives, as they read once bad bytes are replaced.
     {"\x1f\uFFFD\x08", "", "compressed with gzip; unpack it first"},
     {"\uFFFD7zXZ", "", "compressed with xz; unpack it first"},
@@ -34,10 +34,7 @@ constexpr std::array<Foreign, 25> kForeign{{
      "Google Benchmark's rounded console table; run it with --benchmark_out=FILE"},
     {"Benchmark  ", " Stopped by",
      "the rounded console table of bench; run it with --benchmark_out=FILE"},
-    {"\"Kernel Name\"", "\"Metric Name\"",
-     "Nsight Compute's CSV; use warpwatch trace on the program"},
-    {"\"Kernel Name\"", "\"Process ID\"",
-     "Nsight Compute's CSV; use warpwatch trace on the program"},
+    {"\"Kernel Name\"", "", "Nsight Compute's CSV; use warpwatch trace on the program"},
     {"Total Time (", "Avg (", "a summary of Nsight Systems; use warpwatch trace on the program"},
     {"Benchmark,Device,", "Skipped", "nvbench's CSV; run it with --json FILE"},
     {"\"axis_values\"", "\"is_skipped\"",

@@ -52,6 +52,11 @@ std::vector<Process> parse_results(std::string text, const std::string& source,
   throw NotResults(problem);
 }
 
+void refuse_folder(const std::string& folder, const std::vector<std::string>& left_out) {
+  throw InputError(folder + (left_out.empty() ? ": the folder has no .json file, nor other results"
+                                              : " has no results: " + left_out[0]));
+}
+
 std::vector<fs::path> result_files(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code error;
@@ -68,8 +73,6 @@ std::vector<fs::path> result_files(const fs::path& folder) {
   // Beside JSON, another format is usually the same results again.
   const auto is_json = [](const fs::path& file) { return has_extension(file, ".json"); };
   if (std::ranges::any_of(files, is_json)) std::erase_if(files, std::not_fn(is_json));
-  if (files.empty())
-    throw InputError(folder.string() + ": the folder has no .json file, nor other results");
   std::ranges::sort(files);
   return files;
 }
@@ -89,8 +92,7 @@ Run read_run(const fs::path& path, const ReadOptions& options) {
       if (dynamic_cast<const Unreadable*>(&reason) != nullptr) run.damaged.push_back(file);
     }
   }
-  if (run.processes.empty())
-    throw InputError(fmt::format("{} has no results: {}", run.label, run.warnings.at(0)));
+  if (run.processes.empty()) refuse_folder(run.label, run.warnings);
   return run;
 }
 

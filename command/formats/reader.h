@@ -28,6 +28,10 @@ std::vector<Process> parse_results(std::string text, const std::string& source,
 // warning.
 Run read_run(const std::filesystem::path& path, const ReadOptions& options = {});
 
+// For a folder of which nothing could be read. `left_out` says why, if it has any files.
+[[noreturn]] void refuse_folder(const std::string& folder,
+                                const std::vector<std::string>& left_out);
+
 // The files of a folder that are named like results, by name.
 std::vector<std::filesystem::path> result_files(const std::filesystem::path& folder);
 

@@ -22,14 +22,10 @@ struct FleetFlags {
 
   [[nodiscard]] int run(const std::vector<std::string>& /*rest*/) const {
     const JudgeOptions options = judge_options(judging);
+    check_outputs(judging.outs, {folders.front(), folders.back(), judging.policy});
     const FleetRecords before =
         folders.size() == 2 ? read_fleet(folders[0], options.metric) : FleetRecords();
     const FleetRecords after = read_fleet(folders.back(), options.metric);
-    std::vector<std::string> inputs{judging.policy};
-    for (const FleetRecords* side : {&before, &after}) {
-      for (const CardRecord& card : side->cards) inputs.push_back(card.file);
-    }
-    check_outputs(judging.outs, inputs);
     const auto read_card = [&](const CardRecord& card) { return read_again(card, options.metric); };
     const Fleet fleet = judge_fleet(before, after, options, read_card);
     if (fleet.compares_any() || fleet.conclusion() != Conclusion::kPass)

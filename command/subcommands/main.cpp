@@ -30,11 +30,11 @@ int run(std::vector<std::string> words) {
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   app.set_version_flag("--version", WARPWATCH_VERSION);
   app.require_subcommand(0, 1);
-  std::map<std::string, Subcommand::Action> actions;
+  Subcommand::Action action;
   std::vector<std::string> names;
   for (const Subcommand& each : subcommands) {
-    actions[each.name] = each.define(*app.add_subcommand(each.name, each.description));
-    names.push_back(each.name);
+    CLI::App& command = *app.add_subcommand(names.emplace_back(each.name), each.description);
+    command.callback([&action, own = each.define(command)] { action = own; });
   }
   try {
     app.parse(for_cli11(words));
@@ -43,10 +43,9 @@ int run(std::vector<std::string> words) {
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{} (--help lists the valid ones)", error.what()));
   }
-  if (app.get_subcommands().empty())
-    throw InputError(fmt::format("expected a command: {}", fmt::join(names, ", ")));
+  if (!action) throw InputError(fmt::format("expected a command: {}", fmt::join(names, ", ")));
   if (runs_program) catch_interrupts();
-  return actions.at(app.get_subcommands()[0]->get_name())(rest);
+  return action(rest);
 }
 
 }  // namespace
