@@ -59,7 +59,7 @@ Comparison judge(const Run& base, const Run& changed, const std::vector<Aligned>
   Comparison comparison{base.label, changed.label,     metric, options.policy.limits.threshold,
                         {},         conditions.reasons};
   std::vector<Evidence> evidence;
-  std::vector<size_t> indices;
+  comparison.benchmarks.reserve(benchmarks.size());
   std::map<Role, std::map<std::string, std::vector<TraceRow>>> traced;  // By program and card.
   for (size_t i = 0; i < benchmarks.size(); ++i) {
     const auto& [name, sides] = benchmarks[i];
@@ -73,7 +73,8 @@ Comparison judge(const Run& base, const Run& changed, const std::vector<Aligned>
     const Limits limits =
         example.name == kWholeProgram ? Limits() : options.policy.limits_for(example.name);
     evidence.push_back(validate(sides[0], sides[1], limits, conditions));
-    indices.push_back(i);
+    comparison.benchmarks.push_back(
+        {{}, {}, {}, name, example.parts.family, example.role, limits.threshold, i});
   }
   std::deque<TraceRules> traces;
   for (const auto& [source, total] : traced[Role::kTraceTotal]) {
@@ -88,18 +89,9 @@ Comparison judge(const Run& base, const Run& changed, const std::vector<Aligned>
     return decide(evidence[place], estimates[place], metric);
   };
   for (const TraceRules& trace : traces) trace.pass_on(decision_at, evidence);
-  comparison.benchmarks.reserve(indices.size());
-  for (size_t place = 0; place < indices.size(); ++place) {
-    const Aligned& benchmark = benchmarks[indices[place]];
-    Decision decision = decision_at(place);
-    comparison.benchmarks.push_back({std::move(estimates[place]),
-                                     std::move(decision),
-                                     {},
-                                     benchmark.name,
-                                     benchmark.example().parts.family,
-                                     benchmark.example().role,
-                                     evidence[place].limits.threshold,
-                                     indices[place]});
+  for (size_t place = 0; Judged & each : comparison.benchmarks) {
+    static_cast<Decision&>(each) = decision_at(place);
+    static_cast<Change&>(each) = std::move(estimates[place++]);
   }
   std::ranges::stable_sort(comparison.benchmarks, {}, [&](const Judged& each) {
     const double change = each.role == Role::kBenchmark ? each.ratio - 1 : each.time_added();

@@ -27,6 +27,10 @@ bool differ_in(const Run& base, const Run& changed, const char* key) {
          std::ranges::find_first_of(before, after) == before.end();
 }
 
+std::string program_of(const Run& run) {
+  return run.processes.empty() ? "" : program_in(run.processes[0].context).filename();
+}
+
 LogSummary probe_of(const Run& run, const char* key) {
   std::vector<double> values;
   for (const Process& process : run.processes) {
@@ -52,7 +56,7 @@ MachineChange::MachineChange(const Run& base, const Run& changed,
   const bool is_another = other_card || differ_in(base, changed, keys::kCpuModel);
   if (probe_of(base, keys::kProbeHostCpu).count > 0) {
     read_probes(base, changed, is_another);
-  } else if (base.programs() == changed.programs() &&
+  } else if (program_of(base) == program_of(changed) &&
              agree_on(keys::kVersion, keys::kArchitectures)) {
     read_host_variants(benchmarks, metric);
   }

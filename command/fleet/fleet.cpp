@@ -210,15 +210,13 @@ std::string JudgedCard::account() const {
 }
 
 Conclusion Fleet::conclusion() const {
-  const auto shares = [&](Conclusion wanted) {
-    return std::ranges::any_of(changes,
-                               [&](auto& each) { return each.comparison.conclusion() == wanted; });
-  };
-  if (std::ranges::any_of(cards, &JudgedCard::fails) || shares(Conclusion::kFail))
+  std::set<Conclusion> found;
+  for (const CommonChange& each : changes) found.insert(each.comparison.conclusion());
+  if (found.contains(Conclusion::kFail) || std::ranges::any_of(cards, &JudgedCard::fails))
     return Conclusion::kFail;
-  return std::ranges::any_of(cards, &JudgedCard::open) || shares(Conclusion::kInconclusive)
-             ? Conclusion::kInconclusive
-             : Conclusion::kPass;
+  const bool is_open =
+      found.contains(Conclusion::kInconclusive) || std::ranges::any_of(cards, &JudgedCard::open);
+  return is_open ? Conclusion::kInconclusive : Conclusion::kPass;
 }
 
 std::string Fleet::summary() const {

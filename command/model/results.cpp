@@ -45,13 +45,6 @@ std::set<std::string> Run::settings(const std::string& key) const {
   return values;
 }
 
-std::set<std::string> Run::programs() const {
-  std::set<std::string> names;
-  for (const Process& process : processes) names.insert(program_in(process.context).filename());
-  names.erase("");
-  return names;
-}
-
 void require_one_load(const std::vector<const Run*>& runs) {
   std::map<std::string, std::string> first_with;
   for (const Run* run : runs) {

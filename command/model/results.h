@@ -101,7 +101,6 @@ struct Run {
 
   // The values that its processes have for a key of the context.
   [[nodiscard]] std::set<std::string> settings(const std::string& key) const;
-  [[nodiscard]] std::set<std::string> programs() const;
 };
 
 // Throws InputError if some of them were measured in bursts and some under sustained load.

@@ -115,8 +115,7 @@ std::vector<const Judged*> shown(const Comparison& comparison, const RenderOptio
 }
 
 // The mean of a family of one is in its row already.
-std::vector<FamilyMean> shown_means(const Comparison& comparison) {
-  std::vector<FamilyMean> means = comparison.families;
+std::vector<FamilyMean> shown_means(std::vector<FamilyMean> means) {
   std::erase_if(means, [](const FamilyMean& mean) { return mean.benchmarks == 1; });
   return means;
 }
@@ -180,7 +179,7 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
   }
   out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows);
 
-  out += lines_of_means(shown_means(comparison)) + evidence_of(comparison) + '\n';
+  out += lines_of_means(shown_means(comparison.families)) + evidence_of(comparison) + '\n';
   for (const std::string& line : caveats_of(comparison)) out += printable(line) + '\n';
   out += paint(comparison.summary(), colour_of(comparison.conclusion()), options) + '\n';
   if (!comparison.results_folder.empty())
@@ -222,7 +221,7 @@ std::string render_markdown(const Comparison& comparison, const RenderOptions& o
   }
   out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows);
 
-  const std::vector<FamilyMean> means = shown_means(comparison);
+  const std::vector<FamilyMean> means = shown_means(comparison.families);
   if (!means.empty()) out += "| family | geometric mean | benchmarks |\n|---|--:|--:|\n";
   for (const auto& [family, ratio, count] : means)
     out += fmt::format("| {} | {} | {} |\n", code(family), format_change(ratio), count);
