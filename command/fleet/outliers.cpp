@@ -75,13 +75,13 @@ class Table {
         metric_(options.metric),
         excuse_shared_(excuse_shared),
         standings_(peers.size()) {
-    std::unordered_map<const std::string*, Column> by_name;
+    std::unordered_map<std::string_view, Column> by_name;
     for (size_t card = 0; card < peers.size(); ++card) {
       for (const auto& [record, side] :
            {std::pair{peers[card].now, &Column::now}, {peers[card].before, &Column::before}}) {
         if (record == nullptr) continue;
         for (const CardRow& row : record->rows) {
-          Column& column = by_name[row.name];
+          Column& column = by_name[*row.name];
           (column.*side).resize(peers.size());
           if (row.value > 0) (column.*side)[card] = &row;
           if (row.value > 0 && side == &Column::now) column.example = &row;
@@ -89,9 +89,9 @@ class Table {
       }
     }
     for (auto& [name, column] : by_name) {
-      column.name = *name;
-      if (column.example != nullptr && options.filter.matches(*name) &&
-          !options.policy.limits_for(*name).warn_only)
+      column.name = name;
+      if (column.example != nullptr && options.filter.matches(column.name) &&
+          !options.policy.limits_for(column.name).warn_only)
         columns_.push_back(std::move(column));
     }
     const auto role = [](const Column& each) { return each.example->role; };

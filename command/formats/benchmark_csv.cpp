@@ -157,6 +157,7 @@ std::vector<Process> parse_csv(std::string text, const std::string& source,
     if (row.contains(keys::kName)) append_row(runs.back().second, row);
   }
   std::vector<Process> processes;
+  processes.reserve(runs.size());
   for (const auto& [head, rows] : runs)
     processes.push_back(processes_in({with_rows(head, keys::kRows, rows)}, source, options).at(0));
   return processes;

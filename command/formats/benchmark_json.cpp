@@ -77,8 +77,8 @@ Context context_in(const simdjson::simdjson_result<simdjson::dom::element>& obje
   if (!object.is_object()) return context;
   for (const auto& [key, value] : object.get_object()) {
     if (value.is_string()) context[std::string(key)] = std::string_view(value);
-    if (value.is_number()) context[std::string(key)] = fmt::to_string(double(value));
-    if (value.is_bool()) context[std::string(key)] = fmt::to_string(bool(value));
+    if (value.is_number()) context[std::string(key)] = fmt::to_string(value.get_double().value());
+    if (value.is_bool()) context[std::string(key)] = fmt::to_string(value.get_bool().value());
   }
   return context;
 }
@@ -112,7 +112,8 @@ std::vector<Process> processes_of(simdjson::dom::element file, const ReadOptions
     by_process[row.index(keys::kProcessIndex)].push_back(row);
   }
   if (by_process.empty()) by_process.try_emplace(0);
-  const bool finished = !file[keys::kFinished].is_bool() || bool(file[keys::kFinished]);
+  const bool finished =
+      !file[keys::kFinished].is_bool() || file[keys::kFinished].get_bool().value();
   std::vector<Process> processes;
   for (const auto& [index, rows] : by_process) {
     const auto own = recording[keys::kProcesses].at(index);

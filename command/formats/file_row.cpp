@@ -14,7 +14,7 @@ void read_field(element value, std::string& field) { field = std::string_view(va
 
 template <class Number>
 void read_field(element value, Number& field) {
-  const double number = value.is_null() ? NAN : double(value);
+  const double number = value.is_null() ? NAN : value.get_double().value();
   if (number >= 0 && number <= std::numeric_limits<Number>::max())
     field = static_cast<Number>(number);
 }
@@ -28,7 +28,7 @@ void read_field(element values, std::vector<unsigned>& field) {
 std::optional<double> number_in(element value) {
   if (value.is_string()) return parse_number(trim(std::string_view(value)));
   if (value.is_null()) return NAN;
-  return value.is_number() ? std::optional(double(value)) : std::nullopt;
+  return value.is_number() ? std::optional(value.get_double().value()) : std::nullopt;
 }
 
 std::optional<double> FileRow::number(std::string_view key) const {
@@ -47,7 +47,7 @@ std::string FileRow::text(std::string_view key) const {
 }
 
 bool FileRow::flag(std::string_view key) const {
-  return fields[key].is_bool() && bool(fields[key]);
+  return fields[key].is_bool() && fields[key].get_bool().value();
 }
 
 std::vector<KernelLaunch> FileRow::launches(std::string_view key) const {

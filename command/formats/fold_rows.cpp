@@ -10,6 +10,7 @@
 #include "command/statistics/summary.h"
 #include "schema/keys.h"
 #include "schema/time_units.h"
+#include "schema/trace.h"
 #include "support/input_error.h"
 #include "support/text.h"
 
