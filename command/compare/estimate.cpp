@@ -17,7 +17,7 @@ constexpr size_t kFewestProcesses = 6;
 constexpr size_t kFewestForPrior = 10;
 // A single run on a CPU has to differ by this much noise to raise an alarm.
 constexpr double kLoneCpuDeviation = 0.025;
-// How much better than all the others a lone process can be.
+// How far from all the others a lone process can be.
 constexpr double kLoneLuck = 0.3;
 
 using Field = double Measurement::*;
@@ -174,26 +174,30 @@ void try_capped(const Test& test, const Variance& prior, double alpha, const Met
 }
 
 // The deviation of a difference that covers the gap between a time's two levels, as measured on
-// reruns: with one, two, and more processes on the smaller side.
-std::array<double, 3> deviations_of_levels(const Measurement& example) {
-  if (example.is_short() && example.is_jumpy()) return {0.47, 0.33, 0.27};
-  if (example.is_jumpy()) return {0.27, 0.2, 0.155};
-  if (example.is_short()) return {0.07, 0.05, 0.04};
-  return {0.028, 0.026, 0.0165};
+// reruns: with one, two, up to four, and more processes on the smaller side.
+std::array<double, 4> deviations_of_levels(const Measurement& example) {
+  if (example.is_short() && example.is_jumpy()) return {0.47, 0.33, 0.27, 0.27};
+  // So much data stays in the host's cache in one process, and not in the next.
+  if (example.timing == Timing::kHost && example.bytes >= 1e6 && example.bytes < 8e6)
+    return {0.37, 0.37, 0.37, 0.155};
+  if (example.is_jumpy()) return {0.27, 0.2, 0.18, 0.155};
+  if (example.is_short()) return {0.07, 0.05, 0.04, 0.04};
+  return {0.032, 0.026, 0.0165, 0.0165};
 }
 
 double apart_by_chance(const Test& test, double alpha, bool is_gain) {
   const Evidence& evidence = *test.evidence;
-  const size_t fewer = std::min(evidence.base.size(), evidence.changed.size());
+  const auto [fewer, more] = std::minmax({evidence.base.size(), evidence.changed.size()});
   if (evidence.wariness == 0 || fewer >= kToShowLevels) return 0;
+  const size_t column = fewer > 4 ? 3 : std::min<size_t>(fewer, 3) - 1;
   const double deviation = std::max(
-      deviations_of_levels(*evidence.base.representative).at(std::min<size_t>(fewer, 3) - 1),
+      deviations_of_levels(*evidence.base.representative).at(column),
       test.noise_is_assumed ? test.least_deviation * std::sqrt(2.0 / static_cast<double>(fewer))
                             : 0);
-  const bool lone_is_better = (is_gain ? evidence.changed : evidence.base).size() == 1 &&
-                              evidence.base.size() != evidence.changed.size();
+  // Only a lone process that is new and worse is news.
+  const bool may_be_luck = fewer == 1 && more > 1 && (evidence.base.size() == 1 || is_gain);
   return std::max(evidence.wariness * deviation * normal_deviations(alpha),
-                  lone_is_better ? kLoneLuck : 0);
+                  may_be_luck ? kLoneLuck : 0);
 }
 
 // `alone` is the error rate of one interval, and `among_all` that of each alarm in the suite.

@@ -135,6 +135,11 @@ Track draw_history(const warpwatch::Run& recording, size_t runs, size_t processe
   return track;
 }
 
+bool has_shift(const Track& track) {
+  return std::ranges::any_of(judge_history(track, {}),
+                             [](const auto& each) { return !each.shifts.empty(); });
+}
+
 void try_histories(size_t runs, size_t processes, double least_found) {
   std::mt19937 engine(1);
   const std::string kind = fmt::format("{} runs of {}", runs, processes);
@@ -142,8 +147,7 @@ void try_histories(size_t runs, size_t processes, double least_found) {
   Rate found(kind + ", a step of 10% on the device is marked");
   for (int trial = 0; trial < trials(10); ++trial) {
     Track track = draw_history(recordings().back(), runs, processes, engine);
-    marked.add(!std::ranges::all_of(judge_history(track, {}),
-                                    [](const auto& each) { return each.shifts.empty(); }));
+    marked.add(has_shift(track));
     const auto& rows = track.runs[0].processes[0].measurements;
     std::vector<size_t> slowed;
     for (size_t row = 0; row < rows.size(); ++row) {
@@ -164,10 +168,26 @@ void try_histories(size_t runs, size_t processes, double least_found) {
 
 TEST(Rates, AHistoryMarksAStepAndNothingElse) {
   try_histories(3, 5, 85);
+  try_histories(4, 5, 93);
   try_histories(6, 5, 93);
+  try_histories(10, 5, 95);
   try_histories(24, 5, 95);
   try_histories(6, 1, 80);
+  try_histories(10, 1, 82);
   try_histories(24, 1, 92);
+}
+
+// They are too short to show a step of 10%.
+TEST(Rates, AShortHistoryOfSingleProcessesMarksNothingByChance) {
+  std::mt19937 engine(1);
+  for (const size_t runs : {3, 4}) {
+    Rate marked(fmt::format("{} runs of 1, unchanged, have a shift", runs));
+    for (int trial = 0; trial < trials(10); ++trial) {
+      for (const warpwatch::Run& recording : recordings())
+        marked.add(has_shift(draw_history(recording, runs, 1, engine)));
+    }
+    EXPECT_LE(marked.percent(), 2);
+  }
 }
 
 TEST(Rates, AHistoryOfSingleProcessesMarksThriceTheTimeOnTheHost) {

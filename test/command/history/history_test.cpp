@@ -41,6 +41,30 @@ TEST(History, ABlipIsNoShiftUnlessItIsTheLatestRun) {
   EXPECT_THAT(shifted_runs({100, 100, 150, 100, 100, 100, 100, 100, 100, 130}), ElementsAre(9));
 }
 
+TEST(History, OneProcessApartIsNewsOnlyIfItIsTheLatestAndSlower) {
+  EXPECT_THAT(shifted_runs({125, 100, 100}, 1), IsEmpty());
+  EXPECT_THAT(shifted_runs({80, 100, 100}, 1), IsEmpty());
+  EXPECT_THAT(shifted_runs({100, 100, 80}, 1), IsEmpty());
+  EXPECT_THAT(shifted_runs({100, 100, 125}, 1), ElementsAre(2));
+  EXPECT_THAT(shifted_runs({200, 100, 100}, 1), ElementsAre(1));
+}
+
+TEST(History, AHostCallNearTheSizeOfTheCacheNeedsALargerStep) {
+  const auto shifts = [](double bytes) {
+    Track track;
+    for (const double time : {100, 100, 100, 250, 250, 250}) {
+      Measurement& call =
+          track.runs.emplace_back(run_of({{"a", {time}}})).processes[0].measurements[0];
+      call.timing = Timing::kHost;
+      call.bytes = bytes;
+    }
+    return judge_history(track, {}).at(0).shifts.size();
+  };
+  EXPECT_EQ(shifts(0), 1);
+  EXPECT_EQ(shifts(3e6), 0);
+  EXPECT_EQ(shifts(100e6), 1);
+}
+
 TEST(History, ALevelThatHasComeAndGoneNeedsTenProcesses) {
   EXPECT_THAT(shifted_runs({100, 100, 130, 100, 100, 100, 100, 100, 100, 130}), IsEmpty());
   EXPECT_THAT(shifted_runs({100, 100, 130, 100, 100, 100, 100, 100, 100, 130, 130}),
