@@ -187,7 +187,7 @@ std::array<double, 4> deviations_of_levels(const Measurement& example) {
 
 double apart_by_chance(const Test& test, double alpha, bool is_gain) {
   const Evidence& evidence = *test.evidence;
-  const auto [fewer, more] = std::minmax({evidence.base.size(), evidence.changed.size()});
+  const size_t fewer = std::min(evidence.base.size(), evidence.changed.size());
   if (evidence.wariness == 0 || fewer >= kToShowLevels) return 0;
   const size_t column = fewer > 4 ? 3 : std::min<size_t>(fewer, 3) - 1;
   const double deviation = std::max(
@@ -195,7 +195,7 @@ double apart_by_chance(const Test& test, double alpha, bool is_gain) {
       test.noise_is_assumed ? test.least_deviation * std::sqrt(2.0 / static_cast<double>(fewer))
                             : 0);
   // Only a lone process that is new and worse is news.
-  const bool may_be_luck = fewer == 1 && more > 1 && (evidence.base.size() == 1 || is_gain);
+  const bool may_be_luck = evidence.base.size() == 1 || (evidence.changed.size() == 1 && is_gain);
   return std::max(evidence.wariness * deviation * normal_deviations(alpha),
                   may_be_luck ? kLoneLuck : 0);
 }

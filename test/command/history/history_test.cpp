@@ -44,6 +44,7 @@ TEST(History, ABlipIsNoShiftUnlessItIsTheLatestRun) {
 TEST(History, OneProcessApartIsNewsOnlyIfItIsTheLatestAndSlower) {
   EXPECT_THAT(shifted_runs({125, 100, 100}, 1), IsEmpty());
   EXPECT_THAT(shifted_runs({80, 100, 100}, 1), IsEmpty());
+  EXPECT_THAT(shifted_runs({80, 106, 98}, 1), IsEmpty());
   EXPECT_THAT(shifted_runs({100, 100, 80}, 1), IsEmpty());
   EXPECT_THAT(shifted_runs({100, 100, 125}, 1), ElementsAre(2));
   EXPECT_THAT(shifted_runs({200, 100, 100}, 1), ElementsAre(1));
