@@ -141,8 +141,6 @@ std::vector<Process> processes_in(JsonDocument document, const std::string& sour
   parser = simdjson::dom::parser();
   try {
     return processes_of(file.value(), options);
-  } catch (const simdjson::simdjson_error&) {
-    throw InputError(source + ": a row has a kernel with a field of the wrong type");
   } catch (const InputError& error) {
     throw InputError(source + ": " + error.what());
   }

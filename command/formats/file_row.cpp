@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "schema/keys.h"
+#include "support/input_error.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -50,7 +51,7 @@ bool FileRow::flag(std::string_view key) const {
   return fields[key].is_bool() && fields[key].get_bool().value();
 }
 
-std::vector<KernelLaunch> FileRow::launches(std::string_view key) const {
+std::vector<KernelLaunch> FileRow::launches(std::string_view key) const try {
   std::vector<KernelLaunch> all;
   if (!fields[key].is_array()) return all;
   for (const simdjson::dom::object entry : fields[key]) {
@@ -59,6 +60,8 @@ std::vector<KernelLaunch> FileRow::launches(std::string_view key) const {
     });
   }
   return all;
+} catch (const simdjson::simdjson_error&) {
+  throw InputError(text(keys::kName) + " has a kernel with a field of the wrong type");
 }
 
 bool is_text_field(std::string_view key) {

@@ -18,7 +18,7 @@ struct FileRow {
   [[nodiscard]] int index(std::string_view key) const;
   [[nodiscard]] std::string text(std::string_view key) const;
   [[nodiscard]] bool flag(std::string_view key) const;
-  // Throws simdjson's error if one of them has a field of the wrong type.
+  // Throws InputError if one of them has a field of the wrong type.
   [[nodiscard]] std::vector<KernelLaunch> launches(std::string_view key) const;
 };
 
