@@ -12,7 +12,7 @@ constexpr size_t kSide = 5;
 
 // The files that WARPWATCH_RECORDINGS lists, between colons. Without it, h100-d to
 // h100-g of examples/recordings. The judge was chosen on the others; some limits of fleets and
-// histories also on d, f and g.
+// histories also on these.
 const std::vector<warpwatch::Run>& recordings();
 // Those that have enough processes for two sides.
 std::vector<const warpwatch::Run*> long_recordings();
