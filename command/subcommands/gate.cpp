@@ -63,7 +63,8 @@ struct GateFlags {
     for (const auto& [flag, side] : sides()) {
       command.add_option(flag + "-dir", side->folder, "The folder in which that side runs")
           ->check(CLI::ExistingDirectory);
-      command.add_option(flag + "-env", "NAME=VALUE for that side; repeatable")
+      command.add_option(flag + "-env", "A variable for that side; repeatable")
+          ->type_name("NAME=VALUE")
           ->each(std::bind_front(set_variable, std::ref(*side)))
           ->take_all();
     }
