@@ -11,7 +11,8 @@ target_compile_definitions(warpwatch_testing PRIVATE WARPWATCH_SOURCE_DIR="${PRO
 function(warpwatch_test name)
   add_executable(${name} ${ARGN})
   warpwatch_target(${name})
-  warpwatch_unity(${name})
+  # Across folders, as GoogleTest's headers take longer than most files do.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${WARPWATCH_UNITY} UNITY_BUILD_BATCH_SIZE 13)
   target_link_libraries(${name} PRIVATE warpwatch_testing)
   # Tests gain nothing from optimisation, and build in half the time without it.
   target_compile_options(${name} PRIVATE -O0)
@@ -77,6 +78,7 @@ if(TARGET warpwatch_command)
 
   add_executable(fake_nvbench command/fake_nvbench.cpp)
   warpwatch_target(fake_nvbench)
+  target_compile_options(fake_nvbench PRIVATE -O0)
 
   add_executable(scale_bench command/scale_bench.cpp)
   warpwatch_target(scale_bench)
@@ -120,7 +122,6 @@ if(TARGET warpwatch_command AND TARGET warpwatch_bench)
   target_sources(test_command PRIVATE bench/findings_test.cpp)
   target_sources(test_release PRIVATE release/bench_test.cpp)
   foreach(tests test_command test_release)
-    warpwatch_unity(${tests})
     target_compile_definitions(${tests} PRIVATE
       $<TARGET_PROPERTY:warpwatch_fixtures,INTERFACE_COMPILE_DEFINITIONS>)
     add_dependencies(${tests} warpwatch_bench)
@@ -158,6 +159,6 @@ if(TARGET warpwatch_trace AND TARGET warpwatch_bench)
   file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${headers}")
   add_library(all_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp)
   warpwatch_target(all_headers)
-  target_compile_options(all_headers PRIVATE -Wno-shadow)
+  target_compile_options(all_headers PRIVATE -Wno-shadow -O0)
   target_link_libraries(all_headers PRIVATE warpwatch_fixtures warpwatch_schema CLI11::CLI11)
 endif()

@@ -67,11 +67,11 @@ TEST(Csv, KeepsTheLoadOfBench) {
 
 TEST(Csv, HavingNoContextIsNoChangeOfEnvironment) {
   const warpwatch::Run csv{.processes = parse_results("name,real_time\na,1\n", "f.csv")};
-  const warpwatch::Run json{
+  const warpwatch::Run with_context{
       .processes = parse_results(
           R"({"context": {"library_build_type": "debug"}, "benchmarks": [{"name": "a", "real_time": 1}]})",
           "f.json")};
-  const Comparison comparison = compare(csv, json, {});
+  const Comparison comparison = compare(csv, with_context, {});
   EXPECT_THAT(comparison.environment, ElementsAre());
   EXPECT_THAT(comparison.warnings, ElementsAre());
 }
