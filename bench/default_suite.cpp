@@ -102,7 +102,8 @@ Sweeps alloc_sweeps() {
       {.values = {{"bytes", {256, 64 * kKibi, 4 * kMebi, 64 * kMebi}}}, .variants = {"pinned"}},
       {.values = {{"bytes", {64 * kKibi, 256 * kMebi}}}, .variants = {"use_fresh", "use_reused"}},
       {.values = {{"bytes", {4 * kKibi, kMebi}}, {"blocks", {256}}},
-       .variants = {"many_small", "one_large"}}};
+       .variants = {"many_small", "one_large"}},
+      {.values = {{"bytes", {4 * kGibi}}, {"blocks", {16}}}, .variants = {"churn"}}};
   for (const auto& [width, rows] : kPitchedSizes) {
     sweeps.push_back({.values = {{"bytes", {width}}, {"rows", {rows}}},
                       .variants = {"pitch_freed", "pitch_kept"}});

@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <ranges>
 #include <utility>
 
 #include "support/median.h"
@@ -13,6 +14,12 @@ namespace {
 
 constexpr double kBlockSeconds = 1e-3;
 constexpr int kLoopSteps = 2000;
+constexpr double kSteadyQuantile = 0.1;
+// Steps of the clock's frequency are smaller than this, and a shared core is slower.
+constexpr double kSlow = 1.2;
+constexpr int kCoresToTry = 12;
+// A search leaves the caches cold, so one that fails is not repeated at once.
+constexpr double kAfterFailedSearch = 10e-3;
 
 // Four independent chains, as one would not feel another thread on the same core. Aligned and never
 // inlined, so that its time does not depend on the code around it.
@@ -45,32 +52,62 @@ double time_reference_loop() {
   return std::max(times[1], 1e-9);
 }
 
-HostSpeedLog::HostSpeedLog(std::function<double()> time_loop)
-    : time_loop_(std::move(time_loop)), loop_before_block_(time_loop_()) {}
-
-void HostSpeedLog::add(double seconds, size_t calls) {
-  samples_.push_back(seconds);
-  seconds_in_block_ += seconds * static_cast<double>(calls);
-  if (seconds_in_block_ >= kBlockSeconds) end_block();
+double steady_time(std::vector<double> times) {
+  std::ranges::sort(times);
+  return quantile(times, kSteadyQuantile);
 }
 
-void HostSpeedLog::end_block() {
-  const double after = time_loop_();
-  references_.resize(samples_.size(), (std::exchange(loop_before_block_, after) + after) / 2);
-  seconds_in_block_ = 0;
-}
-
-HostTimes HostSpeedLog::summarise(size_t count) {
-  if (references_.size() < samples_.size()) end_block();
-  const auto first = static_cast<ptrdiff_t>(samples_.size() - count);
-  HostTimes times{.reference = median({references_.begin() + first, references_.end()})};
-  std::vector<double> at_that_speed;
-  for (size_t i = first; i < samples_.size(); ++i) {
-    at_that_speed.push_back(samples_[i] * times.reference / references_[i]);
-    times.mean += samples_[i] / static_cast<double>(count);
+HostSpeedLog::HostSpeedLog(Host host, double& fastest_loop)
+    : host_(std::move(host)), fastest_loop_(fastest_loop) {
+  // One core alone does not show whether it is shared.
+  if (fastest_loop_ == 0) {
+    fastest_loop_ = host_.time_loop();
+    for (int tried = 0; tried < kCoresToTry && host_.leave_core(); ++tried) time_loop();
   }
-  times.steady = median(std::move(at_that_speed));
-  return times;
+  blocks_.push_back({0, find_fast_core(time_loop())});
+  block_start_ = host_.now();
+}
+
+void HostSpeedLog::add(double seconds) {
+  samples_.push_back(seconds);
+  const double elapsed = host_.now() - block_start_;
+  if (elapsed < kBlockSeconds) return;
+  const double loop = time_loop();
+  if (is_slow(std::max(blocks_.back().loop, loop))) slow_seconds_ += elapsed;
+  blocks_.push_back({samples_.size(), find_fast_core(loop)});
+  block_start_ = host_.now();
+}
+
+HostTimes HostSpeedLog::summarise(size_t count) const {
+  const size_t first = samples_.size() - count;
+  std::vector<double> medians;
+  std::vector<double> loops;
+  auto end = samples_.end();
+  for (const Block& block : std::views::reverse(blocks_)) {
+    const auto start =
+        samples_.begin() + static_cast<ptrdiff_t>(std::max(block.first_sample, first));
+    if (start == end) continue;
+    medians.push_back(median({start, std::exchange(end, start)}));
+    loops.push_back(block.loop);
+  }
+  return {steady_time(std::move(medians)), median(std::move(loops))};
+}
+
+double HostSpeedLog::time_loop() {
+  const double loop = host_.time_loop();
+  fastest_loop_ = std::min(fastest_loop_, loop);
+  return loop;
+}
+
+bool HostSpeedLog::is_slow(double loop) const { return loop > kSlow * fastest_loop_; }
+
+// Returns the loop's time on the core where it ends.
+double HostSpeedLog::find_fast_core(double loop) {
+  if (!is_slow(loop) || host_.now() < next_search_) return loop;
+  for (int tried = 0; tried < kCoresToTry && is_slow(loop) && host_.leave_core(); ++tried)
+    loop = time_loop();
+  if (is_slow(loop)) next_search_ = host_.now() + kAfterFailedSearch;
+  return loop;
 }
 
 }  // namespace warpwatch

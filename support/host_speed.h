@@ -1,5 +1,6 @@
-// A shared host changes its speed by up to a half, for spells of 20 to 200 ms. A fixed loop that is
-// timed between the samples of a call shows which part of the call's time was the host's doing.
+// A core runs up to half as fast while its other hardware thread is busy, which on a shared host
+// happens for spells of 20 to 200 ms. A fixed loop that is timed between the samples of a call
+// shows those spells.
 #pragma once
 
 #include <cstddef>
@@ -11,31 +12,52 @@ namespace warpwatch {
 // The seconds that a few microseconds of integer arithmetic take now.
 double time_reference_loop();
 
-// All in seconds.
-struct HostTimes {
-  double reference = 0;  // The loop's median.
-  double steady = 0;     // The call's median, had the host kept that speed throughout.
-  double mean = 0;       // Unlike the medians, it shows a call that stalls now and then.
+// Of times that the host can only lengthen: their tenth percentile. There must be one.
+double steady_time(std::vector<double> times);
+
+// The machine, as a log sees it.
+struct Host {
+  std::function<double()> now;
+  std::function<double()> time_loop = time_reference_loop;
+  // Moves this thread to another core, if it may. Leave it out to stay.
+  std::function<bool()> leave_core = [] { return false; };
 };
 
-// Takes a call's samples as they are made, and times the loop about once a millisecond of them.
+// All in seconds.
+struct HostTimes {
+  double steady = 0;     // The call's median in the host's better milliseconds.
+  double reference = 0;  // The loop's median.
+};
+
+// Takes a call's samples as they are made, and times the loop once a millisecond.
 class HostSpeedLog {
  public:
-  explicit HostSpeedLog(std::function<double()> time_loop = time_reference_loop);
+  // `fastest_loop` is the least that the loop has taken, or zero. Logs share it, and lower it.
+  HostSpeedLog(Host host, double& fastest_loop);
 
-  // `seconds` of one call, in a sample that made `calls`.
-  void add(double seconds, size_t calls = 1);
+  void add(double seconds);
+  // How long the host has been slow so far.
+  [[nodiscard]] double slow_seconds() const { return slow_seconds_; }
   // Of the last `count` samples, of which there must be one.
-  HostTimes summarise(size_t count);
+  [[nodiscard]] HostTimes summarise(size_t count) const;
 
  private:
-  void end_block();
+  struct Block {
+    size_t first_sample;
+    double loop;  // Before it.
+  };
 
-  std::function<double()> time_loop_;
-  double loop_before_block_;
-  double seconds_in_block_ = 0;
+  double time_loop();
+  [[nodiscard]] bool is_slow(double loop) const;
+  double find_fast_core(double loop);
+
+  Host host_;
+  double& fastest_loop_;
   std::vector<double> samples_;
-  std::vector<double> references_;  // Of each sample whose block has ended.
+  std::vector<Block> blocks_;
+  double block_start_ = 0;
+  double slow_seconds_ = 0;
+  double next_search_ = 0;
 };
 
 }  // namespace warpwatch

@@ -13,4 +13,11 @@ double median(std::vector<double> values) {
                                 : (*middle + *std::max_element(values.begin(), middle)) / 2;
 }
 
+double quantile(const std::vector<double>& sorted, double fraction) {
+  const double position = fraction * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<size_t>(position);
+  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
+                   position - static_cast<double>(below));
+}
+
 }  // namespace warpwatch

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <numeric>
+
+#include "support/host_speed.h"
+#include "support/median.h"
 
 namespace warpwatch {
 namespace {
@@ -13,13 +17,6 @@ constexpr size_t kSamplesToConverge = 10;
 constexpr size_t kFewestSamples = 3;
 // Relative to the time.
 constexpr double kStepThatMatters = 0.001;
-
-double quantile(const std::vector<double>& sorted, double fraction) {
-  const double position = fraction * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<size_t>(position);
-  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
-                   position - static_cast<double>(below));
-}
 
 std::vector<double> sorted_values(const std::vector<Sample>& samples, double Sample::* field) {
   std::vector<double> values;
@@ -80,7 +77,9 @@ Estimate summarise(const std::vector<Sample>& samples, double step, double least
           .spread = (quantile(times, 0.75) - quantile(times, 0.25)) / median,
           .precision = centre.half_width / median,
           .host_median = quantile(sorted_values(samples, &Sample::host_seconds), 0.5),
-          .samples = samples.size()};
+          .samples = samples.size(),
+          .steady = steady_time(times),
+          .mean = std::reduce(times.begin(), times.end()) / static_cast<double>(times.size())};
 }
 
 Estimate sample_until(const SamplingRule& rule, const SampleSource& source) {
@@ -102,6 +101,7 @@ Estimate sample_until(const SamplingRule& rule, const SampleSource& source) {
 
     if (source.throttled()) throttled += count - checked;
     checked = count;
+    if (!may_stop && !must_stop) continue;
     Estimate estimate = summarise(samples, source.step, source.least);
     estimate.throttled_samples = throttled;
     if (may_stop && count >= kSamplesToConverge && estimate.precision <= rule.precision) {

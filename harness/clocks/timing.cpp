@@ -11,6 +11,7 @@
 #include "harness/device/activity.h"
 #include "harness/device/nvml.h"
 #include "schema/keys.h"
+#include "support/cores.h"
 #include "support/host_speed.h"
 
 namespace warpwatch {
@@ -52,31 +53,58 @@ size_t choose_batch(const Job& job) {
                                      : 1;
 }
 
-Estimate time_on_host(const Job& job, SampleSource source, const Options& options, Result& result) {
-  const size_t batch = options.exact_samples == 1 ? 1 : choose_batch(job);
-  if (batch > 1) result.counters[keys::kCallsPerSample] = static_cast<double>(batch);
-  HostSpeedLog log;
-  source.take = [&] {
-    const Sample sample = sample_host(job, batch);
-    log.add(sample.seconds, batch);
+void add_host_times(const Estimate& estimate, Result& result) {
+  // A job's own sample_processes need not give them.
+  if (estimate.steady == 0) return;
+  result.counters[keys::kSteadyNs] = estimate.steady * 1e9;
+  result.counters[keys::kMeanNs] = estimate.mean * 1e9;
+}
+
+// For a time that follows the host.
+Estimate sample_on_fast_core(SampleSource source, Clock clock, const Options& options,
+                             Result& result) {
+  static double fastest_loop = 0;
+  const CoreChanger cores;
+  HostSpeedLog log({steady_seconds, time_reference_loop, [&] { return cores.leave_core(); }},
+                   fastest_loop);
+  source.take = [&log, take = source.take] {
+    const Sample sample = take();
+    log.add(sample.seconds);
     return sample;
   };
-  const Estimate estimate = sample_warm(source, Clock::kHost, options);
+  // While the host is slow, the default budget is spent at half the rate.
+  if (!options.budget_seconds)
+    source.now = [&] { return steady_seconds() - log.slow_seconds() / 2; };
+  Estimate estimate = sample_warm(source, clock, options);
   const HostTimes times = log.summarise(estimate.samples);
-  result.counters[keys::kSteadyNs] = times.steady * 1e9;
+  estimate.steady = times.steady;
+  add_host_times(estimate, result);
   result.counters[keys::kReferenceNs] = times.reference * 1e9;
-  result.counters[keys::kMeanNs] = times.mean * 1e9;
   return estimate;
 }
 
-Estimate time_with_plain_events(const Job& job, SampleSource source, Session& session) {
+Estimate time_on_host(const Job& job, SampleSource source, const Options& options, Result& result) {
+  const size_t batch = options.exact_samples == 1 ? 1 : choose_batch(job);
+  if (batch > 1) result.counters[keys::kCallsPerSample] = static_cast<double>(batch);
+  source.take = [&] { return sample_host(job, batch); };
+  return sample_on_fast_core(source, Clock::kHost, options, result);
+}
+
+Estimate time_with_plain_events(const Job& job, SampleSource source, Session& session,
+                                Result& result) {
   source.take = [&] {
     run_if_set(job.before);
     const Sample sample = sample_plain_events(session.gpu().rig(), job.call);
     run_if_set(job.after);
     return sample;
   };
-  return sample_warm(source, Clock::kPlainEvents, session.options());
+  return sample_on_fast_core(source, Clock::kPlainEvents, session.options(), result);
+}
+
+Estimate time_processes(const Job& job, const Options& options, Result& result) {
+  const Estimate estimate = job.sample_processes(options.sampling_rule(Clock::kProcess));
+  add_host_times(estimate, result);
+  return estimate;
 }
 
 std::vector<Job> placed(const Job& job, const std::function<Job()>& another,
@@ -151,7 +179,7 @@ Result time_job(const Job& job, const std::function<Job()>& another, const Case&
       break;
     case Clock::kPlainEvents:
       result.clock = "events";
-      add_estimate(time_with_plain_events(job, source, session), result);
+      add_estimate(time_with_plain_events(job, source, session, result), result);
       break;
     case Clock::kHost:
       result.clock = "host";
@@ -159,7 +187,7 @@ Result time_job(const Job& job, const std::function<Job()>& another, const Case&
       break;
     case Clock::kProcess:
       result.clock = "process";
-      add_estimate(job.sample_processes(session.options().sampling_rule(Clock::kProcess)), result);
+      add_estimate(time_processes(job, session.options(), result), result);
       break;
   }
   add_rates(job, result);

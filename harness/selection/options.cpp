@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cmath>
 
 #include "harness/selection/sweep.h"
@@ -143,12 +144,15 @@ bool wants_colour(const std::string& setting) {
 }  // namespace
 
 SamplingRule Options::sampling_rule(Clock clock) const {
-  double budget = 0.03;
-  if (clock == Clock::kHost) budget = 0.05;
-  if (clock == Clock::kProcess) budget = 2;
+  double usual = 0.03;
+  if (clock == Clock::kHost) usual = 0.05;
+  if (clock == Clock::kProcess) usual = 2;
+  const double budget = budget_seconds.value_or(usual);
+  // Samples from one spell of the host agree, so their precision is no reason to stop early.
+  const bool follows_host = clock == Clock::kHost || clock == Clock::kPlainEvents;
   return {.precision = precision,
-          .budget_seconds = budget_seconds.value_or(budget),
-          .min_seconds = min_seconds,
+          .budget_seconds = budget,
+          .min_seconds = std::max(min_seconds, follows_host ? std::min(budget, usual) : 0),
           .exact_samples = exact_samples};
 }
 
