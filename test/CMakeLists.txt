@@ -50,6 +50,10 @@ if(TARGET warpwatch_bench)
   warpwatch_target(plain_loop)
   target_link_libraries(plain_loop PRIVATE warpwatch_fixtures)
 
+  add_executable(slowed_bench EXCLUDE_FROM_ALL bench/slowed_bench.cpp)
+  warpwatch_target(slowed_bench)
+  target_link_libraries(slowed_bench PRIVATE warpwatch_suite)
+
   add_library(old_driver SHARED bench/old_driver.cpp)
   warpwatch_target(old_driver)
   set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1

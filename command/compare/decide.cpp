@@ -7,11 +7,13 @@ namespace {
 // not this much longer than the base's worst.
 constexpr double kBeyondHostNoise = 2;
 
-// A verdict that came from another quantity than the one shown has to agree with it.
+// A verdict that came from another quantity than the one shown has to agree with it, unless that is
+// the mean: stalls leave the median where it was.
 Verdict verdict_of(const Estimated& estimate, const Evidence& evidence, const Metric& metric) {
   const double size = std::abs(estimate.worsening);
   const double shown = metric.worsening(std::log(estimate.ratio));
-  if (size > estimate.limit && estimate.significant && !(shown * estimate.worsening < 0))
+  const bool disagree = shown * estimate.worsening < 0 && !estimate.reasons.has(why::kMeanTime);
+  if (size > estimate.limit && estimate.significant && !disagree)
     return estimate.worsening > 0 ? Verdict::kSlower : Verdict::kFaster;
   const bool is_bounded = std::isfinite(evidence.excused.most - evidence.excused.least);
   return size + estimate.margin <= estimate.limit && !(std::abs(shown) > estimate.limit) &&
@@ -41,7 +43,10 @@ void look_for_large(const Evidence& evidence, const Estimated& estimate, const M
   const bool is_jumpy = evidence.base.representative->is_jumpy();
   const bool is_large =
       std::log(mean) >= large && (evidence.in_turn || !is_jumpy || mean >= kBeyondHostNoise);
-  if (is_large || (outliers > 1 && !is_jumpy) || (evidence.in_turn && estimate.worsening >= large))
+  const bool may_stall = reasons.has(why::kMeanTime) && !reasons.has(why::kAssumedNoise) &&
+                         estimate.worsening >= std::max(large, std::log(kBeyondHostNoise));
+  if (is_large || may_stall || (outliers > 1 && !is_jumpy) ||
+      (evidence.in_turn && estimate.worsening >= large))
     reasons.add(why::kLargeUndecided);
 }
 

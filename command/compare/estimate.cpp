@@ -19,6 +19,10 @@ constexpr size_t kFewestForPrior = 10;
 constexpr double kLoneCpuDeviation = 0.025;
 // How far from all the others a lone process can be.
 constexpr double kLoneLuck = 0.3;
+// However noisy a benchmark's repetitions are, several times the time is a change.
+constexpr double kMostAssumed = 0.25;
+// Of a benchmark's error rate, for each of its further tests.
+constexpr double kShareOfFurther = 0.1;
 
 using Field = double Measurement::*;
 
@@ -30,6 +34,7 @@ struct Test {
   bool noise_is_assumed = false;
   double least_deviation = kLeastDeviation;
   double drift = 0;
+  double share = 1;  // Of its benchmark's error rate.
 
   [[nodiscard]] Difference difference(const Variance& prior = {}) const {
     const LogSummary logs = summarise_logs(changed);
@@ -44,6 +49,10 @@ struct Test {
   }
 };
 
+bool is_steadier(Field field) {
+  return field == &Measurement::kernel_ns || field == &Measurement::steady_ns;
+}
+
 Test test_of(const Evidence& evidence, Field field) {
   Test test{&evidence, field, evidence.base.values(field), evidence.changed.values(field),
             evidence.base.size() + evidence.changed.size() < kFewestProcesses};
@@ -52,9 +61,8 @@ Test test_of(const Evidence& evidence, Field field) {
     test.base.clear();
   }
   for (const Series* side : {&evidence.base, &evidence.changed}) {
-    // What a process says of its own noise is of the whole call, not of its kernels.
-    const double within =
-        field == &Measurement::kernel_ns ? 0 : median(side->values(&Measurement::noise));
+    // What a process says of its own noise is of its median.
+    const double within = is_steadier(field) ? 0 : median(side->values(&Measurement::noise));
     test.least_deviation =
         std::max({test.least_deviation, test.noise_is_assumed ? assumed_deviation(*side) : 0,
                   kMedianOverMean * within / std::sqrt(side->representative->repetitions)});
@@ -62,6 +70,8 @@ Test test_of(const Evidence& evidence, Field field) {
   }
   if (evidence.base.representative->timing == Timing::kHost)
     test.drift = std::max(test.drift, kLeastDriftOnHost);
+  // One interruption can double a process's mean.
+  if (field == &Measurement::mean_ns && test.noise_is_assumed) test.least_deviation = kMostAssumed;
   return test;
 }
 
@@ -106,6 +116,17 @@ Test choose(const Test& events, Estimated& estimate) {
   return kernels;
 }
 
+// The steady time leaves out whatever does not slow the call all the time. That may be the change
+// itself, such as a stall or a thread that takes the core, so the median and the mean follow it.
+std::vector<Test> tests_on_host(const Evidence& evidence) {
+  std::vector<Test> tests{test_of(evidence, &Measurement::steady_ns),
+                          test_of(evidence, &Measurement::value),
+                          test_of(evidence, &Measurement::mean_ns)};
+  tests[1].share = tests[2].share = kShareOfFurther;
+  tests[0].share = 1 - 2 * kShareOfFurther;
+  return tests;
+}
+
 // A counter such as workspace bytes can be zero, and any step from there is a change.
 void estimate_without_ratio(const Metric& metric, Estimated& estimate) {
   const auto [base_least, base_most] = std::ranges::minmax(estimate.base_values);
@@ -125,8 +146,8 @@ void estimate_without_ratio(const Metric& metric, Estimated& estimate) {
   if (constant) estimate.ratio = estimate.low = estimate.high = 1;
 }
 
-// Empty if there is nothing to test.
-std::optional<Test> prepare(const Evidence& evidence, const Metric& metric, Estimated& estimate) {
+// The best test first. None if there is nothing to test.
+std::vector<Test> prepare(const Evidence& evidence, const Metric& metric, Estimated& estimate) {
   // Some versions of nvbench give only a mean, which must not be set against a median.
   const bool by_mean = all_have(evidence, [](auto* each) { return each->mean > 0; }) &&
                        !all_have(evidence, [](auto* each) { return each->mean != each->value; });
@@ -141,10 +162,12 @@ std::optional<Test> prepare(const Evidence& evidence, const Metric& metric, Esti
   const double floor = has_ratio && metric.is_time() ? evidence.limits.floor_ns / estimate.base : 0;
   estimate.limit = std::log1p(std::max(evidence.limits.threshold, floor));
   if (evidence.comparable && !has_ratio) estimate_without_ratio(metric, estimate);
-  if (!has_ratio) return std::nullopt;
+  if (!has_ratio) return {};
   estimate.ratio = estimate.changed / estimate.base;
+  if (all_have(evidence, [](auto* each) { return each->steady_ns > 0 && each->mean_ns > 0; }))
+    return tests_on_host(evidence);
   const Test test = test_of(evidence, field);
-  return kernels_can_settle(evidence) ? choose(test, estimate) : test;
+  return {kernels_can_settle(evidence) ? choose(test, estimate) : test};
 }
 
 double beyond_excuse(const Difference& found, const Range& excused, const Metric& metric) {
@@ -209,63 +232,83 @@ void answer(const Test& test, const Variance& prior, double alone, double among_
   estimate.margin = found.margin(alone);
   estimate.lasting = std::pow(found.drift / found.standard_error(), 2);
   if (test.noise_is_assumed) estimate.reasons.add(why::kAssumedNoise);
-  const Difference shown = test.field == &Measurement::kernel_ns
-                               ? test_of(evidence, &Measurement::value).difference()
-                               : found;
+  const bool is_mean = test.field == &Measurement::mean_ns;
+  if (is_mean || test.field == &Measurement::steady_ns)
+    estimate.reasons.add(is_mean ? why::kMeanTime : why::kSteadyTime, std::exp(found.estimate));
+  const bool is_shown = !is_steadier(test.field) && !is_mean;
+  const Difference shown = is_shown ? found : test_of(evidence, &Measurement::value).difference();
   if (test.noise_is_assumed && evidence.base.representative->lone_cpu_time)
     found.variance.value = std::max(found.variance.value, kLoneCpuDeviation * kLoneCpuDeviation);
-  const double alpha = test.noise_is_assumed ? alone : among_all;
+  const double alpha = test.share * (test.noise_is_assumed ? alone : among_all);
   estimate.significant = found.p_value(estimate.worsening) < alpha &&
                          std::abs(estimate.worsening) > estimate.by_chance;
   try_capped(test, prior, alpha, metric, estimate);
 
-  const bool is_beyond =
-      std::abs(estimate.worsening) > estimate.limit && test.field != &Measurement::kernel_ns;
+  const bool is_beyond = std::abs(estimate.worsening) > estimate.limit && is_shown;
   const double margin = is_beyond ? found.margin(alpha) : shown.margin(alone);
   estimate.low = std::exp(shown.estimate - margin);
   estimate.high = std::exp(shown.estimate + margin);
   // The machine may also have hidden a worsening.
   const double hidden = metric.higher_is_better ? evidence.excused.most : -evidence.excused.least;
   estimate.could_miss = std::exp(std::max(
-      {estimate.limit, estimate.by_chance, metric.worsening(shown.estimate) + hidden + margin}));
+      {estimate.limit, estimate.by_chance, metric.worsening(shown.estimate) + hidden + margin,
+       is_mean ? found.estimate + hidden + estimate.margin : 0}));
+}
+
+// A further test has the say only if it finds worse, so it can never excuse.
+bool finds_worse(const Estimated& further, const Estimated& first) {
+  const bool is_proven = first.significant && first.worsening > first.limit && first.ratio >= 1;
+  return !is_proven && further.worsening > further.limit &&
+         (further.significant || further.worsening > first.worsening);
 }
 
 }  // namespace
 
 double assumed_deviation(const Series& series) {
-  // However noisy its repetitions are, several times the time is a change.
-  constexpr double kMost = 0.25;
   const double least = series.representative->timing == Timing::kHost ? 0.05 : 0.01;
-  return std::clamp(kBetweenOverWithin * median(series.values(&Measurement::noise)), least, kMost);
+  return std::clamp(kBetweenOverWithin * median(series.values(&Measurement::noise)), least,
+                    kMostAssumed);
 }
 
 std::vector<Estimated> estimate(const std::vector<Evidence>& benchmarks, const Metric& metric,
                                 int looks) {
-  const auto kind_of = [](const Test& test) { return test.evidence->base.representative->timing; };
+  // Tests are alike in noise if they have one clock and one place among their benchmark's.
+  using Kind = std::pair<Timing, size_t>;
+  const auto kind_of = [](const std::vector<Test>& tests, size_t place) {
+    return Kind(tests[place].evidence->base.representative->timing, place);
+  };
   std::vector<Estimated> estimates(benchmarks.size());
-  std::vector<std::pair<Test, Estimated*>> tests;
-  std::map<Timing, std::vector<Variance>> observed;
+  std::vector<std::pair<std::vector<Test>, Estimated*>> tested;
+  std::map<Kind, std::vector<Variance>> observed;
   for (size_t i = 0; i < benchmarks.size(); ++i) {
-    auto test = prepare(benchmarks[i], metric, estimates[i]);
-    if (!test) continue;
-    if (!test->noise_is_assumed) observed[kind_of(*test)].push_back(test->difference().variance);
-    tests.emplace_back(std::move(*test), &estimates[i]);
+    std::vector<Test> tests = prepare(benchmarks[i], metric, estimates[i]);
+    for (size_t place = 0; place < tests.size() && !tests[0].noise_is_assumed; ++place)
+      observed[kind_of(tests, place)].push_back(tests[place].difference().variance);
+    if (!tests.empty()) tested.emplace_back(std::move(tests), &estimates[i]);
   }
-  std::map<Timing, Variance> priors;
+  std::map<Kind, Variance> priors;
   for (const auto& [kind, variances] : observed) {
     if (variances.size() >= kFewestForPrior) priors[kind] = fit_prior(variances);
   }
   std::vector<double> chances;
-  for (const auto& [test, each] : tests) {
-    if (!test.noise_is_assumed)
-      chances.push_back(test.difference(priors[kind_of(test)]).p_value(each->limit));
+  for (const auto& [tests, each] : tested) {
+    if (tests[0].noise_is_assumed) continue;
+    double& chance = chances.emplace_back();
+    for (size_t place = 0; place < tests.size(); ++place)
+      chance += tests[place].difference(priors[kind_of(tests, place)]).p_value(each->limit);
   }
   const double alone = kErrorRate / looks;
   const double among_all = level_for_each(std::move(chances), alone);
-  for (const auto& [test, each] : tests) {
-    each->by_chance = apart_by_chance(test, alone / static_cast<double>(tests.size()),
+  for (const auto& [tests, each] : tested) {
+    each->by_chance = apart_by_chance(tests[0], alone / static_cast<double>(tested.size()),
                                       metric.worsening(std::log(each->ratio)) < -each->limit);
-    answer(test, priors[kind_of(test)], alone, among_all, metric, *each);
+    std::vector<Estimated> further(tests.size() - 1, *each);
+    answer(tests[0], priors[kind_of(tests, 0)], alone, among_all, metric, *each);
+    for (size_t place = 1; Estimated & other : further) {
+      answer(tests[place], priors[kind_of(tests, place)], alone, among_all, metric, other);
+      if (finds_worse(other, *each)) *each = std::move(other);
+      ++place;
+    }
   }
   return estimates;
 }

@@ -103,6 +103,8 @@ inline constexpr Code kBehindOthers{"behind_others"};
 inline constexpr Code kAssumedNoise{"assumed_noise"};
 inline constexpr Code kKernelTime{"kernel_time"};
 inline constexpr Code kGaps{"gaps"};
+inline constexpr Code kSteadyTime{"steady_time"};
+inline constexpr Code kMeanTime{"mean_time"};
 inline constexpr Code kCapped{"capped"};
 inline constexpr Code kAlwaysWorse{"always_worse", kWeakens};
 inline constexpr Code kOutliers{"outliers"};
@@ -121,6 +123,7 @@ inline constexpr Code kLabel{"label"};
 inline constexpr Code kOutputChanged{"output_changed"};
 inline constexpr Code kLessAccurate{"less_accurate"};
 inline constexpr Code kClockMoved{"clock_moved"};
+inline constexpr Code kHostMoved{"host_moved"};
 
 }  // namespace why
 }  // namespace warpwatch

@@ -70,6 +70,18 @@ void explain_clock(const std::vector<Series>& sides, const Metric& metric, Judge
     judged.reasons.add(why::kClockMoved, before / after, before, after);
 }
 
+// It excuses nothing, as the thread that takes the core may be the new driver's.
+void explain_host(const std::vector<Series>& sides, Judged& judged) {
+  constexpr double kLoopChange = 1.05;
+  const auto loop_of = [](const Series& side) {
+    const auto has_loop = [](const Measurement& each) { return each.reference_ns > 0; };
+    return median(side.where(has_loop).values(&Measurement::reference_ns));
+  };
+  if (judged.verdict != Verdict::kSlower && !judged.open) return;
+  if (const double ratio = loop_of(sides[1]) / loop_of(sides[0]); ratio > kLoopChange)
+    judged.reasons.add(why::kHostMoved, ratio);
+}
+
 std::vector<FamilyMean> family_means(const std::vector<Judged>& benchmarks) {
   std::map<std::string_view, std::vector<double>> ratios;
   for (const Judged& each : benchmarks) {
@@ -101,6 +113,7 @@ Comparison compare(const Run& base, const Run& changed, const JudgeOptions& opti
     explain_outputs(Outputs(sides[0]), Outputs(sides[1]), each.reasons);
     explain_labels(sides, each);
     explain_clock(sides, options.metric, each);
+    explain_host(sides, each);
     explain_cause(sides[0], sides[1], widths_in, each);
   }
   account_for_total(benchmarks, comparison);

@@ -55,6 +55,8 @@ const std::map<const Code*, const char*> kWords{
     {&why::kBehindOthers, "slower than the others, {detail}"},
     {&why::kKernelTime, "its kernels alone: {size}"},
     {&why::kGaps, "its kernels alone: {size}, so the change is in the gaps or the copies"},
+    {&why::kSteadyTime, "while the host was quiet: {size}"},
+    {&why::kMeanTime, "its mean, which also counts calls that stall: {size}"},
     {&why::kCapped, "even without the excess of its worst processes it is {size}"},
     {&why::kAlwaysWorse, "its rounds agree on at least {size}, and some are worse still"},
     {&why::kOutliers,
@@ -70,7 +72,9 @@ const std::map<const Code*, const char*> kWords{
     {&why::kLessAccurate, "it is less accurate: its error went from {first:.2g} to {second:.2g}"},
     {&why::kClockMoved,
      "it moved with the SM clock, which went from {first:.0f} to {second:.0f} MHz; that alone "
-     "would make the time {size}"}};
+     "would make the time {size}"},
+    {&why::kHostMoved,
+     "a fixed loop beside it was {speed}: another program or a new thread may share its core"}};
 
 std::vector<std::string> sentences_of(const Reasons& reasons) {
   using namespace fmt::literals;
@@ -118,7 +122,8 @@ std::string note_of(const Decision& judged) {
   Reasons told = judged.reasons;
   // How it was tested is of interest only if it may have changed.
   std::erase_if(told, [&](const Reason& each) {
-    return judged.verdict == Verdict::kSame && each.code == &why::kKernelTime;
+    return judged.verdict == Verdict::kSame &&
+           (each.code == &why::kKernelTime || each.code == &why::kSteadyTime);
   });
   return fmt::to_string(fmt::join(sentences_of(told), "; "));
 }

@@ -66,6 +66,8 @@ class Walk {
     history.could_miss = std::fmax(history.could_miss, found.could_miss);
     history.unproven = std::log(found.ratio) > found.limit ? found.ratio : NAN;
     if (verdict != Verdict::kSlower && verdict != Verdict::kFaster) return;
+    // Levels are of the median, so they do not say in which run the stalls began.
+    if (found.reasons.has(why::kMeanTime) && std::isnan(history.unproven)) return;
     // A few processes can all land on one of a time's two levels by chance.
     if (found.changed_values.size() < kToShowLevels && returns(found) > 0) return;
     if (found.base_values.size() < kToShowLevels && returns(found) > 1) return;

@@ -47,6 +47,7 @@ struct Measurement {
   bool lone_cpu_time = false;  // One run on the CPU, which says nothing of its own noise.
   // Only from the harness.
   double kernel_ns = NAN;  // Only beside real_time. For a call without kernels, its copies' time.
+  double steady_ns = NAN, mean_ns = NAN, reference_ns = NAN;  // Beside a host's real_time.
   double sm_clock_mhz = NAN;
   double bytes = 0;  // That a call moves, if it says.
   double calls = 0;  // That a trace's row sums, or that a replayed one stands for.

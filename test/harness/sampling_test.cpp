@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "harness/selection/options.h"
 #include "test/bench_run.h"
 
 namespace warpwatch::test {
@@ -72,6 +73,8 @@ TEST(Sampling, SummaryOfKnownValues) {
   EXPECT_EQ(estimate.median, 4);
   EXPECT_EQ(estimate.spread, 0.75);
   EXPECT_EQ(estimate.host_median, 2);
+  EXPECT_DOUBLE_EQ(estimate.steady, 1.4);
+  EXPECT_DOUBLE_EQ(estimate.mean, 22.4);
 }
 
 TEST(Sampling, TheMedianSplitsTheSamples) {
@@ -88,6 +91,17 @@ TEST(Sampling, TheMedianSplitsTheSamples) {
     RC_ASSERT(std::ranges::count_if(samples, [&](Sample each) { return each.seconds > median; }) <=
               half);
   }));
+}
+
+TEST(Sampling, PrecisionDoesNotEndAHostsSamplingWithinOneSpell) {
+  const auto least = [](const std::vector<std::string>& flags, Clock clock) {
+    return parse_options(flags).sampling_rule(clock).min_seconds;
+  };
+  EXPECT_EQ(least({"bench"}, Clock::kHost), 0.05);
+  EXPECT_EQ(least({"bench", "--budget=10"}, Clock::kHost), 0.05);
+  EXPECT_EQ(least({"bench", "--budget=0.001"}, Clock::kHost), 0.001);
+  EXPECT_EQ(least({"bench", "--benchmark_min_time=2"}, Clock::kHost), 2);
+  EXPECT_EQ(least({"bench"}, Clock::kDevice), 0);
 }
 
 TEST(Sampling, TheHostClockGivesItsReferenceLoopBesideTheCall) {

@@ -33,11 +33,12 @@ void find_slowed(Sides sides, bool on_device, double factor, double threshold, s
   }
 }
 
-double percent_found(bool on_device, double factor, double threshold) {
+double percent_found(bool on_device, double factor, double threshold,
+                     const std::vector<const warpwatch::Run*>& runs = long_recordings()) {
   std::mt19937 engine(1);
   Rate found(fmt::format("{} on the {} at a threshold of {:g}% is found", format_change(factor),
                          on_device ? "device" : "host", 100 * threshold));
-  for (const warpwatch::Run* each : long_recordings()) {
+  for (const warpwatch::Run* each : runs) {
     for (int trial = 0; trial < trials(20); ++trial)
       find_slowed(draw_sides(*each, *each, engine), on_device, factor, threshold, engine, found);
   }
@@ -104,6 +105,14 @@ TEST(Rates, SlowdownsOnTheHostAreFound) {
   EXPECT_GE(percent_found(false, 1.5, 0.05), 70);
 }
 
+TEST(Rates, SlowdownsOnTheHostAreFoundByItsSteadyTimes) {
+  for (const warpwatch::Run* each : steady_recordings()) {
+    fmt::print("{}:\n", each->label);
+    EXPECT_GE(percent_found(false, 1.5, 0.05, {each}), 90);
+    EXPECT_GE(percent_found(false, 1.2, 0.05, {each}), 70);
+  }
+}
+
 TEST(Rates, ACardThatSlowsWithItsProbesFails) {
   std::mt19937 engine(1);
   Rate failed("a whole card that is 10% to 100% slower, probes and all, fails");
@@ -160,6 +169,21 @@ TEST(Rates, AGatePassesUnchangedCodeAndNeverTwiceTheTime) {
   }
   EXPECT_LE(alarms.percent(), 5);
   EXPECT_EQ(passed.percent(), 0);
+}
+
+TEST(Rates, AGateFindsATenthOnTheHost) {
+  std::mt19937 engine(1);
+  for (const warpwatch::Run* each : steady_recordings()) {
+    std::vector<Aligned> benchmarks = align({each});
+    std::erase_if(benchmarks, [](const Aligned& benchmark) {
+      return !std::set<std::string>{"Api", "Alloc", "Bfgs"}.contains(
+          benchmark.example().parts.family);
+    });
+    Rate failed(each->label + ": a gate of Api, Alloc and Bfgs with one benchmark at +10% fails");
+    for (int trial = 0; trial < trials(50); ++trial)
+      failed.add(replay_gate(benchmarks, 1.1, engine).fails());
+    EXPECT_GE(failed.percent(), 90);
+  }
 }
 
 }  // namespace

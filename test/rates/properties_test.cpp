@@ -91,11 +91,11 @@ TEST_F(Properties, AFailByTwiceTheThresholdStaysNoPassWhenValuesGetWorse) {
     ++failing;
     for (const double most : {1.1, 1.3, 2.0, 100.0}) {
       Sides worse = sides;
-      const bool kernels_too = chance(0.5);
+      const bool others_too = chance(0.5);
       for (Measurement* each : victims_in(worse.changed)) {
         const double factor = chance(0.4) ? factor_between(1, most) : 1;
-        each->value *= factor;
-        if (kernels_too) each->kernel_ns *= factor;
+        if (others_too) slow_down(*each, factor);
+        if (!others_too) each->value *= factor;
       }
       EXPECT_FALSE(is_pass(worse)) << victim_ << " in trial " << trial << ", up to " << most;
     }

@@ -14,10 +14,10 @@ warpwatch::Run read_recording(const std::filesystem::path& path) {
           ? warpwatch::Run{path, parse_results(run({{"xz", "-dc", path}}).output, path)}
           : read_run(path);
   made.label = path.stem().stem();
-  // It takes 0.4 ms in one process and 14 ms in the next, which no test can tell from a change.
   for (Process& process : made.processes) {
+    // Before its state was settled, it took 0.4 ms in one process and 14 ms in the next.
     std::erase_if(process.measurements, [](const Measurement& each) {
-      return each.name.starts_with("Alloc/malloc/bytes:4294967296/");
+      return each.name.starts_with("Alloc/malloc/bytes:4294967296/") && std::isnan(each.steady_ns);
     });
     // Copying what only explains a verdict would take most of the tests' time.
     for (Measurement& each : process.measurements) {
@@ -56,6 +56,15 @@ std::vector<const warpwatch::Run*> long_recordings() {
   return found;
 }
 
+std::vector<const warpwatch::Run*> steady_recordings() {
+  std::vector<const warpwatch::Run*> found = long_recordings();
+  std::erase_if(found, [](const warpwatch::Run* each) {
+    return std::ranges::none_of(each->processes[0].measurements,
+                                [](const Measurement& row) { return row.steady_ns > 0; });
+  });
+  return found;
+}
+
 int trials(int usual) {
   const char* factor = std::getenv("WARPWATCH_TRIALS");
   return factor == nullptr ? usual : static_cast<int>(std::ceil(usual * std::stod(factor)));
@@ -77,6 +86,8 @@ Sides draw_sides(const warpwatch::Run& base, const warpwatch::Run& changed, std:
 void slow_down(Measurement& measurement, double factor) {
   measurement.value *= factor;
   measurement.kernel_ns *= factor;
+  measurement.steady_ns *= factor;
+  measurement.mean_ns *= factor;
 }
 
 bool is_on_device(const Measurement& measurement) { return measurement.timing != Timing::kHost; }

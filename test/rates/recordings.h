@@ -16,6 +16,8 @@ constexpr size_t kSide = 5;
 const std::vector<warpwatch::Run>& recordings();
 // Those that have enough processes for two sides.
 std::vector<const warpwatch::Run*> long_recordings();
+// Those of them whose host-timed rows have steady times.
+std::vector<const warpwatch::Run*> steady_recordings();
 
 // `usual` times WARPWATCH_TRIALS.
 int trials(int usual);

@@ -1,44 +1,137 @@
 #include "support/host_speed.h"
 
+#include <sched.h>
+
+#include <thread>
+
+#include "support/cores.h"
 #include "test/program.h"
 
 namespace warpwatch::test {
 namespace {
 
-// A call of 10 us and a loop of 3 us, on a host that is `slowness` times as slow at each sample.
-HostTimes times_on(const std::function<double(int)>& slowness,
-                   const std::function<double(int)>& stall) {
-  int sample = 0;
-  HostSpeedLog log([&] { return 3e-6 * slowness(sample); });
-  for (; sample < 5000; ++sample) log.add(10e-6 * slowness(sample) + stall(sample));
-  return log.summarise(5000);
-}
+// A call of 10 us and a loop of 3 us, which take `slowness` times as long on a core at a time.
+struct FakeHost {
+  std::function<double(int core, double now)> slowness = [](int, double) { return 1; };
+  int cores = 1;
+  int core = 0, moves = 0, loops = 0;
+  double now = 0, fastest_loop = 0;
+  size_t samples = 0;
 
-double never(int /*sample*/) { return 0; }
+  HostSpeedLog start() {
+    const auto time_loop = [this] {
+      ++loops;
+      return 3e-6 * slowness(core, now);
+    };
+    const auto leave_core = [this] {
+      core = (core + 1) % cores;
+      return cores > 1 && ++moves > 0;
+    };
+    return {{[this] { return now; }, time_loop, leave_core}, fastest_loop};
+  }
 
-TEST(HostSpeed, TheSteadyTimeOverTheLoopsIsTheSameWheneverTheHostSlows) {
-  for (const int from : {0, 1000, 2450, 2500, 2550, 4000, 5000}) {
-    const HostTimes times = times_on([&](int sample) { return sample >= from ? 1.5 : 1; }, never);
-    EXPECT_NEAR(times.steady / times.reference, 10.0 / 3, 1e-9) << from;
+  void sample_for(HostSpeedLog& log, double seconds) {
+    for (const double end = now + seconds; now < end; ++samples) {
+      const double call = 10e-6 * slowness(core, now);
+      now += call;
+      log.add(call);
+    }
+  }
+
+  HostTimes times() {
+    HostSpeedLog log = start();
+    sample_for(log, 0.05);
+    return log.summarise(samples);
+  }
+};
+
+TEST(HostSpeed, AShortQuietSpellIsEnough) {
+  for (const double from : {0.0, 0.01, 0.0215, 0.042}) {
+    FakeHost host{[&](int, double now) { return now >= from && now < from + 0.008 ? 1 : 1.5; }};
+    const HostTimes times = host.times();
+    EXPECT_NEAR(times.steady, 10e-6, 1e-12) << from;
+    EXPECT_NEAR(times.reference, 4.5e-6, 1e-12) << from;
   }
 }
 
-TEST(HostSpeed, AStallShowsInTheMean) {
-  const HostTimes times =
-      times_on([](int) { return 1; }, [](int sample) { return sample % 5 == 0 ? 100e-6 : 0; });
-  EXPECT_NEAR(times.steady, 10e-6, 1e-12);
-  EXPECT_NEAR(times.mean, 30e-6, 1e-12);
+TEST(HostSpeed, TheLoopScalesNothing) {
+  FakeHost host{.slowness = [](int, double) { return 1.5; }, .fastest_loop = 3e-6};
+  EXPECT_NEAR(host.times().steady, 15e-6, 1e-12);
+}
+
+TEST(HostSpeed, AFewFastSamplesAreNoSpell) {
+  FakeHost host;
+  HostSpeedLog log = host.start();
+  for (int sample = 0; sample < 5000; ++sample) {
+    host.now += 10e-6;
+    log.add(sample % 4 == 0 ? 1e-6 : 10e-6);
+  }
+  EXPECT_DOUBLE_EQ(log.summarise(5000).steady, 10e-6);
+}
+
+TEST(HostSpeed, LeavesASharedCoreAndStaysOnAFreeOne) {
+  for (int free_core = 0; free_core < 8; ++free_core) {
+    FakeHost host{[&](int core, double) { return core == free_core ? 1 : 1.6; }, 8};
+    HostSpeedLog log = host.start();
+    const int moves = host.moves;
+    host.sample_for(log, 0.05);
+    EXPECT_EQ(host.core, free_core);
+    EXPECT_EQ(host.moves, moves);
+    EXPECT_EQ(log.slow_seconds(), 0);
+  }
+}
+
+TEST(HostSpeed, AStepOfTheFrequencyIsNoReasonToMove) {
+  FakeHost host{[](int, double now) { return now < 0.01 ? 1 : 1.1; }, 8};
+  host.fastest_loop = 3e-6;
+  host.times();
+  EXPECT_EQ(host.moves, 0);
+}
+
+TEST(HostSpeed, SearchesSeldomWhileEveryCoreIsSlow) {
+  FakeHost host{[](int, double) { return 1.6; }, 8};
+  host.fastest_loop = 3e-6;
+  HostSpeedLog log = host.start();
+  host.sample_for(log, 0.045);
+  EXPECT_EQ(host.moves, 5 * 12);
+  EXPECT_NEAR(log.slow_seconds(), 0.045, 0.001);
 }
 
 TEST(HostSpeed, LeavesOutTheWarmUpAndTimesTheLoopOnceAMillisecond) {
-  int loops = 0;
-  HostSpeedLog log([&] { return ++loops <= 2 ? 9e-6 : 3e-6; });
-  log.add(0.5);
-  for (int sample = 0; sample < 100; ++sample) log.add(1.01e-6, 100);
-  const HostTimes times = log.summarise(100);
-  EXPECT_EQ(loops, 12);
-  EXPECT_NEAR(times.mean, 1.01e-6, 1e-12);
-  EXPECT_DOUBLE_EQ(times.reference, 3e-6);
+  FakeHost host{[](int, double now) { return now < 0.02 ? 1 : 1.1; }};
+  HostSpeedLog log = host.start();
+  host.sample_for(log, 0.0205);
+  host.samples = 0;
+  host.sample_for(log, 0.01);
+  EXPECT_NEAR(log.summarise(host.samples).steady, 11e-6, 1e-12);
+  EXPECT_NEAR(log.summarise(1).steady, 11e-6, 1e-12);
+  EXPECT_NEAR(host.loops, 32, 1);
+}
+
+TEST(Cores, AThreadKeepsItsAffinity) {
+  std::thread([] {
+    cpu_set_t before;
+    cpu_set_t after;
+    ASSERT_EQ(sched_getaffinity(0, sizeof before, &before), 0);
+    static_cast<void>(CoreChanger().leave_core());
+    ASSERT_EQ(sched_getaffinity(0, sizeof after, &after), 0);
+    EXPECT_TRUE(CPU_EQUAL(&before, &after));
+
+    cpu_set_t one{};
+    const int core = sched_getcpu();
+    CPU_SET(core, &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    EXPECT_FALSE(CoreChanger().leave_core());
+    EXPECT_EQ(sched_getcpu(), core);
+  }).join();
+}
+
+TEST(Cores, AThreadDoesNotFleeFromItsOwnProcess) {
+  const CoreChanger cores;
+  std::thread([] {
+    for (int i = 0; i < 5000; ++i) time_reference_loop();
+  }).join();
+  EXPECT_FALSE(cores.leave_core());
 }
 
 }  // namespace

@@ -26,6 +26,62 @@ Judged judged(const json& base, const json& changed) {
 
 const json kOnTwoLevels{5600, 6500, 5600, 5650, 6450};
 
+json on_host(const json& median, const json& steady, const json& mean, const json& loop = 2000) {
+  return {{"clock", "host"},
+          {"real_time", median},
+          {"steady_ns", steady},
+          {"mean_ns", mean},
+          {"reference_ns", loop}};
+}
+
+TEST(HostCalls, TheSteadyTimeSettlesWhatTheMedianCannot) {
+  const json medians{5000, 7400, 5050, 7500, 5020};
+  const json base = on_host(medians, 4950, medians);
+  EXPECT_EQ(judged(base, base).verdict, Verdict::kSame);
+  EXPECT_EQ(note_of(judged(base, base)), "");
+  const json longer{5500, 5560, 8200, 5520, 8100};
+  const Judged slower = judged(base, on_host(longer, 5445, longer));
+  EXPECT_EQ(slower.verdict, Verdict::kSlower);
+  EXPECT_EQ(note_of(slower), "while the host was quiet: +10.0%");
+  EXPECT_DOUBLE_EQ(slower.base, geometric_mean(medians.get<std::vector<double>>()));
+  EXPECT_EQ(judged(on_host(longer, 5445, longer), base).verdict, Verdict::kFaster);
+  // Results from before the steady time have only the median to go by.
+  EXPECT_EQ(
+      judged({{"clock", "host"}, {"real_time", medians}}, on_host(longer, 5445, longer)).verdict,
+      Verdict::kUnsure);
+}
+
+TEST(HostCalls, ACallThatStallsNowAndThenIsSlower) {
+  const json base = on_host(5000, 4950, {5100, 5150, 5300, 5080, 5200});
+  const Judged stalls = judged(base, on_host(4980, 4950, {7100, 7400, 7150, 7600, 7200}));
+  EXPECT_EQ(stalls.verdict, Verdict::kSlower);
+  EXPECT_THAT(note_of(stalls), HasSubstr("its mean, which also counts calls that stall: +41"));
+  // Nor do stalls of any length, or a better time between them, hide it.
+  for (const double steady : {3000, 4950, 5300})
+    EXPECT_TRUE(judged(base, on_host(4900, steady, {9e3, 5e4, 1.2e4, 9e5, 2e4})).fails) << steady;
+  EXPECT_TRUE(judged(base, on_host(5000, 4950, {5100, 5e4, 5200, 9e5, 2e4})).open);
+  // One process that was interrupted is no stall.
+  const Judged once = judged(base, on_host(5000, 4950, {5100, 5150, 15'000, 5080, 5200}));
+  EXPECT_FALSE(once.fails || once.open);
+}
+
+TEST(HostCalls, TheFixedLoopExcusesNothing) {
+  const json base = on_host(5000, 4950, 5100);
+  const Judged always = judged(base, on_host(7000, 6930, 7140, 2800));
+  EXPECT_TRUE(always.fails);
+  EXPECT_THAT(note_of(always), HasSubstr("a fixed loop beside it was 40% slower"));
+  // A thread that takes the core most of the time, and one that takes turns on it.
+  EXPECT_TRUE(judged(base, on_host(7000, 4950, 6500, 2800)).fails);
+  EXPECT_TRUE(judged(base, on_host(5000, 4950, 10'000)).fails);
+}
+
+TEST(HostCalls, AnotherProgramsCountersOfThoseNamesAreNotTimes) {
+  json base = on_host(5000, 100, 100);
+  json changed = on_host(5000, 900, 900);
+  base["clock"] = changed["clock"] = "";
+  EXPECT_EQ(judged(base, changed).verdict, Verdict::kSame);
+}
+
 TEST(ShortCalls, KernelTimesSettleWhatTheEventsCannot) {
   EXPECT_EQ(judged({{"real_time", kOnTwoLevels}}, {{"real_time", kOnTwoLevels}}).verdict,
             Verdict::kUnsure);
