@@ -90,7 +90,7 @@ HostTimes HostSpeedLog::summarise(size_t count) const {
     medians.push_back(median({start, std::exchange(end, start)}));
     loops.push_back(block.loop);
   }
-  return {steady_time(std::move(medians)), median(std::move(loops))};
+  return {steady_time(std::move(medians)), steady_time(std::move(loops))};
 }
 
 double HostSpeedLog::time_loop() {

@@ -35,16 +35,25 @@ struct Test {
   double least_deviation = kLeastDeviation;
   double drift = 0;
   double share = 1;  // Of its benchmark's error rate.
+  // If the values are scaled to one speed of the host: the error that this may have brought in.
+  std::optional<double> doubt;
 
   [[nodiscard]] Difference difference(const Variance& prior = {}) const {
     const LogSummary logs = summarise_logs(changed);
     Difference found =
         base.empty() ? paired_difference(logs) : pooled_difference(summarise_logs(base), logs);
+    if (doubt) {
+      // The fitted slope took one degree of freedom.
+      auto& [value, degrees] = found.variance;
+      value *= degrees / (degrees - 1);
+      --degrees;
+    }
     const double own = std::max(found.variance.value, least_deviation * least_deviation);
     found.variance = noise_is_assumed ? Variance{own, INFINITY}
                                       : moderated({own, found.variance.degrees_of_freedom}, prior);
     const double between = noise_is_assumed ? 0 : std::sqrt(found.variance.value);
     if (!evidence->in_turn) found.drift = std::hypot(kDriftOverBetween * between, drift);
+    found.drift = std::hypot(found.drift, doubt.value_or(0));
     return found;
   }
 };
@@ -116,12 +125,32 @@ Test choose(const Test& events, Estimated& estimate) {
   return kernels;
 }
 
+// The host's frequency wanders over minutes. A call that only computes follows the fixed loop
+// wholly, and one that waits for the card not at all, so the processes say how far this one does.
+Test at_one_speed(Test test) {
+  constexpr Slope kUsualSlope{1, 0.7};
+  const Test loops = test_of(*test.evidence, &Measurement::reference_ns);
+  const Slope slope =
+      fit_slope({{test.base, loops.base}, {test.changed, loops.changed}}, kUsualSlope);
+  const auto scale = [&](double value, double loop) { return value / std::pow(loop, slope.value); };
+  std::ranges::transform(test.base, loops.base, test.base.begin(), scale);
+  std::ranges::transform(test.changed, loops.changed, test.changed.begin(), scale);
+  test.doubt = slope.deviation * std::abs(loops.difference().estimate);
+  return test;
+}
+
 // The steady time leaves out whatever does not slow the call all the time. That may be the change
 // itself, such as a stall or a thread that takes the core, so the median and the mean follow it.
 std::vector<Test> tests_on_host(const Evidence& evidence) {
   std::vector<Test> tests{test_of(evidence, &Measurement::steady_ns),
                           test_of(evidence, &Measurement::value),
                           test_of(evidence, &Measurement::mean_ns)};
+  if (!tests[0].noise_is_assumed &&
+      all_have(evidence, [](auto* each) { return each->reference_ns > 0; })) {
+    Test scaled = at_one_speed(tests[0]);
+    if (scaled.difference().standard_error() < tests[0].difference().standard_error())
+      tests[0] = std::move(scaled);
+  }
   tests[1].share = tests[2].share = kShareOfFurther;
   tests[0].share = 1 - 2 * kShareOfFurther;
   return tests;
@@ -256,10 +285,12 @@ void answer(const Test& test, const Variance& prior, double alone, double among_
 }
 
 // A further test has the say only if it finds worse, so it can never excuse.
-bool finds_worse(const Estimated& further, const Estimated& first) {
+bool finds_worse(const Estimated& further, const Estimated& first, double large) {
   const bool is_proven = first.significant && first.worsening > first.limit && first.ratio >= 1;
+  // Of two that are undecided, the first knows better, unless much is at stake.
+  const double to_beat = first.worsening > first.limit ? std::max(first.worsening, large) : 0;
   return !is_proven && further.worsening > further.limit &&
-         (further.significant || further.worsening > first.worsening);
+         (further.significant || further.worsening > to_beat);
 }
 
 }  // namespace
@@ -306,7 +337,8 @@ std::vector<Estimated> estimate(const std::vector<Evidence>& benchmarks, const M
     answer(tests[0], priors[kind_of(tests, 0)], alone, among_all, metric, *each);
     for (size_t place = 1; Estimated & other : further) {
       answer(tests[place], priors[kind_of(tests, place)], alone, among_all, metric, other);
-      if (finds_worse(other, *each)) *each = std::move(other);
+      if (finds_worse(other, *each, std::log1p(tests[0].evidence->limits.inconclusive_from)))
+        *each = std::move(other);
       ++place;
     }
   }

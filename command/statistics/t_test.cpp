@@ -40,6 +40,29 @@ Difference paired_difference(const LogSummary& ratios) {
   return {ratios.mean, {ratios.squares / 2 / degrees, degrees}, 2 / ratios.count};
 }
 
+Slope fit_slope(const std::vector<Scatter>& groups, const Slope& prior) {
+  // Below this, a deviation is the clock's steps.
+  constexpr double kLeastResidual = 1e-3;
+  double degrees = -1;
+  double xx = 0;
+  double xy = 0;
+  double yy = 0;
+  for (const auto& [values, covariates] : groups) {
+    const LogSummary y = summarise_logs(values);
+    const LogSummary x = summarise_logs(covariates);
+    degrees += std::max(y.count - 1, 0.0);
+    xx += x.squares;
+    yy += y.squares;
+    for (size_t i = 0; i < values.size(); ++i)
+      xy += (std::log(values[i]) - y.mean) * (std::log(covariates[i]) - x.mean);
+  }
+  if (degrees < 1 || xx == 0) return prior;
+  const double residual = std::max((yy - xy * xy / xx) / degrees, kLeastResidual * kLeastResidual);
+  const double known = 1 / (prior.deviation * prior.deviation);
+  const double precision = xx / residual + known;
+  return {(xy / residual + prior.value * known) / precision, 1 / std::sqrt(precision)};
+}
+
 Variance fit_prior(const std::vector<Variance>& observed) {
   const auto bias_of_log = [](double half) { return boost::math::digamma(half) - std::log(half); };
   const auto count = static_cast<double>(observed.size());

@@ -32,6 +32,20 @@ double normal_deviations(double alpha);
 Difference pooled_difference(const LogSummary& base, const LogSummary& changed);
 Difference paired_difference(const LogSummary& ratios);
 
+struct Slope {
+  double value = 0;
+  double deviation = 0;
+};
+
+// The values of one side, or its ratios to the other, each beside a covariate.
+struct Scatter {
+  const std::vector<double>& values;
+  const std::vector<double>& covariates;
+};
+
+// Of the logarithms within each group, by least squares. What they leave open, `prior` decides.
+Slope fit_slope(const std::vector<Scatter>& groups, const Slope& prior);
+
 // The prior of Smyth's moderated t test (limma), by the method of moments.
 Variance fit_prior(const std::vector<Variance>& observed);
 // Never less than its own, as a test may be unlike the others.
