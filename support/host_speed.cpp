@@ -7,7 +7,9 @@
 #include <ranges>
 #include <utility>
 
+#include "support/cores.h"
 #include "support/median.h"
+#include "support/pages.h"
 
 namespace warpwatch {
 namespace {
@@ -37,6 +39,12 @@ constexpr double kAfterFailedSearch = 10e-3;
   }
 }
 
+double fastest_loop_of_process = 0;
+
+double seconds_now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 }  // namespace
 
 double time_reference_loop() {
@@ -56,6 +64,22 @@ double steady_time(std::vector<double> times) {
   std::ranges::sort(times);
   return quantile(times, kSteadyQuantile);
 }
+
+double time_reference_paging() {
+  constexpr size_t kSamples = 10;
+  HostSpeedLog log;
+  for (size_t sample = 0; sample < kSamples; ++sample) {
+    const double start = seconds_now();
+    Pages(size_t{1} << 20).touch();
+    log.add(seconds_now() - start);
+  }
+  return log.summarise(kSamples).steady;
+}
+
+HostSpeedLog::HostSpeedLog()
+    : HostSpeedLog({seconds_now, time_reference_loop,
+                    [cores = CoreChanger()] { return cores.leave_core(); }},
+                   fastest_loop_of_process) {}
 
 HostSpeedLog::HostSpeedLog(Host host, double& fastest_loop)
     : host_(std::move(host)), fastest_loop_(fastest_loop) {

@@ -15,6 +15,9 @@ double time_reference_loop();
 // Of times that the host can only lengthen: their tenth percentile. There must be one.
 double steady_time(std::vector<double> times);
 
+// The steady time of mapping and touching fresh pages, which is most of what a new process does.
+double time_reference_paging();
+
 // The machine, as a log sees it.
 struct Host {
   std::function<double()> now;
@@ -26,12 +29,14 @@ struct Host {
 // All in seconds.
 struct HostTimes {
   double steady = 0;     // The call's median in the host's better milliseconds.
-  double reference = 0;  // The loop's median.
+  double reference = 0;  // The loop's time in its better ones.
 };
 
 // Takes a call's samples as they are made, and times the loop once a millisecond.
 class HostSpeedLog {
  public:
+  // Of the calling thread, which it moves off a shared core.
+  HostSpeedLog();
   // `fastest_loop` is the least that the loop has taken, or zero. Logs share it, and lower it.
   HostSpeedLog(Host host, double& fastest_loop);
 

@@ -11,7 +11,6 @@
 #include "harness/device/activity.h"
 #include "harness/device/nvml.h"
 #include "schema/keys.h"
-#include "support/cores.h"
 #include "support/host_speed.h"
 
 namespace warpwatch {
@@ -58,15 +57,13 @@ void add_host_times(const Estimate& estimate, Result& result) {
   if (estimate.steady == 0) return;
   result.counters[keys::kSteadyNs] = estimate.steady * 1e9;
   result.counters[keys::kMeanNs] = estimate.mean * 1e9;
+  if (estimate.reference > 0) result.counters[keys::kReferenceNs] = estimate.reference * 1e9;
 }
 
 // For a time that follows the host.
 Estimate sample_on_fast_core(SampleSource source, Clock clock, const Options& options,
                              Result& result) {
-  static double fastest_loop = 0;
-  const CoreChanger cores;
-  HostSpeedLog log({steady_seconds, time_reference_loop, [&] { return cores.leave_core(); }},
-                   fastest_loop);
+  HostSpeedLog log;
   source.take = [&log, take = source.take] {
     const Sample sample = take();
     log.add(sample.seconds);
@@ -78,8 +75,8 @@ Estimate sample_on_fast_core(SampleSource source, Clock clock, const Options& op
   Estimate estimate = sample_warm(source, clock, options);
   const HostTimes times = log.summarise(estimate.samples);
   estimate.steady = times.steady;
+  estimate.reference = times.reference;
   add_host_times(estimate, result);
-  result.counters[keys::kReferenceNs] = times.reference * 1e9;
   return estimate;
 }
 

@@ -50,7 +50,7 @@ TEST(HostSpeed, AShortQuietSpellIsEnough) {
     FakeHost host{[&](int, double now) { return now >= from && now < from + 0.008 ? 1 : 1.5; }};
     const HostTimes times = host.times();
     EXPECT_NEAR(times.steady, 10e-6, 1e-12) << from;
-    EXPECT_NEAR(times.reference, 4.5e-6, 1e-12) << from;
+    EXPECT_NEAR(times.reference, 3e-6, 1e-12) << from;
   }
 }
 

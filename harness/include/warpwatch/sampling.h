@@ -28,8 +28,9 @@ struct Estimate {
   size_t samples = 0;
   size_t throttled_samples = 0;
   Stop stop = Stop::kCount;
-  double steady = 0;  // A low percentile, which a busy host moves less than the median.
-  double mean = 0;    // Unlike the others, it shows a call that stalls now and then.
+  double steady = 0;     // A low percentile, which a busy host moves less than the median.
+  double mean = 0;       // Unlike the others, it shows a call that stalls now and then.
+  double reference = 0;  // Of fixed work beside the samples, which shows the speed of the host.
 };
 
 double steady_seconds();

@@ -65,6 +65,20 @@ TEST(HostCalls, ACallThatStallsNowAndThenIsSlower) {
   EXPECT_FALSE(once.fails || once.open);
 }
 
+TEST(HostCalls, TheHostsSpeedIsTakenOutOfACallThatFollowsIt) {
+  const json loops{1800, 2000, 2200, 1900, 2100};
+  const json times{4500, 5010, 5490, 4760, 5250};
+  const json longer{4950, 5500, 6060, 5220, 5780};
+  const json base = on_host(times, times, times, loops);
+  EXPECT_EQ(judged(base, base).verdict, Verdict::kSame);
+  EXPECT_EQ(judged(base, on_host(longer, longer, longer, loops)).verdict, Verdict::kSlower);
+  EXPECT_EQ(judged(on_host(times, times, times), on_host(longer, longer, longer)).verdict,
+            Verdict::kUnsure);
+  // One that waits for the card is not made noisy by it.
+  EXPECT_EQ(judged(on_host(5000, 5000, 5000, loops), on_host(5500, 5500, 5500, loops)).verdict,
+            Verdict::kSlower);
+}
+
 TEST(HostCalls, TheFixedLoopExcusesNothing) {
   const json base = on_host(5000, 4950, 5100);
   const Judged always = judged(base, on_host(7000, 6930, 7140, 2800));

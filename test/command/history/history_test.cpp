@@ -66,6 +66,21 @@ TEST(History, AHostCallNearTheSizeOfTheCacheNeedsALargerStep) {
   EXPECT_EQ(shifts(100e6), 1);
 }
 
+TEST(History, StallsAreNotMarkedOnARunWhoseMedianOnlyFell) {
+  Track track;
+  for (const auto& [time, mean] :
+       {std::pair(100, 100), {100, 100}, {100, 900}, {80, 900}, {80, 900}}) {
+    for (Process& process :
+         track.runs.emplace_back(run_of({{"a", std::vector<double>(10, time)}})).processes) {
+      Measurement& call = process.measurements[0];
+      call.timing = Timing::kHost;
+      call.steady_ns = time;
+      call.mean_ns = mean;
+    }
+  }
+  EXPECT_THAT(judge_history(track, {}).at(0).shifts, IsEmpty());
+}
+
 TEST(History, ALevelThatHasComeAndGoneNeedsTenProcesses) {
   EXPECT_THAT(shifted_runs({100, 100, 130, 100, 100, 100, 100, 100, 100, 130}), IsEmpty());
   EXPECT_THAT(shifted_runs({100, 100, 130, 100, 100, 100, 100, 100, 100, 130, 130}),

@@ -41,6 +41,21 @@ TEST(Statistics, PairedByRound) {
   EXPECT_NEAR(found.margin(0.01), 0.09637750526373672, 1e-9);
 }
 
+// The expected slope is NumPy's, with an intercept for each group.
+TEST(Statistics, ASlopeIsFittedWithinTheGroupsAndThePriorFillsIn) {
+  const std::vector<double> base{100, 104, 109, 102};
+  const std::vector<double> base_loops{10, 10.5, 11, 10.1};
+  const std::vector<double> changed{120, 131, 122};
+  const std::vector<double> loops{10, 11, 10.3};
+  const Slope free = fit_slope({{base, base_loops}, {changed, loops}}, {0, 1e6});
+  EXPECT_NEAR(free.value, 0.88937141, 1e-7);
+  EXPECT_NEAR(free.deviation, 0.07124466, 1e-7);
+  // A prior that is as sure as the data meets it half way.
+  EXPECT_NEAR(fit_slope({{base, base_loops}, {changed, loops}}, {0, free.deviation}).value,
+              free.value / 2, 1e-7);
+  EXPECT_EQ(fit_slope({{changed, {10, 10, 10}}}, {1, 0.7}).value, 1);
+}
+
 TEST(Statistics, TestsThatCannotAlarmLeaveTheirShareToTheOthers) {
   EXPECT_DOUBLE_EQ(level_for_each({1, 1, 1, 1}, 0.01), 0.0025);
   EXPECT_DOUBLE_EQ(level_for_each({1, 0, 0.002, 1}, 0.01), 0.004);
