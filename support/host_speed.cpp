@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
 #include <ranges>
 #include <utility>
 
 #include "support/cores.h"
 #include "support/median.h"
-#include "support/pages.h"
 
 namespace warpwatch {
 namespace {
@@ -51,9 +51,9 @@ double time_reference_loop() {
   // The median of three leaves out an interrupt, and the first run's cold cache.
   std::array<double, 3> times{};
   for (double& seconds : times) {
-    const auto start = std::chrono::steady_clock::now();
+    const double start = seconds_now();
     run_reference_loop();
-    seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    seconds = seconds_now() - start;
   }
   std::ranges::sort(times);
   // A coarse clock may not have moved at all.
@@ -65,15 +65,12 @@ double steady_time(std::vector<double> times) {
   return quantile(times, kSteadyQuantile);
 }
 
-double time_reference_paging() {
-  constexpr size_t kSamples = 10;
-  HostSpeedLog log;
-  for (size_t sample = 0; sample < kSamples; ++sample) {
-    const double start = seconds_now();
-    Pages(size_t{1} << 20).touch();
-    log.add(seconds_now() - start);
-  }
-  return log.summarise(kSamples).steady;
+TimedOnce time_once(const std::function<void()>& work) {
+  const double loop_before = time_reference_loop();
+  const double start = seconds_now();
+  work();
+  const double seconds = seconds_now() - start;
+  return {seconds, std::sqrt(loop_before * time_reference_loop())};
 }
 
 HostSpeedLog::HostSpeedLog()

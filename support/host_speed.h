@@ -15,8 +15,13 @@ double time_reference_loop();
 // Of times that the host can only lengthen: their tenth percentile. There must be one.
 double steady_time(std::vector<double> times);
 
-// The steady time of mapping and touching fresh pages, which is most of what a new process does.
-double time_reference_paging();
+// Of work that happens once, and so cannot be sampled between loops.
+struct TimedOnce {
+  double seconds = 0;
+  double reference = 0;  // The loop's time just before and after it, on the same core.
+};
+
+TimedOnce time_once(const std::function<void()>& work);
 
 // The machine, as a log sees it.
 struct Host {

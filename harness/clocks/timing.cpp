@@ -209,9 +209,10 @@ FirstCall call_once(const Job& job, const Case& benchmark_case) {
     wait();
     end = steady_seconds();
   }
+  const double reference = time_reference_loop();
   take_output_notes();
   run_if_set(job.verify);
-  FirstCall first{std::max(end - start, kHostResolution), end, take_output_notes()};
+  FirstCall first{std::max(end - start, kHostResolution), end, reference, take_output_notes()};
   run_if_set(job.after);
   return first;
 }

@@ -17,7 +17,8 @@ Estimate sample_warm(const SampleSource& source, Clock clock, const Options& opt
 
 struct FirstCall {
   double seconds;
-  double finished;  // On the steady clock, before it was verified.
+  double finished;   // On the steady clock, before it was verified.
+  double reference;  // The fixed loop just after it.
   std::optional<OutputNotes> output;
 };
 

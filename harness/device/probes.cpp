@@ -1,6 +1,7 @@
 #include "harness/device/probes.h"
 
 #include <benchmark/benchmark.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -10,7 +11,6 @@
 
 #include "harness/clocks/hold.h"
 #include "schema/keys.h"
-#include "support/pages.h"
 #include "warpwatch/instruments.h"
 #include "warpwatch/sampling.h"
 
@@ -39,6 +39,29 @@ void sort_numbers() {
 void call_system() {
   for (int i = 0; i < 200; ++i) syscall(SYS_getppid);
 }
+
+// Memory of its own, since what malloc hands out depends on what the process did before.
+class Pages {
+ public:
+  explicit Pages(size_t bytes)
+      : bytes_(bytes),
+        start_(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+    if (start_ == MAP_FAILED) throw std::bad_alloc();
+  }
+  Pages(const Pages&) = delete;
+  Pages& operator=(const Pages&) = delete;
+  ~Pages() { munmap(start_, bytes_); }
+
+  // Every cache line once.
+  void touch() const {
+    auto* bytes = static_cast<volatile char*>(start_);
+    for (size_t at = 0; at < bytes_; at += 64) bytes[at] = static_cast<char>(bytes[at] + 1);
+  }
+
+ private:
+  size_t bytes_;
+  void* start_;
+};
 
 // Larger than a core's caches, and as large as the operands of a long call on the host.
 double probe_host_memory() {

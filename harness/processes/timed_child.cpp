@@ -2,21 +2,25 @@
 
 #include <fmt/format.h>
 
+#include "support/host_speed.h"
 #include "warpwatch/errors.h"
 #include "warpwatch/sampling.h"
 
 namespace warpwatch {
 
+std::string reference_of(std::string_view phase) { return fmt::format("{}.reference", phase); }
+
 void report_phase(std::string_view name, double value) { fmt::print("{} {:.9f}\n", name, value); }
 
 void time_phase(std::string_view name, const std::function<void()>& phase) {
-  const double start = steady_seconds();
-  phase();
-  report_phase(name, steady_seconds() - start);
+  const TimedOnce timed = time_once(phase);
+  report_phase(name, timed.seconds);
+  report_phase(reference_of(name), timed.reference);
 }
 
 int run_as_timed_child(const std::function<void()>& work) {
   report_phase(kReachedMain, steady_seconds());
+  report_phase(reference_of(kProcessStart), time_reference_loop());
   const auto give_up = [](const std::exception& reason, int status) {
     fmt::print(stderr, "{}\n", reason.what());
     return status;

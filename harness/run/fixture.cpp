@@ -4,6 +4,7 @@
 
 #include "harness/clocks/timing.h"
 #include "harness/processes/process_clock.h"
+#include "harness/processes/timed_child.h"
 #include "harness/run/library.h"
 #include "schema/keys.h"
 #include "schema/trace.h"
@@ -85,7 +86,8 @@ Job FixtureLife::first_calls_job() {
       if (result.outcome == Outcome::kNoGpu) throw NoGpu(result.message);
       if (result.outcome == Outcome::kSkipped) throw Skip(result.message);
       if (result.outcome == Outcome::kFailed) throw CallFailed(result.message);
-      return Phases{{"first_call", result.seconds}};
+      return Phases{{"first_call", result.seconds},
+                    {reference_of("first_call"), result.counters.at(keys::kReferenceNs) * 1e-9}};
     };
     return estimate_phase(sample_children(rule, run_worker), "first_call", rule);
   }};
@@ -102,6 +104,7 @@ void FixtureLife::make_first_call() {
   if (!session_->options().profile && !case_.is_first_call()) return;
   const double seconds = case_.is_first_call() ? first.finished - operands_ready_ : first.seconds;
   result_ = std::make_unique<Result>(result_of_one_call(seconds));
+  if (case_.is_first_call()) result_->counters[keys::kReferenceNs] = first.reference * 1e9;
   if (first.output) result_->counters[keys::kRelativeError] = first.output->relative_error;
 }
 

@@ -116,7 +116,8 @@ TEST(Bench, AFirstCallIsTimedInFreshProcessesWhichSayWhyTheyCannot) {
   const auto& row = run.row("Sgemm/host/m:150/n:2/k:256/batch:10/first_call:1/");
   EXPECT_EQ(row["clock"], "process");
   EXPECT_EQ(row["samples"], 2);
-  EXPECT_GT(row["real_time"], 0);
+  for (const char* key : {"real_time", "steady_ns", "mean_ns", "reference_ns"})
+    EXPECT_GT(row[key], 0) << key;
   EXPECT_EQ(run.row("Sgemm/cublas")["no_gpu"], true);
 }
 

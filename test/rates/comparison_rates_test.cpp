@@ -105,11 +105,15 @@ TEST(Rates, SlowdownsOnTheHostAreFound) {
   EXPECT_GE(percent_found(false, 1.5, 0.05), 70);
 }
 
-TEST(Rates, SlowdownsOnTheHostAreFoundByItsSteadyTimes) {
-  for (const warpwatch::Run* each : steady_recordings()) {
-    fmt::print("{}:\n", each->label);
-    EXPECT_GE(percent_found(false, 1.5, 0.05, {each}), 90);
-    EXPECT_GE(percent_found(false, 1.2, 0.05, {each}), 70);
+TEST(Rates, SteadyTimesFindSlowdownsOnTheHostAndPassUnchangedCode) {
+  std::mt19937 engine(1);
+  for (const warpwatch::Run& each : steady_recordings()) {
+    Rate alarms(each.label + ", unchanged, is no PASS");
+    for (int trial = 0; trial < trials(100); ++trial)
+      alarms.add(!passes(draw_sides(each, each, engine)));
+    EXPECT_LE(alarms.percent(), 2);
+    EXPECT_GE(percent_found(false, 1.5, 0.05, {&each}), 90);
+    EXPECT_GE(percent_found(false, 1.2, 0.05, {&each}), 70);
   }
 }
 
@@ -173,13 +177,13 @@ TEST(Rates, AGatePassesUnchangedCodeAndNeverTwiceTheTime) {
 
 TEST(Rates, AGateFindsATenthOnTheHost) {
   std::mt19937 engine(1);
-  for (const warpwatch::Run* each : steady_recordings()) {
-    std::vector<Aligned> benchmarks = align({each});
+  for (const warpwatch::Run& each : steady_recordings()) {
+    std::vector<Aligned> benchmarks = align({&each});
     std::erase_if(benchmarks, [](const Aligned& benchmark) {
       return !std::set<std::string>{"Api", "Alloc", "Bfgs"}.contains(
           benchmark.example().parts.family);
     });
-    Rate failed(each->label + ": a gate of Api, Alloc and Bfgs with one benchmark at +10% fails");
+    Rate failed(each.label + ": a gate of Api, Alloc and Bfgs with one benchmark at +10% fails");
     for (int trial = 0; trial < trials(50); ++trial)
       failed.add(replay_gate(benchmarks, 1.1, engine).fails());
     EXPECT_GE(failed.percent(), 90);

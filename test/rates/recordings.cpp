@@ -30,21 +30,20 @@ warpwatch::Run read_recording(const std::filesystem::path& path) {
   return made;
 }
 
+std::vector<warpwatch::Run> read_chosen_or(std::string_view letters) {
+  std::vector<std::string> paths;
+  for (const char letter : letters)
+    paths.push_back(source(fmt::format("examples/recordings/h100-{}.json.xz", letter)));
+  if (const char* chosen = std::getenv("WARPWATCH_RECORDINGS")) paths = split(chosen, ':');
+  std::vector<warpwatch::Run> runs(paths.size());
+  std::ranges::transform(paths, runs.begin(), read_recording);
+  return runs;
+}
+
 }  // namespace
 
 const std::vector<warpwatch::Run>& recordings() {
-  static const std::vector<warpwatch::Run> all = [] {
-    const char* chosen = std::getenv("WARPWATCH_RECORDINGS");
-    std::vector<std::string> paths = split(chosen == nullptr ? "" : chosen, ':');
-    if (chosen == nullptr) {
-      paths.clear();
-      for (const char letter : {'d', 'e', 'f', 'g'})
-        paths.push_back(source(fmt::format("examples/recordings/h100-{}.json.xz", letter)));
-    }
-    std::vector<warpwatch::Run> runs(paths.size());
-    std::ranges::transform(paths, runs.begin(), read_recording);
-    return runs;
-  }();
+  static const std::vector<warpwatch::Run> all = read_chosen_or("defg");
   return all;
 }
 
@@ -56,10 +55,10 @@ std::vector<const warpwatch::Run*> long_recordings() {
   return found;
 }
 
-std::vector<const warpwatch::Run*> steady_recordings() {
-  std::vector<const warpwatch::Run*> found = long_recordings();
-  std::erase_if(found, [](const warpwatch::Run* each) {
-    return std::ranges::none_of(each->processes[0].measurements,
+std::vector<warpwatch::Run> steady_recordings() {
+  std::vector<warpwatch::Run> found = read_chosen_or("h");
+  std::erase_if(found, [](const warpwatch::Run& each) {
+    return std::ranges::none_of(each.processes[0].measurements,
                                 [](const Measurement& row) { return row.steady_ns > 0; });
   });
   return found;
@@ -72,15 +71,16 @@ int trials(int usual) {
 
 Sides draw_sides(const warpwatch::Run& base, const warpwatch::Run& changed, std::mt19937& engine) {
   std::set<const Process*> drawn;
-  const auto draw = [&](const warpwatch::Run& from) {
+  const auto draw = [&](const warpwatch::Run& from, size_t count) {
     warpwatch::Run side{from.label};
-    while (side.processes.size() < kSide) {
+    while (side.processes.size() < count) {
       const Process& process = from.processes[engine() % from.processes.size()];
       if (drawn.insert(&process).second) side.processes.push_back(process);
     }
     return side;
   };
-  return {draw(base), draw(changed)};
+  const size_t left = base.processes.size() - (&base == &changed ? kSide : 0);
+  return {draw(base, std::min(left, kSide)), draw(changed, kSide)};
 }
 
 void slow_down(Measurement& measurement, double factor) {

@@ -16,8 +16,8 @@ constexpr size_t kSide = 5;
 const std::vector<warpwatch::Run>& recordings();
 // Those that have enough processes for two sides.
 std::vector<const warpwatch::Run*> long_recordings();
-// Those of them whose host-timed rows have steady times.
-std::vector<const warpwatch::Run*> steady_recordings();
+// The listed ones whose host-timed rows have steady times. Without a list, h100-h.
+std::vector<warpwatch::Run> steady_recordings();
 
 // `usual` times WARPWATCH_TRIALS.
 int trials(int usual);
@@ -26,7 +26,7 @@ struct Sides {
   warpwatch::Run base, changed;
 };
 
-// Five processes a side at random, and never the same one twice.
+// Five processes a side at random, and never the same one twice. The base has fewer if need be.
 Sides draw_sides(const warpwatch::Run& base, const warpwatch::Run& changed, std::mt19937& engine);
 
 void slow_down(Measurement& measurement, double factor);
