@@ -43,10 +43,13 @@ void look_for_large(const Evidence& evidence, const Estimated& estimate, const M
   const bool is_jumpy = evidence.base.representative->is_jumpy();
   const bool is_large =
       std::log(mean) >= large && (evidence.in_turn || !is_jumpy || mean >= kBeyondHostNoise);
-  const bool may_stall = reasons.has(why::kMeanTime) && !reasons.has(why::kAssumedNoise) &&
-                         estimate.worsening >= std::max(large, std::log(kBeyondHostNoise));
-  if (is_large || may_stall || (outliers > 1 && !is_jumpy) ||
-      (evidence.in_turn && estimate.worsening >= large))
+  // A single interruption moves a mean, so that has to be larger or surer than other estimates.
+  const bool is_mean = reasons.has(why::kMeanTime);
+  const bool may_stall = is_mean && !reasons.has(why::kAssumedNoise) &&
+                         estimate.worsening >= std::log(kBeyondHostNoise);
+  const bool counts = evidence.in_turn && (!is_mean || estimate.worsening > estimate.margin);
+  if (is_large || (outliers > 1 && !is_jumpy) ||
+      ((counts || may_stall) && estimate.worsening >= large))
     reasons.add(why::kLargeUndecided);
 }
 

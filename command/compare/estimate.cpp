@@ -137,11 +137,13 @@ void answer(const Test& test, const Variance& prior, double alone, double among_
 
 // A further test has the say only if it finds worse, so it can never excuse.
 bool finds_worse(const Estimated& further, const Estimated& first, double large) {
-  const bool is_proven = first.significant && first.worsening > first.limit && first.ratio >= 1;
+  if (first.significant && first.worsening > first.limit && first.ratio >= 1) return false;
+  if (further.worsening <= further.limit) return false;
+  if (further.significant) return true;
   // Of two that are undecided, the first knows better, unless much is at stake.
-  const double to_beat = first.worsening > first.limit ? std::max(first.worsening, large) : 0;
-  return !is_proven && further.worsening > further.limit &&
-         (further.significant || further.worsening > to_beat);
+  if (first.worsening >= large) return false;
+  return further.worsening >= large ||
+         (first.worsening <= first.limit && further.worsening > further.margin / 2);
 }
 
 }  // namespace
@@ -166,15 +168,15 @@ std::vector<Estimated> estimate(const std::vector<Evidence>& benchmarks, const M
   for (const auto& [kind, variances] : observed) {
     if (variances.size() >= kFewestForPrior) priors[kind] = fit_prior(variances);
   }
-  std::vector<double> chances;
+  std::vector<Claim> claims;
   for (const auto& [tests, each] : tested) {
-    if (tests[0].noise_is_assumed) continue;
-    double& chance = chances.emplace_back();
-    for (size_t place = 0; place < tests.size(); ++place)
-      chance += tests[place].difference(priors[kind_of(tests, place)]).p_value(each->limit);
+    for (size_t place = 0; place < tests.size() && !tests[0].noise_is_assumed; ++place) {
+      const Difference found = tests[place].difference(priors[kind_of(tests, place)]);
+      claims.push_back({found.p_value(each->limit), tests[place].share});
+    }
   }
   const double alone = kErrorRate / looks;
-  const double among_all = level_for_each(std::move(chances), alone);
+  const double among_all = level_for_each(std::move(claims), alone);
   for (const auto& [tests, each] : tested) {
     each->by_chance = apart_by_chance(tests[0], alone / static_cast<double>(tested.size()),
                                       metric.worsening(std::log(each->ratio)) < -each->limit);

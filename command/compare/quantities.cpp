@@ -55,9 +55,12 @@ Test choose(const Test& events, Estimated& estimate) {
 
 // The host's frequency wanders over minutes. A call that only computes follows the fixed loop
 // wholly, and one that waits for the card not at all, so the processes say how far this one does.
-Test at_one_speed(Test test) {
+// That does what pairing a gate's rounds would, and leaves twice the degrees of freedom.
+Test at_one_speed(const Evidence& evidence) {
   constexpr Slope kUsualSlope{1, 0.7};
-  const Test loops = test_of(*test.evidence, &Measurement::reference_ns);
+  const bool may_pair = !evidence.in_turn;
+  Test test = test_of(evidence, &Measurement::steady_ns, may_pair);
+  const Test loops = test_of(evidence, &Measurement::reference_ns, may_pair);
   const Slope slope =
       fit_slope({{test.base, loops.base}, {test.changed, loops.changed}}, kUsualSlope);
   const auto scale = [&](double value, double loop) { return value / std::pow(loop, slope.value); };
@@ -75,8 +78,8 @@ std::vector<Test> tests_on_host(const Evidence& evidence) {
                           test_of(evidence, &Measurement::mean_ns)};
   if (!tests[0].noise_is_assumed &&
       all_have(evidence, [](auto* each) { return each->reference_ns > 0; })) {
-    Test scaled = at_one_speed(tests[0]);
-    if (scaled.difference().standard_error() < tests[0].difference().standard_error())
+    Test scaled = at_one_speed(evidence);
+    if (scaled.difference().margin(kErrorRate) < tests[0].difference().margin(kErrorRate))
       tests[0] = std::move(scaled);
   }
   tests[1].share = tests[2].share = kShareOfFurther;
@@ -109,10 +112,10 @@ bool is_steadier(Field field) {
   return field == &Measurement::kernel_ns || field == &Measurement::steady_ns;
 }
 
-Test test_of(const Evidence& evidence, Field field) {
+Test test_of(const Evidence& evidence, Field field, bool may_pair) {
   Test test{&evidence, field, evidence.base.values(field), evidence.changed.values(field),
             evidence.base.size() + evidence.changed.size() < kFewestProcesses};
-  if (evidence.paired) {
+  if (evidence.paired && may_pair) {
     std::ranges::transform(test.changed, test.base, test.changed.begin(), std::divides());
     test.base.clear();
   }

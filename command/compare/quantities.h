@@ -28,7 +28,7 @@ bool is_steadier(Field field);
 
 bool all_have(const Evidence& evidence, const std::function<bool(const Measurement*)>& wanted);
 
-Test test_of(const Evidence& evidence, Field field);
+Test test_of(const Evidence& evidence, Field field, bool may_pair = true);
 
 // The best first. `estimate` has the values of `shown`, and may get a reason and a wider limit.
 std::vector<Test> tests_of(const Evidence& evidence, Field shown, Estimated& estimate);

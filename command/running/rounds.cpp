@@ -24,6 +24,10 @@ constexpr double kShareOfHarmless = 0.025;
 
 bool is_suspect(const Judged* each) { return each->open || each->fails; }
 
+bool looks_slower(const Judged* each) {
+  return is_suspect(each) || each->worsening > std::log1p(each->threshold);
+}
+
 void require_gpu_results(const Run& run, const Pattern& filter) {
   for (const Process& process : run.processes) {
     for (const Measurement& each : process.measurements) {
@@ -56,6 +60,9 @@ class Rounds {
     for (size_t most = kFirstBatch; can_go_on(); most = std::min(2 * most, kLargestBatch)) {
       std::vector<const Judged*> batch = undecided(comparison);
       if (only_reserve_left()) std::erase_if(batch, std::not_fn(is_suspect));
+      // Spread over all, the budget would leave a small slowdown too few rounds to be proven.
+      if (most > kFirstBatch && std::ranges::any_of(batch, looks_slower))
+        std::erase_if(batch, std::not_fn(looks_slower));
       if (batch.empty()) break;
       batch.resize(std::min(batch.size(), most));
       run_to_next_look(batch);

@@ -86,13 +86,15 @@ Variance moderated(const Variance& own, const Variance& prior) {
   return {std::max(own.value, sum / degrees), degrees};
 }
 
-double level_for_each(std::vector<double> most, double alpha) {
-  std::ranges::sort(most);
+double level_for_each(std::vector<Claim> tests, double alpha) {
+  std::ranges::sort(tests, {}, [](const Claim& each) { return each.most / each.share; });
+  double shares = 0;
+  for (const Claim& each : tests) shares += each.share;
   double left = alpha;
-  for (size_t i = 0; i < most.size(); ++i) {
-    const double even_share = left / static_cast<double>(most.size() - i);
-    if (most[i] >= even_share) return even_share;
-    left -= most[i];
+  for (const auto& [most, share] : tests) {
+    if (most >= share * left / shares) return std::min(left / shares, alpha);
+    left -= most;
+    shares -= share;
   }
   return alpha;
 }

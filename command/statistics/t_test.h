@@ -51,8 +51,13 @@ Variance fit_prior(const std::vector<Variance>& observed);
 // Never less than its own, as a test may be unlike the others.
 Variance moderated(const Variance& own, const Variance& prior);
 
-// Bonferroni's level for each test, with Tarone's saving: a test uses no more of `alpha` than its
-// `most`, the chance that noise takes it past its threshold at all.
-double level_for_each(std::vector<double> most, double alpha);
+struct Claim {
+  double most = 1;   // The chance that noise takes a test past its threshold at all.
+  double share = 1;  // Of the level, that it is tested at.
+};
+
+// Bonferroni's level for each test, with Tarone's saving: none uses more of `alpha` than its
+// `most`.
+double level_for_each(std::vector<Claim> tests, double alpha);
 
 }  // namespace warpwatch

@@ -14,20 +14,19 @@ struct FakeScript {
   std::function<std::optional<Measurement>(const std::string& name, size_t position)> measure;
   std::function<bool()> crashes_at_start = [] { return false; };
   std::function<bool()> crashes_at_exit = [] { return false; };
+  // About what they take in the default suite.
+  Child::Seconds to_start{0.6};
+  Child::Seconds to_measure{0.04};
 };
 
 class FakeProgram final : public Launcher {
  public:
-  // About what they take in the default suite.
-  static constexpr Child::Seconds kToStart{0.6};
-  static constexpr Child::Seconds kToMeasure{0.04};
-
   FakeProgram(FakeScript script, Child::Seconds& now) : script_(std::move(script)), now_(now) {
     listed = script_.names;
   }
 
   Launched launch(const std::optional<Names>& names) override {
-    now_ += kToStart;
+    now_ += script_.to_start;
     Launched launched{.ending = "the program crashed",
                       .sound = false,
                       .began = !script_.crashes_at_start(),
@@ -35,7 +34,7 @@ class FakeProgram final : public Launcher {
     if (!launched.began) return launched;
     for (const std::string& name : script_.names) {
       if (names && std::ranges::count(*names, name) == 0) continue;
-      now_ += kToMeasure;
+      now_ += script_.to_measure;
       auto measured = script_.measure(name, launched.process.measurements.size());
       if (!measured) return launched;
       measured->name = name;

@@ -34,12 +34,13 @@ void find_slowed(Sides sides, bool on_device, double factor, double threshold, s
 }
 
 double percent_found(bool on_device, double factor, double threshold,
-                     const std::vector<const warpwatch::Run*>& runs = long_recordings()) {
+                     const std::vector<const warpwatch::Run*>& runs = long_recordings(),
+                     int draws = 20) {
   std::mt19937 engine(1);
   Rate found(fmt::format("{} on the {} at a threshold of {:g}% is found", format_change(factor),
                          on_device ? "device" : "host", 100 * threshold));
   for (const warpwatch::Run* each : runs) {
-    for (int trial = 0; trial < trials(20); ++trial)
+    for (int trial = 0; trial < trials(draws); ++trial)
       find_slowed(draw_sides(*each, *each, engine), on_device, factor, threshold, engine, found);
   }
   return found.percent();
@@ -112,8 +113,8 @@ TEST(Rates, SteadyTimesFindSlowdownsOnTheHostAndPassUnchangedCode) {
     for (int trial = 0; trial < trials(100); ++trial)
       alarms.add(!passes(draw_sides(each, each, engine)));
     EXPECT_LE(alarms.percent(), 2);
-    EXPECT_GE(percent_found(false, 1.5, 0.05, {&each}), 90);
-    EXPECT_GE(percent_found(false, 1.2, 0.05, {&each}), 70);
+    EXPECT_GE(percent_found(false, 1.5, 0.05, {&each}, 200), 90);
+    EXPECT_GE(percent_found(false, 1.2, 0.05, {&each}, 200), 70);
   }
 }
 
@@ -139,8 +140,8 @@ TEST(Rates, ACardThatSlowsWithItsProbesFails) {
 }
 
 // Each value is drawn afresh from the recorded ones, as a gate can take more than there are.
-Comparison replay_gate(const std::vector<Aligned>& benchmarks, double factor,
-                       std::mt19937& engine) {
+Comparison replay_gate(const std::vector<Aligned>& benchmarks, double factor, std::mt19937& engine,
+                       FakeScript costs = {}) {
   Names names;
   std::map<std::string, const Series*> recorded;
   for (const auto& [name, series] : benchmarks) {
@@ -149,12 +150,14 @@ Comparison replay_gate(const std::vector<Aligned>& benchmarks, double factor,
     recorded[name] = series.data();
   }
   const auto script = [&](const std::string& slowed) {
-    return FakeScript{names, [&, slowed](const std::string& name, size_t /*position*/) {
-                        const auto& all = recorded.at(name)->measurements;
-                        Measurement measured = *all[engine() % all.size()];
-                        if (name == slowed) slow_down(measured, factor);
-                        return measured;
-                      }};
+    costs.names = names;
+    costs.measure = [&, slowed](const std::string& name, size_t /*position*/) {
+      const auto& all = recorded.at(name)->measurements;
+      Measurement measured = *all[engine() % all.size()];
+      if (name == slowed) slow_down(measured, factor);
+      return measured;
+    };
+    return costs;
   };
   return fake_gate(script(""), script(names[engine() % names.size()]));
 }
@@ -176,6 +179,8 @@ TEST(Rates, AGatePassesUnchangedCodeAndNeverTwiceTheTime) {
 }
 
 TEST(Rates, AGateFindsATenthOnTheHost) {
+  // Two of these families start a process of their own, and all sample for their whole budget.
+  const FakeScript costs{.to_start = Child::Seconds(1.4), .to_measure = Child::Seconds(0.1)};
   std::mt19937 engine(1);
   for (const warpwatch::Run& each : steady_recordings()) {
     std::vector<Aligned> benchmarks = align({&each});
@@ -185,7 +190,7 @@ TEST(Rates, AGateFindsATenthOnTheHost) {
     });
     Rate failed(each.label + ": a gate of Api, Alloc and Bfgs with one benchmark at +10% fails");
     for (int trial = 0; trial < trials(50); ++trial)
-      failed.add(replay_gate(benchmarks, 1.1, engine).fails());
+      failed.add(replay_gate(benchmarks, 1.1, engine, costs).fails());
     EXPECT_GE(failed.percent(), 90);
   }
 }

@@ -57,9 +57,10 @@ TEST(Statistics, ASlopeIsFittedWithinTheGroupsAndThePriorFillsIn) {
 }
 
 TEST(Statistics, TestsThatCannotAlarmLeaveTheirShareToTheOthers) {
-  EXPECT_DOUBLE_EQ(level_for_each({1, 1, 1, 1}, 0.01), 0.0025);
-  EXPECT_DOUBLE_EQ(level_for_each({1, 0, 0.002, 1}, 0.01), 0.004);
-  EXPECT_DOUBLE_EQ(level_for_each({0, 0.002}, 0.01), 0.01);
+  EXPECT_DOUBLE_EQ(level_for_each({{1}, {1}, {1}, {1}}, 0.01), 0.0025);
+  EXPECT_DOUBLE_EQ(level_for_each({{1}, {0}, {0.002}, {1}}, 0.01), 0.004);
+  EXPECT_DOUBLE_EQ(level_for_each({{0}, {0.002}}, 0.01), 0.01);
+  EXPECT_DOUBLE_EQ(level_for_each({{0, 0.75}, {1, 0.25}, {1, 1}}, 0.01), 0.008);
 }
 
 TEST(Statistics, ThePriorIsTheOneThatTheVariancesWereDrawnFrom) {
