@@ -46,7 +46,7 @@ void look_for_large(const Evidence& evidence, const Estimated& estimate, const M
   // A single interruption moves a mean, so that has to be larger or surer than other estimates.
   const bool is_mean = reasons.has(why::kMeanTime);
   const bool may_stall = is_mean && !reasons.has(why::kAssumedNoise) &&
-                         estimate.worsening >= std::log(kBeyondHostNoise);
+                         std::exp(estimate.worsening) >= kBeyondHostNoise;
   const bool counts = evidence.in_turn && (!is_mean || estimate.worsening > estimate.margin);
   if (is_large || (outliers > 1 && !is_jumpy) ||
       ((counts || may_stall) && estimate.worsening >= large))

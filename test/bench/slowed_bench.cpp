@@ -43,6 +43,6 @@ int main(int argc, char** argv) {
   const char* share = std::getenv("SLOWED_BY");
   return warpwatch::run(
       argc, argv,
-      warpwatch::slowed_suite(warpwatch::split(names ? names : "", '\n'),
-                              warpwatch::parse_number(share ? share : "").value_or(0)));
+      warpwatch::slowed_suite(warpwatch::split(names != nullptr ? names : "", '\n'),
+                              warpwatch::parse_number(share != nullptr ? share : "").value_or(0)));
 }
