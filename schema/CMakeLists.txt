@@ -1,4 +1,5 @@
-add_library(warpwatch_schema STATIC call_names.cpp calls.cpp kernel_launch.cpp machine_code.cpp names.cpp)
+add_library(warpwatch_schema STATIC
+  call_names.cpp calls.cpp kernel_launch.cpp machine_code.cpp names.cpp roster.cpp)
 warpwatch_target(warpwatch_schema)
 warpwatch_unity(warpwatch_schema "^calls")
 set_target_properties(warpwatch_schema PROPERTIES EXPORT_NAME schema)

@@ -8,6 +8,7 @@ namespace warpwatch {
 
 // Each process that uses the card keeps a file of its own in this folder.
 constexpr const char* kTraceFolderVariable = "WARPWATCH_TRACE_FOLDER";
+constexpr const char* kTraceRosterVariable = "WARPWATCH_TRACE_ROSTER";
 constexpr const char* kTraceRangeVariable = "WARPWATCH_TRACE_RANGE";
 
 constexpr const char* kTracePrefix = "Trace/";
@@ -29,7 +30,7 @@ constexpr const char* kTraceRegion = "trace_region";
 constexpr const char* kTraceLostRecords = "trace_lost_records";  // Only if there are any.
 // Only in a process's own file.
 constexpr const char* kTraceError = "error";
-constexpr const char* kTraceHasRegion = "has_region";
+constexpr const char* kTracePart = "part";
 constexpr const char* kTraceLost = "lost";
 
 }  // namespace keys

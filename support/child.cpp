@@ -202,6 +202,7 @@ void Child::poll_once() {
   int status = 0;
   if (waitpid(program_, &status, WNOHANG) != program_) return;
   exit_ = exit_of(status);
+  if (before_killing_the_rest) before_killing_the_rest();
   kill_group();
   while (collect_output(0)) {
   }

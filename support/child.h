@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -65,6 +66,9 @@ class Child {
   [[nodiscard]] const std::string& errors() const { return errors_; }
   [[nodiscard]] std::string last_error_line() const;
   [[nodiscard]] std::chrono::steady_clock::time_point started() const { return started_; }
+
+  // Called once the program has ended, while what it started still runs.
+  std::function<void()> before_killing_the_rest;
 
  private:
   void start_sentinel();

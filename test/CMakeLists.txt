@@ -148,7 +148,7 @@ if(TARGET warpwatch_trace AND TARGET warpwatch_bench)
   target_link_libraries(fake_cublas PUBLIC fake_cuda)
   target_link_libraries(traced_program PRIVATE fake_cublas Threads::Threads ${CMAKE_DL_LIBS})
 
-  warpwatch_test(test_trace trace/calls_test.cpp trace/trace_test.cpp)
+  warpwatch_test(test_trace trace/calls_test.cpp trace/trace_test.cpp trace/whole_test.cpp)
   target_link_libraries(test_trace PRIVATE warpwatch_trace_parts)
   add_dependencies(test_trace warpwatch_command warpwatch_bench traced_program)
   target_compile_definitions(test_release PRIVATE WARPWATCH_HAS_TRACER)

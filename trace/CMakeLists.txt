@@ -5,8 +5,8 @@ target_link_libraries(warpwatch_trace_parts PUBLIC warpwatch_schema)
 
 # It needs the libraries' headers, and links none of them: the traced program brings its own.
 add_library(warpwatch_trace MODULE
-  activity.cpp cublas_calls.cpp cufft_calls.cpp libraries.cpp nvtx_ranges.cpp process_file.cpp
-  tracer.cpp)
+  activity.cpp cublas_calls.cpp cufft_calls.cpp endings.cpp libraries.cpp nvtx_ranges.cpp
+  process_file.cpp recorder.cpp region.cpp tracer.cpp)
 warpwatch_target(warpwatch_trace)
 set_target_properties(warpwatch_trace PROPERTIES OUTPUT_NAME warpwatch-trace
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}

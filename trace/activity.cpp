@@ -10,6 +10,7 @@
 #include "schema/trace.h"
 #include "support/cupti.h"
 #include "trace/libraries.h"
+#include "trace/region.h"
 #include "trace/tracer.h"
 
 namespace warpwatch::trace {
@@ -21,15 +22,22 @@ constexpr size_t kRememberedCalls = size_t{1} << 22;
 // Above the number of any function of the driver or the runtime.
 constexpr CUpti_CallbackId kMostFunctions = 2000;
 
+enum class CallKind : uint8_t { kOther, kEnqueues, kLaunches };
+
+// What is known of a call until its records arrive.
 struct Launch {
-  uint32_t correlation;
-  RowId row : 31;
-  uint32_t in_region : 1;
+  uint64_t lap : 10;  // The correlation's bits above those of its slot.
+  uint64_t row : 27;
+  uint64_t part : 2;
+  uint64_t is_awaited : 1;  // It counts as a launch, and has no record yet.
+  uint64_t module : 24;
 };
 
 struct State {
+  Member& member;
   // By correlation. Its pages are touched only as it fills.
   uint64_t* launches = static_cast<uint64_t*>(std::calloc(kRememberedCalls, sizeof(Launch)));
+  std::array<CallKind, kMostFunctions> driver_calls = {}, runtime_calls = {};
   std::mutex mutex;
   std::unordered_map<uint64_t, Origin> graph_nodes;  // Those that a library call became.
   Recorded recorded;
@@ -38,9 +46,22 @@ struct State {
 // Set once CUPTI has started, and never freed.
 State* state = nullptr;
 
+// The call of CUDA that this thread is in. One of the runtime makes others of the driver.
+thread_local struct {
+  int depth = 0;
+  bool launches = false;
+  uint32_t correlation = 0;
+  Launch launch = {};
+} current;
+
 std::atomic_ref<uint64_t> slot_of(uint32_t correlation) {
   return std::atomic_ref(state->launches[correlation % kRememberedCalls]);
 }
+
+// Above zero, so that an empty slot is of no lap.
+uint32_t lap_of(uint32_t correlation) { return correlation / kRememberedCalls % 1023 + 1; }
+
+void remember_call() { slot_of(current.correlation) = std::bit_cast<uint64_t>(current.launch); }
 
 uint64_t id_of(CUgraphNode node) {
   uint64_t id = 0;
@@ -49,6 +70,7 @@ uint64_t id_of(CUgraphNode node) {
 }
 
 void on_graph_node(CUpti_CallbackId id, const CUpti_GraphData& graph) {
+  current.launches = false;  // It was captured, and does not run now.
   if (graph.nodeType > CU_GRAPH_NODE_TYPE_MEMSET) return;
   const bool is_clone = id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED;
   Origin origin = is_clone ? Origin() : LibraryCall::captured();
@@ -58,6 +80,23 @@ void on_graph_node(CUpti_CallbackId id, const CUpti_GraphData& graph) {
   if (const auto found = state->graph_nodes.find(original); found != state->graph_nodes.end())
     origin = found->second;
   if (origin.row != 0 && node != 0) state->graph_nodes[node] = origin;
+}
+
+void enter_call(CallKind kind, uint32_t correlation) {
+  if (current.depth++ == 0) current.launches = kind == CallKind::kLaunches;
+  const Origin origin = LibraryCall::origin();
+  current.correlation = correlation;
+  current.launch = {lap_of(correlation), origin.row, origin.part, current.launches ? 1U : 0U};
+  remember_call();
+  ++state->member.tallies.at(origin.part).calls;
+}
+
+// The driver and the runtime both return zero for success.
+void leave_call(const void* status) {
+  // The call in which the driver started has no entry.
+  if (current.depth == 0 || --current.depth > 0) return;
+  if (current.launches && status != nullptr && *static_cast<const int*>(status) == 0)
+    ++state->member.tallies.at(current.launch.part).launches;
 }
 
 void CUPTIAPI on_call(void* /*ours*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -73,33 +112,40 @@ void CUPTIAPI on_call(void* /*ours*/, CUpti_CallbackDomain domain, CUpti_Callbac
     return on_graph_node(id, *static_cast<const CUpti_GraphData*>(resource->resourceDescriptor));
   }
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-  if (call.callbackSite != CUPTI_API_ENTER) return;
-  const bool of_driver = domain == CUPTI_CB_DOMAIN_DRIVER_API;
-  if (of_driver && id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart) {
-    if (!region().is_open()) region().enter();
-  } else if (of_driver && id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop) {
-    region().leave();
-  } else {
-    const Origin origin = LibraryCall::origin();
-    slot_of(call.correlationId)
-        .store(std::bit_cast<uint64_t>(
-            Launch{call.correlationId, origin.row, origin.in_region ? 1U : 0U}));
-  }
+  const bool enters = call.callbackSite == CUPTI_API_ENTER;
+  const CallKind kind =
+      (domain == CUPTI_CB_DOMAIN_DRIVER_API ? state->driver_calls : state->runtime_calls).at(id);
+  if (kind != CallKind::kOther)
+    return enters ? enter_call(kind, call.correlationId) : leave_call(call.functionReturnValue);
+  if (!enters) return;
+  if (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop) return region().leave();
+  if (!region().is_open()) region().enter();
+}
+
+// A graph's launch has many records, of which the first settles it.
+Launch settle_launch(uint32_t correlation) {
+  uint64_t bits = slot_of(correlation);
+  const auto launch = std::bit_cast<Launch>(bits);
+  if (launch.lap != lap_of(correlation)) return {.part = region().part()};
+  Launch settled = launch;
+  settled.is_awaited = 0;
+  slot_of(correlation).compare_exchange_strong(bits, std::bit_cast<uint64_t>(settled));
+  return launch;
 }
 
 template <class Record>
 void add_record(const Record& record, const char* name) {
-  const auto launch = std::bit_cast<Launch>(slot_of(record.correlationId).load());
-  Origin origin{.in_region = region().is_open()};
-  if (launch.correlation == record.correlationId) origin = {launch.row, launch.in_region != 0};
+  const Launch launch = settle_launch(record.correlationId);
+  Origin origin{static_cast<RowId>(launch.row), static_cast<Part>(launch.part)};
   const std::scoped_lock lock(state->mutex);
+  state->recorded.launches.at(origin.part) += launch.is_awaited;
   if (record.start == 0 || record.end < record.start) {
-    state->recorded.lost += origin.in_region || !region().was_seen() ? 1 : 0;
+    ++state->recorded.given_up.at(origin.part);
     return;
   }
   if (const auto node = state->graph_nodes.find(record.graphNodeId);
       node != state->graph_nodes.end())
-    origin = {node->second.row, origin.in_region, node->second.starts_call};
+    origin = {node->second.row, origin.part, node->second.starts_call};
   Work work{name};
   if constexpr (requires { record.gridX; }) {
     const auto extents = [](auto... sizes) { return std::array{static_cast<unsigned>(sizes)...}; };
@@ -115,20 +161,26 @@ void add_record(const Record& record, const char* name) {
   ledger().add(origin, work);
 }
 
+void count_dropped(CUcontext context, uint32_t stream) {
+  size_t dropped = 0;
+  cupti::call("cuptiActivityGetNumDroppedRecords", context, stream, &dropped);
+  const std::scoped_lock lock(state->mutex);
+  state->recorded.dropped += dropped;
+}
+
 void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t* buffer, size_t /*size*/,
                           size_t used) {
   cupti::drain_buffer(buffer, used,
                       [](const auto& record, const char* name) { add_record(record, name); });
-  size_t dropped = 0;
-  cupti::call("cuptiActivityGetNumDroppedRecords", context, stream, &dropped);
-  const std::scoped_lock lock(state->mutex);
-  state->recorded.lost += dropped;
+  count_dropped(context, stream);
 }
 
-bool enqueues_work(std::string_view function) {
-  return std::ranges::any_of(std::array{"Launch", "Memcpy", "Memset"}, [&](const char* part) {
-    return function.find(part) != std::string_view::npos;
-  });
+CallKind kind_of(std::string_view function) {
+  const auto has = [&](auto... parts) {
+    return ((function.find(parts) != std::string::npos) || ...);
+  };
+  if (has("LaunchKernel", "LaunchCooperativeKernel", "GraphLaunch")) return CallKind::kLaunches;
+  return has("Launch", "Memcpy", "Memset") ? CallKind::kEnqueues : CallKind::kOther;
 }
 
 // Only these calls are watched. Records of all of CUDA's calls would cost the host far more.
@@ -136,11 +188,12 @@ void watch_calls(CUpti_SubscriberHandle subscriber) {
   const auto watch = [&](CUpti_CallbackDomain domain, CUpti_CallbackId id) {
     cupti::call("cuptiEnableCallback", 1U, subscriber, domain, id);
   };
-  for (const auto domain : {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API}) {
+  for (const auto& [domain, kinds] : {std::pair{CUPTI_CB_DOMAIN_DRIVER_API, &state->driver_calls},
+                                      {CUPTI_CB_DOMAIN_RUNTIME_API, &state->runtime_calls}}) {
     for (CUpti_CallbackId id = 1; id < kMostFunctions; ++id) {
       const char* name = nullptr;
-      if (cupti::call("cuptiGetCallbackName", domain, id, &name) && enqueues_work(name))
-        watch(domain, id);
+      if (cupti::call("cuptiGetCallbackName", domain, id, &name)) kinds->at(id) = kind_of(name);
+      if (kinds->at(id) != CallKind::kOther) watch(domain, id);
     }
   }
   for (const auto id :
@@ -154,8 +207,8 @@ void watch_calls(CUpti_SubscriberHandle subscriber) {
 
 }  // namespace
 
-std::string start_recording() {
-  state = new State();
+std::string start_recording(Member& member) {
+  state = new State{member};
   if (!cupti::is_installed())
     return fmt::format("there is no CUPTI: put the toolkit's libcupti.so.{} on LD_LIBRARY_PATH",
                        CUDA_VERSION / 1000);
@@ -171,8 +224,10 @@ std::string start_recording() {
   return started ? "" : "CUPTI cannot record on this card or driver";
 }
 
-void collect_records(bool at_end) {
-  cupti::call("cuptiActivityFlushAll", at_end ? uint32_t{CUPTI_ACTIVITY_FLAG_FLUSH_FORCED} : 0U);
+void collect_records(bool give_up) {
+  cupti::call("cuptiActivityFlushAll", give_up ? uint32_t{CUPTI_ACTIVITY_FLAG_FLUSH_FORCED} : 0U);
+  // With no room for records, there is no buffer to bring the news.
+  count_dropped(nullptr, 0);
 }
 
 Recorded recorded() {

@@ -5,16 +5,21 @@
 #include <set>
 #include <string>
 
+#include "schema/roster.h"
+
 namespace warpwatch::trace {
 
-// Returns why it cannot; empty if it has started.
-std::string start_recording();
-// Without waiting for the card. `at_end` gives up on what is still running.
-void collect_records(bool at_end);
+// Counts this process's calls in `member`. Returns why it cannot; empty if it has started.
+std::string start_recording(Member& member);
+// Without waiting for the card. CUPTI keeps back every buffer that has a record of work that is
+// still running, unless it is to `give_up` on that work.
+void collect_records(bool give_up);
 
 struct Recorded {
   std::set<int> devices;
-  uint64_t lost = 0;        // Dropped, or still running at the end.
+  ByPart<uint64_t> launches = {};  // Whose record has arrived.
+  ByPart<uint64_t> given_up = {};
+  uint64_t dropped = 0;
   bool taken_over = false;  // By a profiler of the program's own.
 };
 

@@ -44,15 +44,15 @@ RowId Ledger::row_of_function(const char* function) {
   return find_or_add(fmt::format("{}[{}]", kTraceKernelPrefix, function), "");
 }
 
-void Ledger::count_call(RowId row, bool in_region) {
+void Ledger::count_call(RowId row, Part part) {
   const std::scoped_lock lock(mutex_);
-  ++rows_.at(row).calls.at(in_region ? 1 : 0);
+  ++rows_.at(row).calls.at(part);
 }
 
 void Ledger::add(const Origin& origin, const Work& work) {
-  if (origin.starts_call) count_call(origin.row, origin.in_region);
+  if (origin.starts_call) count_call(origin.row, origin.part);
   const std::scoped_lock lock(mutex_);
-  Kernels& kernels = rows_.at(origin.row).kernels.at(origin.in_region ? 1 : 0);
+  Kernels& kernels = rows_.at(origin.row).kernels.at(origin.part);
   auto place = kernels.find(work.symbol);
   if (place == kernels.end()) {
     const KernelCode& code = code_[std::hash<std::string_view>()(work.symbol)];
@@ -74,11 +74,10 @@ uint64_t Ledger::version() const {
   return version_;
 }
 
-Json Ledger::rows(bool only_region) const {
+Json Ledger::rows(Part part) const {
   std::unique_lock lock(mutex_);
   const std::vector<Row> copy = rows_;
   lock.unlock();
-  const size_t part = only_region ? 1 : 0;
   Json all = Json::array();
   for (const Row& row : copy) {
     Json call{{keys::kName, row.name}, {keys::kCalls, row.calls.at(part)}};

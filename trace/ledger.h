@@ -14,6 +14,7 @@
 #include "schema/kernel_launch.h"
 #include "schema/machine_code.h"
 #include "schema/names.h"
+#include "schema/roster.h"
 #include "support/json.h"
 
 namespace warpwatch::trace {
@@ -24,7 +25,7 @@ using RowId = uint32_t;
 // What is known of a piece of work when it is enqueued.
 struct Origin {
   RowId row = 0;
-  bool in_region = false;
+  Part part = kOutsideRegions;
   bool starts_call = false;  // A graph's node that stands for one more call each time it runs.
 };
 
@@ -44,13 +45,13 @@ class Ledger {
   // For a call that no benchmark can run.
   RowId row_of_function(const char* function);
 
-  void count_call(RowId row, bool in_region);
+  void count_call(RowId row, Part part);
   void add(const Origin& origin, const Work& work);
   // The image of a module that the program has loaded.
   void add_module(std::string_view cubin);
 
   // As rows of results. A row lists each of its kernels once, with the first launch's sizes.
-  [[nodiscard]] Json rows(bool only_region) const;
+  [[nodiscard]] Json rows(Part part) const;
   // Grows with every change.
   [[nodiscard]] uint64_t version() const;
 
@@ -67,9 +68,8 @@ class Ledger {
   using Kernels = std::map<std::string, Kernel, std::less<>>;
   struct Row {
     std::string name, replay;
-    // Outside the region, and in it.
-    std::array<uint64_t, 2> calls = {};
-    std::array<Kernels, 2> kernels = {};
+    ByPart<uint64_t> calls = {};
+    ByPart<Kernels> kernels = {};
   };
 
   RowId find_or_add(const std::string& name, const std::string& replay);

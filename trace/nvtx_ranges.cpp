@@ -4,9 +4,13 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
 
 #include "schema/trace.h"
-#include "trace/tracer.h"
+#include "trace/region.h"
 
 namespace warpwatch::trace {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "trace/region.h"
+
 namespace warpwatch::trace {
 namespace {
 
@@ -12,11 +14,6 @@ thread_local LibraryCall* outermost = nullptr;
 Ledger& ledger() {
   static auto* const only = new Ledger();
   return *only;
-}
-
-Region& region() {
-  static Region only;
-  return only;
 }
 
 LibraryCall::LibraryCall(const char* function, const std::function<RowId()>& describe) {
@@ -33,11 +30,11 @@ LibraryCall::LibraryCall(const char* function, const std::function<RowId()>& des
 LibraryCall::~LibraryCall() {
   if (outermost != this) return;
   outermost = nullptr;
-  if (!was_captured_) ledger().count_call(row_, region().is_open());
+  if (!was_captured_) ledger().count_call(row_, region().part());
 }
 
 Origin LibraryCall::origin() {
-  return {outermost == nullptr ? 0 : outermost->row_, region().is_open()};
+  return {outermost == nullptr ? 0 : outermost->row_, region().part()};
 }
 
 Origin LibraryCall::captured() {

@@ -1,7 +1,6 @@
 // The state that the tracer's parts share within a traced process.
 #pragma once
 
-#include <atomic>
 #include <functional>
 
 #include "trace/ledger.h"
@@ -10,27 +9,6 @@ namespace warpwatch::trace {
 
 // Never destroyed, since the program's threads can outlive main.
 Ledger& ledger();
-
-// Open for all threads while any has it open, as a framework launches from threads of its own.
-class Region {
- public:
-  void enter() {
-    seen_ = true;
-    ++depth_;
-  }
-  void leave() {
-    for (int depth = depth_; depth > 0 && !depth_.compare_exchange_weak(depth, depth - 1);) {
-    }
-  }
-  [[nodiscard]] bool is_open() const { return depth_ > 0; }
-  [[nodiscard]] bool was_seen() const { return seen_; }
-
- private:
-  std::atomic<int> depth_ = 0;
-  std::atomic<bool> seen_ = false;
-};
-
-Region& region();
 
 // Around a library's call. Only the outermost on a thread counts, as cuDNN itself calls cuBLAS.
 class LibraryCall {

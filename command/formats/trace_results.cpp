@@ -10,6 +10,7 @@
 #include "schema/keys.h"
 #include "schema/trace.h"
 #include "support/input_error.h"
+#include "support/text.h"
 
 namespace warpwatch {
 namespace {
@@ -61,55 +62,97 @@ std::vector<Json> merge_rows(const std::vector<const Json*>& processes) {
   return rows;
 }
 
-void merge_contexts(const std::vector<const Json*>& processes, Json& context) {
+// What a trace lacks.
+struct Shortfall {
+  uint64_t records = 0;
+  bool has_crash = false;
+  std::set<std::string> sentences;
+
+  // `known` is what CUPTI has itself given up on.
+  void add(const Member& member, const Tally& tally, uint64_t known) {
+    const uint64_t launches = tally.launches;
+    const uint64_t unsaved = launches - std::min(launches, tally.saved_launches.load());
+    const bool went_on = tally.calls != tally.calls_when_stopped;
+    const auto say = [&](const char* what) {
+      sentences.insert(fmt::format(
+          "a process of {} {}{}", to_utf8(member.program.data()), what,
+          unsaved == 0 ? ""
+                       : fmt::format("; {} of its {} launches are missing", unsaved, launches)));
+    };
+    records += known;
+    if (known > 0) {
+      sentences.insert(
+          fmt::format("no time is known for {} of the kernels and copies: CUPTI dropped them, or "
+                      "they were still running at the end",
+                      known));
+    }
+    if (member.calls() == 0 || (member.has_exited && !member.cannot_write)) return;
+    if (member.cannot_write) {
+      say("could not write its file");
+    } else if (!member.was_stopped) {
+      say("crashed or was killed from outside");
+      has_crash = true;
+    } else if (went_on || unsaved > known) {
+      say("was stopped at its work");
+    } else {
+      return;
+    }
+    records += std::max<uint64_t>(unsaved - std::min(unsaved, known), 1);
+  }
+};
+
+void merge_contexts(const std::vector<const Json*>& processes, const Shortfall& shortfall,
+                    Json& context) {
   std::map<std::string, std::set<std::string>> values;
-  int64_t lost = 0;
+  if (!shortfall.sentences.empty()) values[keys::kWarnings] = shortfall.sentences;
   for (const Json* process : processes) {
-    lost += process->at(keys::kTraceLost).get<int64_t>();
     for (const auto& [key, value] : process->at(keys::kContext).items()) {
       if (value != kNotInUse) values[key].insert(value.get<std::string>());
     }
   }
-  if (lost > 0) {
-    context[keys::kTraceLostRecords] = fmt::to_string(lost);
-    values[keys::kWarnings].insert(
-        fmt::format("no time is known for {} of the kernels and copies: CUPTI dropped them, or "
-                    "they were still running at the end",
-                    lost));
-  }
-  for (const auto& [key, all] : values) context[key] = fmt::to_string(fmt::join(all, ", "));
+  if (shortfall.records > 0) context[keys::kTraceLostRecords] = fmt::to_string(shortfall.records);
+  for (const auto& [key, all] : values)
+    context[key] = fmt::to_string(fmt::join(all, key == keys::kWarnings ? "; " : ", "));
   for (const auto& [key, title] : keys::kHeadlines) context.emplace(key, kNotInUse);
 }
 
 }  // namespace
 
-Json trace_results(const std::vector<Json>& processes, Json context, const std::string& range,
-                   bool ended_well) {
-  if (processes.empty())
+Json trace_results(const Roster& roster, const std::vector<Json>& files, Json context,
+                   const std::string& range, bool ended_well) {
+  if (files.empty())
     throw InputError("the program never started CUDA, so there is nothing to trace");
-  bool has_region = false;
-  for (const Json& process : processes) {
-    if (const std::string error = process.at(keys::kTraceError); !error.empty())
-      throw InputError("cannot trace: " + error);
-    has_region |= process.at(keys::kTraceHasRegion).get<bool>();
-  }
-  if (!range.empty() && !has_region)
-    throw InputError(fmt::format("the program opened no NVTX range called '{}'", range));
+  if (roster.has_overflowed())
+    throw InputError(
+        fmt::format("cannot trace more than {} processes that start CUDA", Roster::kMostMembers));
   std::vector<const Json*> counted;
-  for (const Json& process : processes) {
-    if (process[keys::kTraceHasRegion] != has_region) continue;
-    counted.push_back(&process);
-    ended_well &= process.at(keys::kFinished) == true || process.at(keys::kRows).empty();
+  Shortfall shortfall;
+  for (size_t place = 0; const Json& file : files) {
+    const Member& member = roster.members()[place++];
+    const Part part = roster.part_of(member);
+    if (!file.is_null() && !file.at(keys::kTraceError).get<std::string>().empty())
+      throw InputError("cannot trace: " + file[keys::kTraceError].get<std::string>());
+    // Otherwise it was last saved before any region opened.
+    const bool counts = !file.is_null() && file.at(keys::kTracePart) == part;
+    if (counts) counted.push_back(&file);
+    shortfall.add(member, member.tallies.at(part),
+                  counts ? file.at(keys::kTraceLost).get<uint64_t>() : 0);
   }
+  if (!range.empty() && !roster.has_region)
+    throw InputError(fmt::format("the program opened no NVTX range called '{}'", range));
   const std::vector<Json> rows = merge_rows(counted);
+  if (rows.size() == 1 && !shortfall.sentences.empty())
+    throw InputError(fmt::format("nothing was recorded: {}", fmt::join(shortfall.sentences, "; ")));
   if (rows.size() == 1)
     throw InputError(fmt::format("the program ran nothing on the GPU{}",
-                                 has_region ? " within its region" : ""));
-  merge_contexts(counted, context);
+                                 roster.has_region ? " within its region" : ""));
+  merge_contexts(counted, shortfall, context);
   context[keys::kResultsFormat] = fmt::to_string(kFormatVersion);
-  context[keys::kTraceRegion] = has_region ? "cudaProfilerStart to Stop" : "the whole run";
+  context[keys::kTraceRegion] = roster.has_region ? "cudaProfilerStart to Stop" : "the whole run";
   if (!range.empty()) context[keys::kTraceRegion] = "the NVTX range " + range;
-  return {{keys::kContext, context}, {keys::kFinished, ended_well}, {keys::kRows, rows}};
+  return {{keys::kContext, context},
+          {keys::kFinished, ended_well && !shortfall.has_crash},
+          {keys::kRows, rows}};
 }
 
 }  // namespace warpwatch

@@ -13,15 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// An earlier file is replaced only by a whole recording; until then the rounds go beside it.
-fs::path checkpoint_for(const fs::path& out) {
-  fs::path path = out;
-  for (int attempt = 1; fs::exists(path); ++attempt) {
-    path = out.string() + ".partial" + (attempt == 1 ? "" : std::to_string(attempt));
-  }
-  return path;
-}
-
 // Returns how many failed.
 size_t report_trouble(const Run& run) {
   size_t failures = 0;
@@ -41,12 +32,20 @@ size_t report_trouble(const Run& run) {
 
 }  // namespace
 
+fs::path checkpoint_for(const fs::path& out) {
+  fs::path path = out;
+  for (int attempt = 1; fs::exists(path) && !fs::is_other(out); ++attempt) {
+    path = out.string() + ".partial" + (attempt == 1 ? "" : std::to_string(attempt));
+  }
+  return path;
+}
+
 int record(const RecordOptions& options) {
   require_writable(options.out);
   // A pipe or a device holds nothing to protect, and can be written only once.
   const bool is_stream = fs::is_other(options.out);
   WatchedFile out(options.out);
-  WatchedFile checkpoint(is_stream ? options.out : checkpoint_for(options.out));
+  WatchedFile checkpoint(checkpoint_for(options.out));
   Patience patience{options.patience};
   Program program(options.command.arguments.at(0),
                   make_launcher({options.command, patience}, options.tracing));

@@ -17,6 +17,9 @@ struct RecordOptions {
   std::function<std::filesystem::path(const Run&)> place;
 };
 
+// Where results go that are not whole: beside an earlier file, which only whole ones replace.
+std::filesystem::path checkpoint_for(const std::filesystem::path& out);
+
 // Returns the exit status: 1 if a benchmark failed. Throws InputError and Interrupted.
 int record(const RecordOptions& options);
 

@@ -45,14 +45,14 @@ class TraceLauncher final : public Launcher {
   Launched launch(const std::optional<Names>& /*names*/) override {
     const TracedRun run(task_.command, range_);
     Child child(run.command());
+    child.before_killing_the_rest = [&] { run.stop_the_rest(); };
     const Ending ending = await(child, task_.patience.timeout, [&] { return run.progress(); });
     Launched launched{.ending = ending.words, .sound = ending.is_good()};
     // A part of a run is no measure of it.
     if (!launched.sound) return launched;
     launched.take(run.results(true), task_);
     if (launched.process.finished) return launched;
-    return {.ending = "a process that used the GPU was killed, or outlived the program",
-            .sound = false};
+    return {.ending = launched.process.setting(keys::kWarnings), .sound = false};
   }
 
  private:
@@ -77,6 +77,14 @@ TracedRun::TracedRun(Command command, std::string range)
   command_.environment["LD_PRELOAD"] = tracer.string() + (preloaded.empty() ? "" : ":" + preloaded);
   command_.environment[kInjection] = tracer;
   command_.environment[kTraceFolderVariable] = fs::absolute(folder_.path());
+  const fs::path roster = fs::absolute(folder_.path() / "roster");
+  // Written whole, as a page that finds the disk full would crash the program.
+  replace_file(roster, std::string(sizeof(Roster), '\0'));
+  roster_.reset(Roster::map(roster.c_str()));
+  if (!roster_)
+    throw InputError(
+        fmt::format("cannot map {} into memory; set TMPDIR to a local folder", roster.string()));
+  command_.environment[kTraceRosterVariable] = roster;
   if (range_.empty()) return;
   command_.environment["NVTX_INJECTION64_PATH"] = tracer;
   command_.environment[kTraceRangeVariable] = range_;
@@ -86,14 +94,18 @@ uint64_t TracedRun::progress() const {
   return fs::last_write_time(folder_.path()).time_since_epoch().count();
 }
 
+void TracedRun::stop_the_rest() const {
+  roster_->prepare_to_stop([](pid_t /*process*/) { return true; });
+}
+
 Json TracedRun::results(bool ended_well) const {
-  std::vector<Json> processes;
-  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder_.path()), {})) {
-    if (file.extension() == ".json")
-      processes.push_back(Json::parse(read_text(file, kMostFileBytes)));
+  std::vector<Json> files(roster_->members().size());
+  for (size_t place = 0; place < files.size(); ++place) {
+    const fs::path file = folder_.path() / fmt::format("{}.json", place);
+    if (fs::exists(file)) files[place] = Json::parse(read_text(file, kMostFileBytes));
   }
   return trace_results(
-      processes,
+      *roster_, files,
       {{keys::kDate, fmt::format("{:%FT%T}+00:00", fmt::gmtime(std::time(nullptr)))},
        {keys::kHostName, host_name()},
        {keys::kExecutable, command_.arguments.at(0)}},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command/running/launcher.h"
+#include "schema/roster.h"
 #include "support/files.h"
 
 namespace warpwatch {
@@ -19,6 +20,8 @@ class TracedRun {
   [[nodiscard]] const Command& command() const { return command_; }
   // It changes while the program does work on the card.
   [[nodiscard]] uint64_t progress() const;
+  // Once the program has ended, has the processes that outlive it save their records.
+  void stop_the_rest() const;
   // Throws InputError if nothing was traced.
   [[nodiscard]] Json results(bool ended_well) const;
 
@@ -26,6 +29,7 @@ class TracedRun {
   Command command_;
   std::string range_;
   TemporaryFolder folder_;
+  std::unique_ptr<Roster, void (*)(Roster*)> roster_{nullptr, Roster::unmap};
 };
 
 // For a Google Benchmark program, or with tracing on for any.

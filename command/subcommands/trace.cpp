@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "command/running/record.h"
 #include "command/subcommands/flags.h"
 #include "schema/trace.h"
 #include "support/input_error.h"
@@ -11,7 +12,8 @@ namespace {
 // As a shell reports it.
 int status_of(const Exit& exit) { return exit.signal != 0 ? 128 + exit.signal : exit.code; }
 
-void write_and_summarise(Json results, const std::string& out) {
+void write_and_summarise(Json results, std::string out) {
+  if (results[keys::kFinished] == false) out = checkpoint_for(out);
   std::string rows;
   double by_kernel = 0;
   for (const Json& row : results[keys::kRows]) {
@@ -48,6 +50,7 @@ struct TraceFlags {
     check_outputs({out}, rest);
     const TracedRun traced({rest}, tracing.range);
     const Exit exit = run_attached(traced.command());
+    traced.stop_the_rest();
     try {
       write_and_summarise(traced.results(exit.succeeded()), out);
     } catch (const InputError& error) {

@@ -4,17 +4,28 @@
 #include <cupti.h>
 #include <dlfcn.h>
 
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <list>
+#include <map>
 #include <mutex>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace {
 
+using SteadyClock = std::chrono::steady_clock;
+
 constexpr size_t kRecordsInBuffer = 1000;
+
+struct Buffer {
+  std::vector<CUpti_ActivityKernel9> records;
+  std::map<size_t, SteadyClock::time_point> running_until;  // By the record's place.
+};
 
 struct Driver {
   std::recursive_mutex mutex;
@@ -22,8 +33,11 @@ struct Driver {
   std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> enabled;
   CUpti_BuffersCallbackRequestFunc lend = nullptr;
   CUpti_BuffersCallbackCompleteFunc take = nullptr;
-  std::vector<CUpti_ActivityKernel9> records, captured;
-  bool capturing = false;
+  std::list<Buffer> buffers;
+  std::vector<CUpti_ActivityKernel9> captured;
+  bool capturing = false, fails_next = false, drops_next = false;
+  int delay_of_next = 0;
+  size_t dropped = 0;
   uint32_t correlation = 0;
   uint32_t device = 0;
 };
@@ -34,16 +48,76 @@ void notify(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) 
   if (driver.enabled.contains({domain, id})) driver.callback(nullptr, domain, id, data);
 }
 
-void enter(CUpti_CallbackId id) {
-  CUpti_CallbackData call{};
-  call.correlationId = ++driver.correlation;
-  notify(CUPTI_CB_DOMAIN_DRIVER_API, id, &call);
+void notify_of_resource(CUpti_CallbackId id, void* descriptor) {
+  CUpti_ResourceData resource{};
+  resource.resourceDescriptor = descriptor;
+  notify(CUPTI_CB_DOMAIN_RESOURCE, id, &resource);
 }
 
-void complete(CUpti_ActivityKernel9 record) {
+// A call of the runtime, and within it one of the driver.
+template <class Work>
+void as_call(CUpti_CallbackId of_runtime, CUpti_CallbackId of_driver, const Work& work) {
+  const std::scoped_lock lock(driver.mutex);
+  CUpti_CallbackData call{};
+  call.correlationId = ++driver.correlation;
+  notify(CUPTI_CB_DOMAIN_RUNTIME_API, of_runtime, &call);
+  notify(CUPTI_CB_DOMAIN_DRIVER_API, of_driver, &call);
+  int status = std::exchange(driver.fails_next, false) ? 1 : 0;
+  if (status == 0) work();
+  call.callbackSite = CUPTI_API_EXIT;
+  call.functionReturnValue = &status;
+  notify(CUPTI_CB_DOMAIN_DRIVER_API, of_driver, &call);
+  notify(CUPTI_CB_DOMAIN_RUNTIME_API, of_runtime, &call);
+}
+
+void enqueue(CUpti_ActivityKernel9 record) {
+  if (std::exchange(driver.drops_next, false)) {
+    ++driver.dropped;
+    return;
+  }
+  if (driver.buffers.empty() || driver.buffers.back().records.size() == kRecordsInBuffer) {
+    cuptiActivityFlushAll(0);
+    driver.buffers.emplace_back();
+  }
+  Buffer& buffer = driver.buffers.back();
+  if (const int delay = std::exchange(driver.delay_of_next, 0); delay > 0)
+    buffer.running_until[buffer.records.size()] =
+        SteadyClock::now() + std::chrono::milliseconds(delay);
   record.correlationId = driver.correlation;
-  driver.records.push_back(record);
-  if (driver.records.size() == kRecordsInBuffer) cuptiActivityFlushAll(0);
+  buffer.records.push_back(record);
+}
+
+// False if it is kept back, as one with a record of running work is unless that is forced.
+bool deliver(Buffer& buffer, bool forced) {
+  for (const auto& [place, end] : buffer.running_until) {
+    if (end <= SteadyClock::now()) continue;
+    if (!forced) return false;
+    buffer.records[place].start = buffer.records[place].end = 0;
+  }
+  uint8_t* bytes = nullptr;
+  size_t size = 0;
+  size_t most = 0;
+  driver.lend(&bytes, &size, &most);
+  const size_t used = buffer.records.size() * sizeof(CUpti_ActivityKernel9);
+  std::memcpy(bytes, buffer.records.data(), used);
+  driver.take(nullptr, 0, bytes, size, used);
+  return true;
+}
+
+void launch(const char* name, uint64_t nanoseconds) {
+  CUpti_ActivityKernel9 record{};
+  record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+  record.name = name;
+  record.deviceId = driver.device;
+  record.gridX = 1;
+  record.start = 1;
+  record.end = 1 + nanoseconds;
+  if (!driver.capturing) return enqueue(record);
+  record.graphNodeId = driver.captured.size() + 1;
+  driver.captured.push_back(record);
+  CUpti_GraphData graph{};
+  std::memcpy(static_cast<void*>(&graph.node), &record.graphNodeId, sizeof(uint64_t));
+  notify_of_resource(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, &graph);
 }
 
 }  // namespace
@@ -58,29 +132,18 @@ void fake_start() {
 }
 
 void fake_profile(bool on) {
-  enter(on ? CUPTI_DRIVER_TRACE_CBID_cuProfilerStart : CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
+  as_call(0, on ? CUPTI_DRIVER_TRACE_CBID_cuProfilerStart : CUPTI_DRIVER_TRACE_CBID_cuProfilerStop,
+          [] {});
 }
 
 void fake_launch(const char* name, uint64_t nanoseconds) {
-  const std::scoped_lock lock(driver.mutex);
-  enter(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel);
-  CUpti_ActivityKernel9 record{};
-  record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
-  record.name = name;
-  record.deviceId = driver.device;
-  record.gridX = 1;
-  record.start = 1;
-  record.end = 1 + nanoseconds;
-  if (!driver.capturing) return complete(record);
-  record.graphNodeId = driver.captured.size() + 1;
-  driver.captured.push_back(record);
-  CUpti_GraphData graph{};
-  std::memcpy(static_cast<void*>(&graph.node), &record.graphNodeId, sizeof(uint64_t));
-  CUpti_ResourceData resource{};
-  resource.resourceDescriptor = &graph;
-  notify(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, &resource);
+  as_call(CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
+          [&] { launch(name, nanoseconds); });
 }
 
+void fake_fail_next() { driver.fails_next = true; }
+void fake_drop_next() { driver.drops_next = true; }
+void fake_delay_next(int milliseconds) { driver.delay_of_next = milliseconds; }
 void fake_set_device(uint32_t device) { driver.device = device; }
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
@@ -96,9 +159,9 @@ CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
 void fake_capture(bool on) { driver.capturing = on; }
 
 void fake_launch_graph() {
-  const std::scoped_lock lock(driver.mutex);
-  enter(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel);
-  for (const auto& record : driver.captured) complete(record);
+  as_call(0, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, [] {
+    for (const auto& record : driver.captured) enqueue(record);
+  });
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFunc callback,
@@ -109,14 +172,18 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFun
 }
 
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const char** name) {
-  const bool launches =
-      domain == CUPTI_CB_DOMAIN_DRIVER_API && id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel;
-  *name = launches ? "cuLaunchKernel" : "cuOther";
+  const std::map<std::pair<CUpti_CallbackDomain, uint32_t>, const char*> names{
+      {{CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000},
+       "cudaLaunchKernel_v7000"},
+      {{CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel}, "cuLaunchKernel"},
+      {{CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch}, "cuGraphLaunch"}};
+  *name = names.contains({domain, id}) ? names.at({domain, id}) : "cuOther";
   return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiEnableCallback(uint32_t /*on*/, CUpti_SubscriberHandle /*handle*/,
                                 CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+  const std::scoped_lock lock(driver.mutex);
   driver.enabled.emplace(domain, id);
   return CUPTI_SUCCESS;
 }
@@ -135,17 +202,17 @@ CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t* id) {
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityFlushAll(uint32_t /*flags*/) {
+CUptiResult cuptiActivityFlushAll(uint32_t flags) {
   const std::scoped_lock lock(driver.mutex);
-  if (driver.records.empty() || driver.take == nullptr) return CUPTI_SUCCESS;
-  uint8_t* buffer = nullptr;
-  size_t size = 0;
-  size_t most = 0;
-  driver.lend(&buffer, &size, &most);
-  const size_t used = driver.records.size() * sizeof(CUpti_ActivityKernel9);
-  std::memcpy(buffer, driver.records.data(), used);
-  driver.records.clear();
-  driver.take(nullptr, 0, buffer, size, used);
+  if (driver.take == nullptr) return CUPTI_ERROR_INVALID_OPERATION;
+  driver.buffers.remove_if([&](Buffer& each) { return deliver(each, flags != 0); });
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, uint32_t /*stream*/,
+                                              size_t* dropped) {
+  const std::scoped_lock lock(driver.mutex);
+  *dropped = std::exchange(driver.dropped, 0);
   return CUPTI_SUCCESS;
 }
 

@@ -1,34 +1,8 @@
 // The command and the tracer together, on stand-in libraries.
-#include "test/command/command_test.h"
+#include "test/trace/trace_test.h"
 
 namespace warpwatch::test {
 namespace {
-
-using Rows = std::map<std::string, std::pair<int64_t, int64_t>>;  // Nanoseconds and calls.
-
-constexpr const char* kProduct = "Trace/Matmul/type:fp32/trans:tn/m:5000/n:2/k:3/lda:8/beta:1";
-constexpr const char* kKernel = "Trace/kernel/scale(float*)";
-
-class Trace : public CommandTest {
- protected:
-  static Ran with_program(std::vector<std::string> words, const std::string& steps) {
-    words.insert(words.end(), {"--", built("test/traced_program")});
-    std::ranges::copy(split(steps, ' '), std::back_inserter(words));
-    return warpwatch(words);
-  }
-
-  static Ran trace(const std::string& steps) {
-    return with_program({"trace", "--out=t.json"}, steps);
-  }
-  static nlohmann::json results() { return nlohmann::json::parse(read("t.json")); }
-
-  static Rows rows() {
-    Rows found;
-    const auto all = results();
-    for (const auto& row : all["benchmarks"]) found[row["name"]] = {row["real_time"], row["calls"]};
-    return found;
-  }
-};
 
 TEST_F(Trace, EveryKernelCountsOnceAndALibrarysGoUnderItsOutermostCall) {
   const Ran ran = trace("init kernel product product fork say");
@@ -67,10 +41,8 @@ TEST_F(Trace, ACrashOfTheNewSideFailsAGateAndAComparison) {
 }
 
 TEST_F(Trace, SeveralCardsAddUpAndAreAllNamed) {
-  Command traced = command({"trace", "--out=t.json", "--", built("test/traced_program"), "init",
-                            "kernel", "other_card", "kernel"});
-  traced.environment["LD_LIBRARY_PATH"] = built("test/stand-ins");
-  ASSERT_EQ(run(traced).status, 0);
+  with_program({"trace", "--out=t.json"}, "init kernel other_card kernel",
+               {{"LD_LIBRARY_PATH", built("test/stand-ins")}});
   EXPECT_EQ(rows().at(kKernel), Rows::mapped_type(200'000, 2));
   EXPECT_EQ(results()["context"]["gpu_name"], "Card 0, Card 1");
   EXPECT_EQ(results()["context"]["gpu_uuid"],

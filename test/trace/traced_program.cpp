@@ -1,10 +1,14 @@
-// Does on the stand-in libraries what its arguments say, in order.
+// Does on the stand-in libraries what its arguments say, in order. The steps between "worker"
+// and "done" are those of a child process.
 #include <cublas_v2.h>
 #include <cupti.h>
 #include <nvtx3/nvToolsExt.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <fstream>
@@ -13,6 +17,7 @@
 #include <map>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "test/trace/fake_cuda.h"
 
@@ -38,6 +43,45 @@ void in_fork() {
   wait(nullptr);
 }
 
+pid_t worker = 0;
+
+// Returns in the parent once the worker has reached "ready", or has ended.
+int start_worker() {
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) std::abort();
+  worker = fork();
+  if (worker == 0) setpgid(0, 0);
+  if (worker == 0) return ends[1];
+  close(ends[1]);
+  char none = 0;
+  return static_cast<int>(read(ends[0], &none, 1));
+}
+
+void stop_worker(pid_t target, int signal) {
+  kill(target, signal);
+  wait(nullptr);
+}
+
+void keep_busy() {
+  while (true) {
+    fake_delay_next(20);
+    fake_launch("busy", 1000);
+    usleep(1000);
+  }
+}
+
+// The signal comes while the tracer's locks, or the allocator's, may be held.
+void leave_from_handler() {
+  std::signal(SIGALRM, [](int /*signal*/) { _exit(0); });
+  ualarm(20'000, 0);
+  while (true) product();
+}
+
+void forbid_writing() {
+  const rlimit none{0, 0};
+  setrlimit(RLIMIT_FSIZE, &none);
+}
+
 void print_peak_memory() {
   std::ifstream status("/proc/self/status");
   for (std::string word; status >> word && word != "VmHWM:";) {
@@ -50,6 +94,7 @@ void print_peak_memory() {
 }  // namespace
 
 int main(int argc, char** argv) {
+  int to_parent = -1;
   const std::map<std::string, std::function<void()>> steps{
       {"init", fake_start},
       {"kernel", [] { fake_launch("_Z5scalePf", 100'000); }},
@@ -77,6 +122,30 @@ int main(int argc, char** argv) {
       {"wait", [] { sleep(2); }},
       {"crash", [] { std::raise(SIGKILL); }},
       {"fail", [] { std::exit(7); }},
+      {"refuse", fake_fail_next},
+      {"drop", fake_drop_next},
+      {"late", [] { fake_delay_next(200); }},
+      {"endless", [] { fake_delay_next(1'000'000); }},
+      {"busy", keep_busy},
+      {"full_disk", forbid_writing},
+      {"ready", [&] { close(to_parent); }},
+      {"idle", pause},
+      {"done", [] { std::exit(0); }},
+      {"terminate", [] { stop_worker(worker, SIGTERM); }},
+      {"kill_group", [] { stop_worker(-worker, SIGKILL); }},
+      {"ignore_signal", [] { std::signal(SIGTERM, SIG_IGN); }},
+      {"leave_from_handler", leave_from_handler},
+      {"_Exit", [] { std::_Exit(0); }},
+      {"quick_exit", [] { std::quick_exit(0); }},
+      {"exit_group", [] { syscall(SYS_exit_group, 0); }},
       {"leave", [] { _exit(0); }}};
-  for (int i = 1; i < argc; ++i) steps.find(argv[i])->second();
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (*word != "worker") {
+      steps.find(*word)->second();
+      continue;
+    }
+    to_parent = start_worker();
+    if (worker != 0) word = std::find(word, words.end(), "done");
+  }
 }

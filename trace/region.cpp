@@ -1,0 +1,72 @@
+#include "trace/region.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "schema/trace.h"
+
+namespace warpwatch::trace {
+namespace {
+
+// At load, so that a signal handler finds it mapped, and before the program can give up its rights.
+[[gnu::constructor]] void prepare_region() {
+  roster();
+  pthread_atfork(nullptr, nullptr, [] { region().disown(); });
+}
+
+[[gnu::destructor]] void abandon_region() { region().abandon(); }
+
+}  // namespace
+
+Roster* roster() {
+  static Roster* const only = [] {
+    const char* path = std::getenv(kTraceRosterVariable);
+    return path == nullptr ? nullptr : Roster::map(path);
+  }();
+  return only;
+}
+
+Region& region() {
+  static constinit Region only;
+  return only;
+}
+
+void Region::enter() {
+  if (roster() == nullptr || depth_++ > 0) return;
+  if (owner_ == 0) owner_ = getpid();
+  if (Member* member = member_) member->has_region = true;
+  roster()->has_region = true;
+  ++roster()->open_regions;
+}
+
+void Region::leave() {
+  int depth = depth_;
+  while (depth > 0 && !depth_.compare_exchange_weak(depth, depth - 1)) {
+  }
+  if (depth == 1) --roster()->open_regions;
+}
+
+void Region::abandon() {
+  // The child of a vfork has its parent's memory.
+  if (owner_ == getpid() && depth_.exchange(0) > 0) --roster()->open_regions;
+}
+
+void Region::report_to(Member& member) {
+  member_ = &member;
+  if (owner_ != 0) member.has_region = true;
+}
+
+void Region::disown() {
+  depth_ = 0;
+  owner_ = 0;
+  member_ = nullptr;
+}
+
+Part Region::part() const {
+  if (is_open()) return kInOwnRegion;
+  return roster() != nullptr && roster()->open_regions > 0 ? kInOthersRegion : kOutsideRegions;
+}
+
+}  // namespace warpwatch::trace

@@ -1,0 +1,39 @@
+// The part of a run that the trace counts.
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+
+#include "schema/roster.h"
+
+namespace warpwatch::trace {
+
+// Null outside a traced run.
+Roster* roster();
+
+// Open for all threads while any has it open, as a framework launches from threads of its own.
+class Region {
+ public:
+  void enter();
+  void leave();
+  // As the process ends. Async-signal-safe.
+  void abandon();
+  // From here on the roster knows whether this process has a region.
+  void report_to(Member& member);
+  // In the child of a fork, which follows its parent's region unless it opens one.
+  void disown();
+
+  [[nodiscard]] bool is_open() const { return depth_ > 0; }
+  // Of work that is enqueued now.
+  [[nodiscard]] Part part() const;
+
+ private:
+  std::atomic<int> depth_ = 0;
+  std::atomic<pid_t> owner_ = 0;  // Zero until it is first opened.
+  std::atomic<Member*> member_ = nullptr;
+};
+
+Region& region();
+
+}  // namespace warpwatch::trace
