@@ -4,7 +4,7 @@ add_library(warpwatch_harness STATIC
   clocks/placements.cpp clocks/timing.cpp
   device/activity.cpp device/probes.cpp
   device/card.cpp device/diagnosis.cpp device/driver.cpp device/environment.cpp device/errors.cpp
-  device/gpu.cpp device/kernel_list.cpp device/nvml.cpp device/resources.cpp
+  device/gpu.cpp device/kernel_list.cpp device/resources.cpp
   output/doctor.cpp output/reporter.cpp output/result.cpp output/row.cpp
   output/row_writers.cpp
   processes/process_clock.cpp processes/timed_child.cpp processes/worker.cpp

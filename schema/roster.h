@@ -22,7 +22,8 @@ struct Tally {
   std::atomic<uint64_t> calls;     // That may have given the card work.
   std::atomic<uint64_t> launches;  // Of kernels and graphs, each of which has to leave a record.
   std::atomic<uint64_t> saved_launches;
-  std::atomic<uint64_t> calls_when_stopped;
+  // When it was last asked to save.
+  std::atomic<uint64_t> calls_when_asked, launches_when_asked;
 };
 
 // A process that has started CUDA. Its file is named after its place in the roster.

@@ -24,13 +24,17 @@ namespace keys {
 
 // In a row.
 constexpr const char* kCalls = "calls";
-constexpr const char* kCase = "case";  // The benchmark that replays it.
+constexpr const char* kByShape = "kernels_by_shape";  // Otherwise a kernel has one entry for all.
+constexpr const char* kCase = "case";                 // The benchmark that replays it.
 // In a context.
 constexpr const char* kTraceRegion = "trace_region";
 constexpr const char* kTraceLostRecords = "trace_lost_records";  // Only if there are any.
 // Only in a process's own file.
 constexpr const char* kTraceError = "error";
 constexpr const char* kTracePart = "part";
+constexpr const char* kTraceLoaded = "loaded_libraries";
+constexpr const char* kTraceServing = "serving_libraries";
+constexpr const char* kTraceMixture = "cublas_mixture";  // Only if there is one.
 constexpr const char* kTraceLost = "lost";
 
 }  // namespace keys

@@ -107,6 +107,12 @@ void reap(pid_t process) {
 
 }  // namespace
 
+std::string Command::setting(const std::string& name) const {
+  if (environment.contains(name)) return environment.at(name);
+  const char* inherited = std::getenv(name.c_str());
+  return inherited == nullptr ? "" : inherited;
+}
+
 FileDescriptor::~FileDescriptor() {
   if (descriptor_ >= 0) close(descriptor_);
 }
@@ -241,7 +247,7 @@ std::string host_name() {
   return name.data();
 }
 
-Exit run_attached(const Command& command) {
+Exit run_attached(const Command& command, const std::function<void()>& meanwhile) {
   pid_t program = 0;
   if (const int error = spawn(command, program, nullptr, nullptr); error != 0)
     throw_cannot_run(command, error);
@@ -252,7 +258,10 @@ Exit run_attached(const Command& command) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT})
     sigaction(signal, &forwarding, nullptr);
   int status = 0;
-  waitpid(program, &status, 0);
+  while (waitpid(program, &status, WNOHANG) == 0) {
+    meanwhile();
+    poll(nullptr, 0, 10);
+  }
   attached = 0;
   return exit_of(status);
 }

@@ -16,6 +16,9 @@ struct Command {
   std::vector<std::string> arguments;              // The first is the program, looked up on PATH.
   std::map<std::string, std::string> environment;  // Added to ours.
   std::string folder = {};                         // In which a Child starts; empty for ours.
+
+  // The value that the program gets for a variable; empty if none.
+  [[nodiscard]] std::string setting(const std::string& name) const;
 };
 
 struct Exit {
@@ -89,6 +92,6 @@ std::string host_name();
 
 // With this process's terminal and standard streams. A signal to end that is sent to this process
 // is passed on. Throws InputError if the program cannot be started.
-Exit run_attached(const Command& command);
+Exit run_attached(const Command& command, const std::function<void()>& meanwhile);
 
 }  // namespace warpwatch

@@ -10,10 +10,13 @@
 
 namespace warpwatch::cupti {
 
-// The program's own copy if it has loaded one, as two would not share the driver. The toolkit keeps
-// its copy in a folder that the loader often does not search.
+// Never freed, since records can arrive after main has ended.
+inline const std::string* chosen_library = nullptr;
+
+// Unless one was chosen, that of this build's toolkit, which keeps it in a folder that the loader
+// often does not search.
 inline const char* library() {
-  // Never freed, since records can arrive after main has ended.
+  if (chosen_library != nullptr) return chosen_library->c_str();
   static const auto* const found = [] {
     const std::string name = "libcupti.so." + std::to_string(CUDA_VERSION / 1000);
     return new std::string(find_symbol(name.c_str(), "cuptiSubscribe") != nullptr

@@ -14,6 +14,13 @@ void* find_symbol(const char* library, const char* name) {
   return handle == nullptr ? nullptr : dlsym(handle, name);
 }
 
+std::string major_version_of(const std::filesystem::path& library) {
+  const std::string name = library.filename();
+  const size_t mark = name.find(".so.");
+  if (mark == std::string::npos) return "";
+  return name.substr(mark + 4, name.find('.', mark + 4) - (mark + 4));
+}
+
 std::string demangle(const std::string& symbol) {
   const std::unique_ptr<char, void (*)(void*)> name(
       symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)

@@ -1,6 +1,7 @@
 // Libraries that are loaded at run time, so that a program starts without them.
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 namespace warpwatch {
@@ -19,6 +20,9 @@ template <class... Arguments>
 bool call_driver(const char* name, Arguments... arguments) {
   return call_if_present("libcuda.so.1", name, arguments...);
 }
+
+// "13" for libcublas.so.13.1.0; empty if the name has no version.
+std::string major_version_of(const std::filesystem::path& library);
 
 std::string demangle(const std::string& symbol);
 

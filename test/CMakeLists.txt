@@ -133,24 +133,11 @@ if(TARGET warpwatch_command AND TARGET warpwatch_bench)
 endif()
 
 if(TARGET warpwatch_trace AND TARGET warpwatch_bench)
-  add_library(fake_cuda SHARED trace/fake_cuda.cpp)
-  add_library(fake_cublas SHARED trace/fake_cublas.cpp)
-  add_executable(traced_program trace/traced_program.cpp)
-  foreach(stand_in fake_cuda fake_cublas traced_program)
-    warpwatch_target(${stand_in})
-    target_include_directories(${stand_in} SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
-  endforeach()
-  set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cupti SUFFIX .so.${CUDAToolkit_VERSION_MAJOR}
-                        LIBRARY_OUTPUT_DIRECTORY stand-ins)
-  add_custom_command(TARGET fake_cuda POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
-                     $<TARGET_FILE_NAME:fake_cuda> $<TARGET_FILE_DIR:fake_cuda>/libcuda.so.1)
-  set_target_properties(fake_cublas PROPERTIES LIBRARY_OUTPUT_DIRECTORY stand-ins)
-  target_link_libraries(fake_cublas PUBLIC fake_cuda)
-  target_link_libraries(traced_program PRIVATE fake_cublas Threads::Threads ${CMAKE_DL_LIBS})
-
-  warpwatch_test(test_trace trace/calls_test.cpp trace/trace_test.cpp trace/whole_test.cpp)
+  include(trace/stand_ins.cmake)
+  warpwatch_test(test_trace trace/calls_test.cpp trace/code_test.cpp trace/libraries_test.cpp
+                 trace/neighbours_test.cpp trace/trace_test.cpp trace/whole_test.cpp)
   target_link_libraries(test_trace PRIVATE warpwatch_trace_parts)
-  add_dependencies(test_trace warpwatch_command warpwatch_bench traced_program)
+  add_dependencies(test_trace warpwatch_command warpwatch_bench traced_program light_products)
   target_compile_definitions(test_release PRIVATE WARPWATCH_HAS_TRACER)
   add_dependencies(test_release traced_program)
 

@@ -5,19 +5,19 @@ target_link_libraries(warpwatch_trace_parts PUBLIC warpwatch_schema)
 
 # It needs the libraries' headers, and links none of them: the traced program brings its own.
 add_library(warpwatch_trace MODULE
-  activity.cpp cublas_calls.cpp cufft_calls.cpp endings.cpp libraries.cpp nvtx_ranges.cpp
-  process_file.cpp recorder.cpp region.cpp tracer.cpp)
+  activity.cpp cublas_calls.cpp cublas_lt_calls.cpp cufft_calls.cpp endings.cpp launches.cpp
+  libraries.cpp nvtx_ranges.cpp process_file.cpp products.cpp recorder.cpp region.cpp tracer.cpp)
 warpwatch_target(warpwatch_trace)
 set_target_properties(warpwatch_trace PROPERTIES OUTPUT_NAME warpwatch-trace
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(warpwatch_trace PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
-target_include_directories(warpwatch_trace SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+target_include_directories(warpwatch_trace SYSTEM PRIVATE
+  ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS} ${BOOST_MATH_INCLUDE_DIR})
 target_link_libraries(warpwatch_trace PRIVATE warpwatch_trace_parts)
 cmake_path(GET CUPTI_LIBRARY PARENT_PATH cupti_folder)
-set_source_files_properties(activity.cpp PROPERTIES
-                            COMPILE_DEFINITIONS "WARPWATCH_CUPTI_FOLDER=\"${cupti_folder}\"")
+target_compile_definitions(warpwatch_trace PRIVATE WARPWATCH_CUPTI_FOLDER="${cupti_folder}")
 
 if(WARPWATCH_CUDNN)
   find_package(CUDNN 9 QUIET)

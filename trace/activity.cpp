@@ -1,67 +1,41 @@
 #include "trace/activity.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <bit>
 #include <cstdlib>
+#include <cstring>
 #include <unordered_map>
 
 #include "schema/trace.h"
 #include "support/cupti.h"
+#include "trace/launches.h"
 #include "trace/libraries.h"
 #include "trace/region.h"
 #include "trace/tracer.h"
+#include "trace/wrappers.h"
 
 namespace warpwatch::trace {
 namespace {
 
 constexpr size_t kBufferBytes = size_t{2} << 20;
-// A record arrives within a second of its launch, long before this many more calls of CUDA.
-constexpr size_t kRememberedCalls = size_t{1} << 22;
 // Above the number of any function of the driver or the runtime.
 constexpr CUpti_CallbackId kMostFunctions = 2000;
 
-enum class CallKind : uint8_t { kOther, kEnqueues, kLaunches };
-
-// What is known of a call until its records arrive.
-struct Launch {
-  uint64_t lap : 10;  // The correlation's bits above those of its slot.
-  uint64_t row : 27;
-  uint64_t part : 2;
-  uint64_t is_awaited : 1;  // It counts as a launch, and has no record yet.
-  uint64_t module : 24;
-};
+enum class CallKind : uint8_t { kOther, kEnqueues, kLaunches, kManagesMemory };
 
 struct State {
-  Member& member;
-  // By correlation. Its pages are touched only as it fills.
-  uint64_t* launches = static_cast<uint64_t*>(std::calloc(kRememberedCalls, sizeof(Launch)));
+  Launches launches;
   std::array<CallKind, kMostFunctions> driver_calls = {}, runtime_calls = {};
+  CUpti_SubscriberHandle subscriber = nullptr;
+  std::atomic<bool> follows_modules = false;
   std::mutex mutex;
+  std::map<std::pair<uint32_t, size_t>, ModuleId> modules;  // By CUPTI's id and their size.
+  ModuleId last_module = 0;
   std::unordered_map<uint64_t, Origin> graph_nodes;  // Those that a library call became.
   Recorded recorded;
 };
 
 // Set once CUPTI has started, and never freed.
 State* state = nullptr;
-
-// The call of CUDA that this thread is in. One of the runtime makes others of the driver.
-thread_local struct {
-  int depth = 0;
-  bool launches = false;
-  uint32_t correlation = 0;
-  Launch launch = {};
-} current;
-
-std::atomic_ref<uint64_t> slot_of(uint32_t correlation) {
-  return std::atomic_ref(state->launches[correlation % kRememberedCalls]);
-}
-
-// Above zero, so that an empty slot is of no lap.
-uint32_t lap_of(uint32_t correlation) { return correlation / kRememberedCalls % 1023 + 1; }
-
-void remember_call() { slot_of(current.correlation) = std::bit_cast<uint64_t>(current.launch); }
 
 uint64_t id_of(CUgraphNode node) {
   uint64_t id = 0;
@@ -70,7 +44,7 @@ uint64_t id_of(CUgraphNode node) {
 }
 
 void on_graph_node(CUpti_CallbackId id, const CUpti_GraphData& graph) {
-  current.launches = false;  // It was captured, and does not run now.
+  Launches::mark_captured();
   if (graph.nodeType > CU_GRAPH_NODE_TYPE_MEMSET) return;
   const bool is_clone = id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED;
   Origin origin = is_clone ? Origin() : LibraryCall::captured();
@@ -82,63 +56,76 @@ void on_graph_node(CUpti_CallbackId id, const CUpti_GraphData& graph) {
   if (origin.row != 0 && node != 0) state->graph_nodes[node] = origin;
 }
 
-void enter_call(CallKind kind, uint32_t correlation) {
-  if (current.depth++ == 0) current.launches = kind == CallKind::kLaunches;
-  const Origin origin = LibraryCall::origin();
-  current.correlation = correlation;
-  current.launch = {lap_of(correlation), origin.row, origin.part, current.launches ? 1U : 0U};
-  remember_call();
-  ++state->member.tallies.at(origin.part).calls;
+void watch(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+  cupti::call("cuptiEnableCallback", 1U, state->subscriber, domain, id);
 }
 
-// The driver and the runtime both return zero for success.
-void leave_call(const void* status) {
-  // The call in which the driver started has no entry.
-  if (current.depth == 0 || --current.depth > 0) return;
-  if (current.launches && status != nullptr && *static_cast<const int*>(status) == 0)
-    ++state->member.tallies.at(current.launch.part).launches;
+void note_blind_spot(const char* words) {
+  const std::scoped_lock lock(state->mutex);
+  state->recorded.blind_spots.insert(words);
+}
+
+void on_module_loaded(const CUpti_ModuleResourceData& image) {
+  if (image.pCubin == nullptr) return;
+  const std::string_view cubin(image.pCubin, image.cubinSize);
+  for (const char* function : {"__cudaCDP2LaunchDevice", "cudaGraphLaunch"}) {
+    if (memmem(cubin.data(), cubin.size(), function, std::strlen(function)) != nullptr)
+      note_blind_spot("the program can launch work from the device, which a trace does not count");
+  }
+  std::unique_lock lock(state->mutex);
+  const ModuleId module = state->last_module = std::min(state->last_module + 1, kUnknownModule - 1);
+  state->modules[{image.moduleId, image.cubinSize}] = module;
+  lock.unlock();
+  if (!ledger().add_module(module, cubin) || state->follows_modules.exchange(true)) return;
+  // CUPTI now shows the module at each launch, which few programs have to pay for.
+  watch(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_PROFILED);
+  state->launches.set_module(kUnknownModule);
+}
+
+void on_module_launched(const CUpti_ModuleResourceData& image) {
+  const std::scoped_lock lock(state->mutex);
+  const auto found = state->modules.find({image.moduleId, image.cubinSize});
+  if (found != state->modules.end()) state->launches.set_module(found->second);
+}
+
+void on_function(CallKind kind, CUpti_CallbackId id, const CUpti_CallbackData& call) {
+  const bool enters = call.callbackSite == CUPTI_API_ENTER;
+  if (kind == CallKind::kManagesMemory) {
+    note_blind_spot("the program has managed memory, whose migrations a trace does not count");
+  } else if (kind == CallKind::kOther) {
+    if (enters && id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop) region().leave();
+    if (enters && id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart && !region().is_open())
+      region().enter();
+  } else if (enters) {
+    state->launches.enter(call.correlationId, kind == CallKind::kLaunches,
+                          state->follows_modules ? kUnknownModule : kFirstWithTheName);
+  } else {
+    // The driver and the runtime both return zero for success.
+    const auto* status = static_cast<const int*>(call.functionReturnValue);
+    state->launches.leave(status != nullptr && *status == 0);
+  }
 }
 
 void CUPTIAPI on_call(void* /*ours*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                       const void* data) {
   if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) return collect_records(false);
-    if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
-      const auto& image = cupti::module_of(data);
-      if (image.pCubin != nullptr) ledger().add_module({image.pCubin, image.cubinSize});
-      return;
-    }
+    if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) return on_module_loaded(cupti::module_of(data));
+    if (id == CUPTI_CBID_RESOURCE_MODULE_PROFILED)
+      return on_module_launched(cupti::module_of(data));
     const auto* resource = static_cast<const CUpti_ResourceData*>(data);
     return on_graph_node(id, *static_cast<const CUpti_GraphData*>(resource->resourceDescriptor));
   }
-  const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-  const bool enters = call.callbackSite == CUPTI_API_ENTER;
-  const CallKind kind =
-      (domain == CUPTI_CB_DOMAIN_DRIVER_API ? state->driver_calls : state->runtime_calls).at(id);
-  if (kind != CallKind::kOther)
-    return enters ? enter_call(kind, call.correlationId) : leave_call(call.functionReturnValue);
-  if (!enters) return;
-  if (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop) return region().leave();
-  if (!region().is_open()) region().enter();
-}
-
-// A graph's launch has many records, of which the first settles it.
-Launch settle_launch(uint32_t correlation) {
-  uint64_t bits = slot_of(correlation);
-  const auto launch = std::bit_cast<Launch>(bits);
-  if (launch.lap != lap_of(correlation)) return {.part = region().part()};
-  Launch settled = launch;
-  settled.is_awaited = 0;
-  slot_of(correlation).compare_exchange_strong(bits, std::bit_cast<uint64_t>(settled));
-  return launch;
+  const auto& kinds =
+      domain == CUPTI_CB_DOMAIN_DRIVER_API ? state->driver_calls : state->runtime_calls;
+  on_function(kinds.at(id), id, *static_cast<const CUpti_CallbackData*>(data));
 }
 
 template <class Record>
 void add_record(const Record& record, const char* name) {
-  const Launch launch = settle_launch(record.correlationId);
-  Origin origin{static_cast<RowId>(launch.row), static_cast<Part>(launch.part)};
+  auto [origin, module, is_awaited] = state->launches.settle(record.correlationId);
   const std::scoped_lock lock(state->mutex);
-  state->recorded.launches.at(origin.part) += launch.is_awaited;
+  state->recorded.launches.at(origin.part) += is_awaited ? 1 : 0;
   if (record.start == 0 || record.end < record.start) {
     ++state->recorded.given_up.at(origin.part);
     return;
@@ -154,7 +141,10 @@ void add_record(const Record& record, const char* name) {
             extents(record.gridX, record.gridY, record.gridZ),
             extents(record.blockX, record.blockY, record.blockZ),
             record.registersPerThread,
-            record.staticSharedMemory + record.dynamicSharedMemory};
+            record.staticSharedMemory + record.dynamicSharedMemory,
+            module};
+    // The launch of a graph shows at most the module of one of its nodes.
+    if (record.graphNodeId != 0 && work.module != kFirstWithTheName) work.module = kUnknownModule;
   }
   work.nanoseconds = record.end - record.start;
   state->recorded.devices.insert(static_cast<int>(record.deviceId));
@@ -179,15 +169,13 @@ CallKind kind_of(std::string_view function) {
   const auto has = [&](auto... parts) {
     return ((function.find(parts) != std::string::npos) || ...);
   };
+  if (has("llocManaged")) return CallKind::kManagesMemory;
   if (has("LaunchKernel", "LaunchCooperativeKernel", "GraphLaunch")) return CallKind::kLaunches;
   return has("Launch", "Memcpy", "Memset") ? CallKind::kEnqueues : CallKind::kOther;
 }
 
 // Only these calls are watched. Records of all of CUDA's calls would cost the host far more.
-void watch_calls(CUpti_SubscriberHandle subscriber) {
-  const auto watch = [&](CUpti_CallbackDomain domain, CUpti_CallbackId id) {
-    cupti::call("cuptiEnableCallback", 1U, subscriber, domain, id);
-  };
+void watch_calls() {
   for (const auto& [domain, kinds] : {std::pair{CUPTI_CB_DOMAIN_DRIVER_API, &state->driver_calls},
                                       {CUPTI_CB_DOMAIN_RUNTIME_API, &state->runtime_calls}}) {
     for (CUpti_CallbackId id = 1; id < kMostFunctions; ++id) {
@@ -208,14 +196,14 @@ void watch_calls(CUpti_SubscriberHandle subscriber) {
 }  // namespace
 
 std::string start_recording(Member& member) {
-  state = new State{member};
-  if (!cupti::is_installed())
-    return fmt::format("there is no CUPTI: put the toolkit's libcupti.so.{} on LD_LIBRARY_PATH",
-                       CUDA_VERSION / 1000);
-  CUpti_SubscriberHandle subscriber = nullptr;
-  if (!cupti::call("cuptiSubscribe", &subscriber, on_call, static_cast<void*>(nullptr)))
+  state = new State{Launches(member)};
+  cupti::chosen_library = new std::string(find_cupti());
+  if (cupti::chosen_library->empty())
+    return "there is no CUPTI for this driver: put the toolkit's libcupti.so on LD_LIBRARY_PATH, "
+           "that of CUDA 12 for a driver before 580";
+  if (!cupti::call("cuptiSubscribe", &state->subscriber, on_call, static_cast<void*>(nullptr)))
     return "another profiler is attached, or CUPTI does not support this driver";
-  watch_calls(subscriber);
+  watch_calls();
   const bool started = cupti::call("cuptiActivityRegisterCallbacks",
                                    cupti::lend_buffer<kBufferBytes>, take_buffer) &&
                        std::ranges::all_of(cupti::kKindsOfWork, [](CUpti_ActivityKind kind) {
@@ -235,16 +223,18 @@ Recorded recorded() {
   return state->recorded;
 }
 
-}  // namespace warpwatch::trace
-
 // CUPTI gives its records to whoever asked last, and tells nobody.
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-extern "C" CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc lend,
-                                                      CUpti_BuffersCallbackCompleteFunc take) {
-  using warpwatch::trace::state;
-  if (state != nullptr) {
-    const std::scoped_lock lock(state->mutex);
-    state->recorded.taken_over = true;
-  }
-  return WARPWATCH_REAL("libcupti.so", cuptiActivityRegisterCallbacks)(lend, take);
+static void note_other_profiler(const Library& /*library*/,
+                                CUpti_BuffersCallbackRequestFunc /*lend*/,
+                                CUpti_BuffersCallbackCompleteFunc /*take*/) {
+  if (state == nullptr) return;
+  const std::scoped_lock lock(state->mutex);
+  state->recorded.taken_over = true;
 }
+
+// NOLINTBEGIN(readability-identifier-naming)
+WARPWATCH_WRAP("libcupti", ("libcupti.so.12", "libcupti.so.13"), cuptiActivityRegisterCallbacks, 2,
+               before_call, note_other_profiler)
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace warpwatch::trace

@@ -20,7 +20,8 @@ struct Recorded {
   ByPart<uint64_t> launches = {};  // Whose record has arrived.
   ByPart<uint64_t> given_up = {};
   uint64_t dropped = 0;
-  bool taken_over = false;  // By a profiler of the program's own.
+  std::set<std::string> blind_spots;  // Work that leaves no record, in words.
+  bool taken_over = false;            // By a profiler of the program's own.
 };
 
 Recorded recorded();

@@ -9,6 +9,8 @@
 
 namespace warpwatch::trace {
 
-std::variant<std::monostate, ConvSpec, AttentionSpec> call_of_plan(std::string_view text);
+// `version` is as cudnnGetVersion gives it.
+std::variant<std::monostate, ConvSpec, AttentionSpec> call_of_plan(std::string_view text,
+                                                                   size_t version);
 
 }  // namespace warpwatch::trace

@@ -4,14 +4,20 @@
 #include <algorithm>
 
 #include "schema/call_names.h"
-#include "trace/libraries.h"
 #include "trace/plan_rows.h"
 #include "trace/tracer.h"
+#include "trace/wrappers.h"
+
+// Its name in CUDA 12.
+// NOLINTNEXTLINE(readability-identifier-naming,bugprone-reserved-identifier)
+extern "C" cufftResult __cufftXtSetJITCallback_12_7(cufftHandle, const char*, const void*, size_t,
+                                                    cufftXtCallbackType, void**);
 
 namespace warpwatch::trace {
 namespace {
 
-constexpr const char* kLibrary = "libcufft.so";
+// In place of a plan's row: it runs code of the program's own.
+constexpr RowId kHasCallback = UINT32_MAX;
 
 template <class Integer>
 struct Side {
@@ -60,123 +66,112 @@ cufftType type_of(cudaDataType input, cudaDataType output) {
   return input == CUDA_R_32F ? CUFFT_R2C : cufftType{};
 }
 
-// Reads the handle only after the plan was made.
-cufftResult planned(cufftResult status, const cufftHandle* plan,
-                    const std::function<RowId()>& describe) {
-  if (status == CUFFT_SUCCESS) PlanRows<cufftHandle>::all().set(*plan, describe());
+// A handle is a small number, which another version of cuFFT gives out too.
+PlanRows<cufftHandle>& plans_of(const Library& library) {
+  static auto* const all = new std::array<PlanRows<cufftHandle>, Library::kMostVersions>();
+  return all->at(library.index);
+}
+
+// A handle is given by value, or as where cuFFT has put it.
+void remember(const Library& library, cufftHandle plan, RowId row) {
+  if (plans_of(library).find(plan) != kHasCallback) plans_of(library).set(plan, row);
+}
+void remember(const Library& library, const cufftHandle* plan, RowId row) {
+  plans_of(library).set(*plan, row);
+}
+
+// `Size` is the work area's, which only the functions that take a handle by value give.
+template <class Handle, class... Size>
+struct Planning {
+  static void one(const Library& library, Handle plan, int x, cufftType type, int batch,
+                  Size... /*size*/) {
+    remember(library, plan, packed_row({x}, type, batch));
+  }
+  static void two(const Library& library, Handle plan, int x, int y, cufftType type,
+                  Size... /*size*/) {
+    remember(library, plan, packed_row({x, y}, type));
+  }
+  static void three(const Library& library, Handle plan, int x, int y, int z, cufftType type,
+                    Size... /*size*/) {
+    remember(library, plan, packed_row({x, y, z}, type));
+  }
+  template <class Integer>
+  static void many(const Library& library, Handle plan, int dims, Integer* lengths, Integer* in,
+                   Integer in_stride, Integer in_distance, Integer* out, Integer out_stride,
+                   Integer out_distance, cufftType type, Integer batch, Size... /*size*/) {
+    remember(library, plan,
+             row_of<Integer>(dims, lengths, {in, in_stride, in_distance},
+                             {out, out_stride, out_distance}, type, batch));
+  }
+};
+using Plan = Planning<cufftHandle*>;
+using MakePlan = Planning<cufftHandle, size_t*>;
+
+void make_typed_plan(const Library& library, cufftHandle plan, int dims, long long* lengths,
+                     long long* in, long long in_stride, long long in_distance,
+                     cudaDataType in_type, long long* out, long long out_stride,
+                     long long out_distance, cudaDataType out_type, long long batch, size_t* size,
+                     cudaDataType /*compute*/) {
+  MakePlan::many(library, plan, dims, lengths, in, in_stride, in_distance, out, out_stride,
+                 out_distance, type_of(in_type, out_type), batch, size);
+}
+
+void add_callback(const Library& library, cufftHandle plan, const char* /*name*/,
+                  const void* /*code*/, size_t /*size*/, cufftXtCallbackType /*type*/,
+                  void** /*data*/) {
+  plans_of(library).set(plan, kHasCallback);
+}
+
+void forget_transform(const Library& library, cufftHandle plan) { plans_of(library).forget(plan); }
+
+template <class Input, class Output>
+RowId one_way(const Library& library, cufftHandle plan, Input* /*input*/, Output* /*output*/) {
+  const RowId row = plans_of(library).find(plan).value_or(0);
+  return row == 0 || row == kHasCallback ? ledger().row_of_function("cufftExec") : row;
+}
+
+template <class Value>
+RowId either_way(const Library& library, cufftHandle plan, Value* input, Value* output,
+                 int /*direction*/) {
+  return one_way(library, plan, input, output);
+}
+
+template <class Note, class Call>
+cufftResult after_success(const char* /*function*/, const Note& note, const Call& call) {
+  const cufftResult status = call();
+  if (status == CUFFT_SUCCESS) note();
   return status;
 }
 
-template <class Function, class... Arguments>
-cufftResult execute(Function real, cufftHandle plan, Arguments... arguments) {
-  const LibraryCall call("cufftExec",
-                         [&] { return PlanRows<cufftHandle>::all().find(plan).value_or(0); });
-  return real(plan, arguments...);
-}
-
 }  // namespace
+
+#define WARPWATCH_CUFFT(function, count, around, note)                                         \
+  WARPWATCH_WRAP("libcufft", ("libcufft.so.10", "libcufft.so.11", "libcufft.so.12"), function, \
+                 count, around, note)
+
+// NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier)
+WARPWATCH_CUFFT(cufftPlan1d, 4, after_success, Plan::one)
+WARPWATCH_CUFFT(cufftPlan2d, 4, after_success, Plan::two)
+WARPWATCH_CUFFT(cufftPlan3d, 5, after_success, Plan::three)
+WARPWATCH_CUFFT(cufftPlanMany, 11, after_success, Plan::many<int>)
+WARPWATCH_CUFFT(cufftMakePlan1d, 5, after_success, MakePlan::one)
+WARPWATCH_CUFFT(cufftMakePlan2d, 5, after_success, MakePlan::two)
+WARPWATCH_CUFFT(cufftMakePlan3d, 6, after_success, MakePlan::three)
+WARPWATCH_CUFFT(cufftMakePlanMany, 12, after_success, MakePlan::many<int>)
+WARPWATCH_CUFFT(cufftMakePlanMany64, 12, after_success, MakePlan::many<long long>)
+WARPWATCH_CUFFT(cufftXtMakePlanMany, 14, after_success, make_typed_plan)
+#if CUFFT_VERSION >= 12000
+WARPWATCH_CUFFT(cufftXtSetJITCallback, 6, after_success, add_callback)
+#endif
+WARPWATCH_CUFFT(__cufftXtSetJITCallback_12_7, 6, after_success, add_callback)
+WARPWATCH_CUFFT(cufftDestroy, 1, before_call, forget_transform)
+WARPWATCH_CUFFT(cufftExecR2C, 3, as_library_call, (one_way<cufftReal, cufftComplex>))
+WARPWATCH_CUFFT(cufftExecC2R, 3, as_library_call, (one_way<cufftComplex, cufftReal>))
+WARPWATCH_CUFFT(cufftExecD2Z, 3, as_library_call, (one_way<cufftDoubleReal, cufftDoubleComplex>))
+WARPWATCH_CUFFT(cufftExecZ2D, 3, as_library_call, (one_way<cufftDoubleComplex, cufftDoubleReal>))
+WARPWATCH_CUFFT(cufftExecC2C, 4, as_library_call, either_way<cufftComplex>)
+WARPWATCH_CUFFT(cufftExecZ2Z, 4, as_library_call, either_way<cufftDoubleComplex>)
+WARPWATCH_CUFFT(cufftXtExec, 4, as_library_call, either_way<void>)
+// NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)
+
 }  // namespace warpwatch::trace
-
-using namespace warpwatch::trace;
-
-// The names are cuFFT's own.
-// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses)
-extern "C" {
-
-cufftResult cufftPlan1d(cufftHandle* plan, int x, cufftType type, int batch) {
-  return planned(WARPWATCH_REAL(kLibrary, cufftPlan1d)(plan, x, type, batch), plan,
-                 [&] { return packed_row({x}, type, batch); });
-}
-
-cufftResult cufftPlan2d(cufftHandle* plan, int x, int y, cufftType type) {
-  return planned(WARPWATCH_REAL(kLibrary, cufftPlan2d)(plan, x, y, type), plan,
-                 [&] { return packed_row({x, y}, type); });
-}
-
-cufftResult cufftPlan3d(cufftHandle* plan, int x, int y, int z, cufftType type) {
-  return planned(WARPWATCH_REAL(kLibrary, cufftPlan3d)(plan, x, y, z, type), plan,
-                 [&] { return packed_row({x, y, z}, type); });
-}
-
-cufftResult cufftMakePlan1d(cufftHandle plan, int x, cufftType type, int batch, size_t* bytes) {
-  return planned(WARPWATCH_REAL(kLibrary, cufftMakePlan1d)(plan, x, type, batch, bytes), &plan,
-                 [&] { return packed_row({x}, type, batch); });
-}
-
-cufftResult cufftMakePlan2d(cufftHandle plan, int x, int y, cufftType type, size_t* bytes) {
-  return planned(WARPWATCH_REAL(kLibrary, cufftMakePlan2d)(plan, x, y, type, bytes), &plan,
-                 [&] { return packed_row({x, y}, type); });
-}
-
-cufftResult cufftMakePlan3d(cufftHandle plan, int x, int y, int z, cufftType type, size_t* bytes) {
-  return planned(WARPWATCH_REAL(kLibrary, cufftMakePlan3d)(plan, x, y, z, type, bytes), &plan,
-                 [&] { return packed_row({x, y, z}, type); });
-}
-
-cufftResult cufftPlanMany(cufftHandle* plan, int dims, int* lengths, int* in, int in_stride,
-                          int in_distance, int* out, int out_stride, int out_distance,
-                          cufftType type, int batch) {
-  return planned(
-      WARPWATCH_REAL(kLibrary, cufftPlanMany)(plan, dims, lengths, in, in_stride, in_distance, out,
-                                              out_stride, out_distance, type, batch),
-      plan, [&] {
-        return row_of<int>(dims, lengths, {in, in_stride, in_distance},
-                           {out, out_stride, out_distance}, type, batch);
-      });
-}
-
-#define WARPWATCH_MAKE_MANY(function, Integer)                                                   \
-  cufftResult function(cufftHandle plan, int dims, Integer* lengths, Integer* in,                \
-                       Integer in_stride, Integer in_distance, Integer* out, Integer out_stride, \
-                       Integer out_distance, cufftType type, Integer batch, size_t* bytes) {     \
-    return planned(                                                                              \
-        WARPWATCH_REAL(kLibrary, function)(plan, dims, lengths, in, in_stride, in_distance, out, \
-                                           out_stride, out_distance, type, batch, bytes),        \
-        &plan, [&] {                                                                             \
-          return row_of<Integer>(dims, lengths, {in, in_stride, in_distance},                    \
-                                 {out, out_stride, out_distance}, type, batch);                  \
-        });                                                                                      \
-  }
-
-WARPWATCH_MAKE_MANY(cufftMakePlanMany, int)
-WARPWATCH_MAKE_MANY(cufftMakePlanMany64, long long)
-
-cufftResult cufftXtMakePlanMany(cufftHandle plan, int dims, long long* lengths, long long* in,
-                                long long in_stride, long long in_distance, cudaDataType in_type,
-                                long long* out, long long out_stride, long long out_distance,
-                                cudaDataType out_type, long long batch, size_t* bytes,
-                                cudaDataType compute) {
-  return planned(WARPWATCH_REAL(kLibrary, cufftXtMakePlanMany)(
-                     plan, dims, lengths, in, in_stride, in_distance, in_type, out, out_stride,
-                     out_distance, out_type, batch, bytes, compute),
-                 &plan, [&] {
-                   return row_of<long long>(dims, lengths, {in, in_stride, in_distance},
-                                            {out, out_stride, out_distance},
-                                            type_of(in_type, out_type), batch);
-                 });
-}
-
-cufftResult cufftDestroy(cufftHandle plan) {
-  PlanRows<cufftHandle>::all().forget(plan);
-  return WARPWATCH_REAL(kLibrary, cufftDestroy)(plan);
-}
-
-#define WARPWATCH_ONE_WAY(function, Input, Output)                           \
-  cufftResult function(cufftHandle plan, Input* input, Output* output) {     \
-    return execute(WARPWATCH_REAL(kLibrary, function), plan, input, output); \
-  }
-#define WARPWATCH_EITHER_WAY(function, Value)                                           \
-  cufftResult function(cufftHandle plan, Value* input, Value* output, int direction) {  \
-    return execute(WARPWATCH_REAL(kLibrary, function), plan, input, output, direction); \
-  }
-
-WARPWATCH_ONE_WAY(cufftExecR2C, cufftReal, cufftComplex)
-WARPWATCH_ONE_WAY(cufftExecC2R, cufftComplex, cufftReal)
-WARPWATCH_ONE_WAY(cufftExecD2Z, cufftDoubleReal, cufftDoubleComplex)
-WARPWATCH_ONE_WAY(cufftExecZ2D, cufftDoubleComplex, cufftDoubleReal)
-WARPWATCH_EITHER_WAY(cufftExecC2C, cufftComplex)
-WARPWATCH_EITHER_WAY(cufftExecZ2Z, cufftDoubleComplex)
-WARPWATCH_EITHER_WAY(cufftXtExec, void)
-
-}  // extern "C"
-// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name,bugprone-macro-parentheses)

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "schema/keys.h"
 #include "schema/trace.h"
 #include "support/symbols.h"
@@ -9,10 +11,10 @@
 namespace warpwatch::trace {
 namespace {
 
-Json listed(const std::string& symbol, const Work& first, const KernelCode& code, uint64_t launches,
+Json listed(const std::string& name, const Work& first, const KernelCode& code, uint64_t launches,
             uint64_t nanoseconds) {
   return nlohmann::json(
-      KernelLaunch{.name = demangle(symbol),
+      KernelLaunch{.name = name,
                    .grid = {first.grid.begin(), first.grid.end()},
                    .block = {first.block.begin(), first.block.end()},
                    .registers = first.registers,
@@ -21,6 +23,25 @@ Json listed(const std::string& symbol, const Work& first, const KernelCode& code
                    .shared_bytes = first.shared_bytes,
                    .local_bytes = code.local_bytes,
                    .code_hash = code.hash});
+}
+
+// Unknown code is better than that of another build.
+const KernelCode& code_in(const std::vector<std::pair<ModuleId, KernelCode>>& builds,
+                          ModuleId module) {
+  static const auto* const unknown = new KernelCode();
+  if (builds.empty()) return *unknown;
+  const KernelCode& first = builds.front().second;
+  if (module == kFirstWithTheName) return first;
+  bool are_alike = true;
+  for (const auto& [id, code] : builds) {
+    if (id == module) return code;
+    are_alike &= code.hash == first.hash;
+  }
+  return are_alike ? first : *unknown;
+}
+
+auto sizes_of(const Work& work) {
+  return std::tie(work.grid, work.block, work.registers, work.shared_bytes);
 }
 
 }  // namespace
@@ -54,19 +75,34 @@ void Ledger::add(const Origin& origin, const Work& work) {
   const std::scoped_lock lock(mutex_);
   Kernels& kernels = rows_.at(origin.row).kernels.at(origin.part);
   auto place = kernels.find(work.symbol);
-  if (place == kernels.end()) {
-    const KernelCode& code = code_[std::hash<std::string_view>()(work.symbol)];
-    place = kernels.emplace(work.symbol, Kernel{work, code}).first;
+  if (place == kernels.end())
+    place =
+        kernels.emplace(work.symbol, Kernel{&builds_[std::hash<std::string_view>()(work.symbol)]})
+            .first;
+  auto& [builds, shapes] = place->second;
+  const KernelCode& code = code_in(*builds, work.module);
+  auto shape = std::ranges::find_if(shapes, [&](const Shape& each) {
+    return sizes_of(each.first) == sizes_of(work) && each.code.hash == code.hash;
+  });
+  if (shape == shapes.end()) {
+    if (shapes.size() < kMostShapes) shapes.push_back({work, code});
+    shape = shapes.end() - 1;
   }
-  ++place->second.sums.calls;
-  place->second.sums.nanoseconds += work.nanoseconds;
+  ++shape->launches;
+  shape->nanoseconds += work.nanoseconds;
   ++version_;
 }
 
-void Ledger::add_module(std::string_view cubin) {
+bool Ledger::add_module(ModuleId module, std::string_view cubin) {
   const auto kernels = kernels_in_cubin(cubin);
   const std::scoped_lock lock(mutex_);
-  for (const auto& [symbol, code] : kernels) code_[std::hash<std::string_view>()(symbol)] = code;
+  bool has_duplicate_name = false;
+  for (const auto& [symbol, code] : kernels) {
+    Builds& builds = builds_[std::hash<std::string_view>()(symbol)];
+    builds.emplace_back(module, code);
+    has_duplicate_name |= builds.front().second.hash != code.hash;
+  }
+  return has_duplicate_name;
 }
 
 uint64_t Ledger::version() const {
@@ -83,18 +119,22 @@ Json Ledger::rows(Part part) const {
     Json call{{keys::kName, row.name}, {keys::kCalls, row.calls.at(part)}};
     uint64_t nanoseconds = 0;
     for (const auto& [symbol, kernel] : row.kernels.at(part)) {
-      const auto [launches, time] = kernel.sums;
-      const Json entry = listed(symbol, kernel.first, kernel.code, launches, time);
-      const bool is_kernel = kernel.first.grid[0] != 0;
-      nanoseconds += time;
-      if (!row.name.empty()) {
-        call[is_kernel ? keys::kKernels : keys::kTransfers].push_back(entry);
-        continue;
+      const std::string name = demangle(symbol);
+      Json alone{{keys::kName, kTraceKernelPrefix + name}};
+      uint64_t launches = 0;
+      uint64_t time = 0;
+      for (const Shape& shape : kernel.shapes) {
+        launches += shape.launches;
+        time += shape.nanoseconds;
+        const bool is_kernel = shape.first.grid[0] != 0;
+        if (!is_kernel && row.name.empty()) continue;
+        (row.name.empty() ? alone : call)[is_kernel ? keys::kKernels : keys::kTransfers].push_back(
+            listed(name, shape.first, shape.code, shape.launches, shape.nanoseconds));
       }
-      all.push_back({{keys::kName, kTraceKernelPrefix + demangle(symbol)},
-                     {keys::kRealTime, time},
-                     {keys::kCalls, launches}});
-      if (is_kernel) all.back()[keys::kKernels].push_back(entry);
+      nanoseconds += time;
+      alone[keys::kRealTime] = time;
+      alone[keys::kCalls] = launches;
+      if (row.name.empty()) all.push_back(std::move(alone));
     }
     if (row.name.empty() || nanoseconds == 0) continue;
     call[keys::kRealTime] = nanoseconds;

@@ -22,6 +22,12 @@ namespace warpwatch::trace {
 // The row of a library call. Zero is none.
 using RowId = uint32_t;
 
+// A module, by the order of loading. While no two have different code under one name, a launch need
+// not say which it is of.
+using ModuleId = uint32_t;
+constexpr ModuleId kFirstWithTheName = 0;
+constexpr ModuleId kUnknownModule = (1U << 24) - 1;
+
 // What is known of a piece of work when it is enqueued.
 struct Origin {
   RowId row = 0;
@@ -36,10 +42,13 @@ struct Work {
   std::array<unsigned, 3> grid = {}, block = {};
   int registers = 0;
   int shared_bytes = -1;
+  ModuleId module = kFirstWithTheName;
 };
 
 class Ledger {
  public:
+  static constexpr size_t kMostShapes = 16;
+
   // `traced` names the row, and `replay` the benchmark that runs the call.
   RowId row_of(const ParsedName& traced, const ParsedName& replay);
   // For a call that no benchmark can run.
@@ -47,23 +56,27 @@ class Ledger {
 
   void count_call(RowId row, Part part);
   void add(const Origin& origin, const Work& work);
-  // The image of a module that the program has loaded.
-  void add_module(std::string_view cubin);
+  // The image of a module that the program has loaded. True if it has other code under a name that
+  // is known already.
+  bool add_module(ModuleId module, std::string_view cubin);
 
-  // As rows of results. A row lists each of its kernels once, with the first launch's sizes.
+  // As rows of results. A row lists a kernel once for each of its builds and launch shapes, up to
+  // kMostShapes. The last entry also has all further ones.
   [[nodiscard]] Json rows(Part part) const;
   // Grows with every change.
   [[nodiscard]] uint64_t version() const;
 
  private:
-  struct Sums {
-    uint64_t calls = 0;
-    uint64_t nanoseconds = 0;
-  };
-  struct Kernel {
+  struct Shape {
     Work first;
     KernelCode code;
-    Sums sums;
+    uint64_t launches = 0;
+    uint64_t nanoseconds = 0;
+  };
+  using Builds = std::vector<std::pair<ModuleId, KernelCode>>;
+  struct Kernel {
+    const Builds* builds;
+    std::vector<Shape> shapes;
   };
   using Kernels = std::map<std::string, Kernel, std::less<>>;
   struct Row {
@@ -78,7 +91,7 @@ class Ledger {
   std::vector<Row> rows_{1};  // The first has the work of no library call.
   std::map<std::string, RowId> by_name_;
   // By the hash of the symbol, as a framework loads megabytes of symbols that it never launches.
-  std::unordered_map<size_t, KernelCode> code_;
+  std::unordered_map<size_t, Builds> builds_;
   uint64_t version_ = 0;
 };
 

@@ -1,24 +1,26 @@
 // The libraries that the traced program has loaded.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace warpwatch::trace {
 
-// The function that this library's of the same name stands in front of.
-// Ends the program if there is none, as the loader would have.
-void* require_real(const char* library_prefix, const char* name);
+// Those whose file name starts so, in the order in which they were loaded.
+std::vector<std::filesystem::path> loaded_libraries(std::string_view prefix = "");
+// The files that calls were passed on to.
+std::vector<std::string> serving_libraries();
 
-// Their versions and any warning, as entries of a context.
+// Their versions, as entries of a context.
 std::map<std::string, std::string> describe_libraries();
+// In words, if cuBLAS runs on the cuBLASLt of another version, which has the kernels.
+std::string cublas_mixture();
+// Likewise, if cuDNN's parts are from several folders.
+std::string cudnn_mixture();
+
+// The CUPTI that suits the program and the driver; empty if there is none.
+std::string find_cupti();
 
 }  // namespace warpwatch::trace
-
-// Looked up once, when the program first calls it and so has loaded it.
-#define WARPWATCH_REAL(library_prefix, function)                      \
-  [] {                                                                \
-    static const auto real = reinterpret_cast<decltype(&(function))>( \
-        ::warpwatch::trace::require_real(library_prefix, #function)); \
-    return real;                                                      \
-  }()

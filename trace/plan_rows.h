@@ -12,11 +12,6 @@ namespace warpwatch::trace {
 template <class Handle>
 class PlanRows {
  public:
-  static PlanRows& all() {
-    static auto* const only = new PlanRows();
-    return *only;
-  }
-
   std::optional<RowId> find(Handle plan) {
     const std::scoped_lock lock(mutex_);
     const auto found = rows_.find(plan);

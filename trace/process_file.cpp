@@ -18,12 +18,22 @@ std::string ProcessFile::content(const Recorded& so_far, Part part, const std::s
   for (const int device : so_far.devices) describe_card(device);
   if (!names_.empty()) context[keys::kGpuName] = fmt::to_string(fmt::join(names_, ", "));
   if (!uuids_.empty()) context[keys::kGpuUuid] = fmt::to_string(fmt::join(uuids_, ", "));
-  return dump(
-      {{keys::kContext, context},
-       {keys::kTraceError, so_far.taken_over ? "the program runs a profiler of its own" : error},
-       {keys::kTracePart, part},
-       {keys::kTraceLost, so_far.given_up.at(part) + so_far.dropped},
-       {keys::kRows, ledger().rows(part)}});
+  Json file{
+      {keys::kTraceError, so_far.taken_over ? "the program runs a profiler of its own" : error},
+      {keys::kTracePart, part},
+      {keys::kTraceLost, so_far.given_up.at(part) + so_far.dropped},
+      {keys::kTraceLoaded, loaded_libraries()},
+      {keys::kTraceServing, serving_libraries()},
+      {keys::kContext, context},
+      {keys::kWarnings, so_far.blind_spots},
+      {keys::kRows, ledger().rows(part)}};
+  if (const std::string mixture = cudnn_mixture(); !mixture.empty())
+    file[keys::kWarnings].push_back(mixture);
+  if (const std::string mixture = cublas_mixture(); !mixture.empty()) {
+    file[keys::kWarnings].push_back(mixture);
+    file[keys::kTraceMixture] = mixture;
+  }
+  return dump(file);
 }
 
 void ProcessFile::describe_card(int device) {

@@ -59,7 +59,7 @@ class Recorder {
 
   void await_records() {
     const Part part = roster()->part_of(member_);
-    const uint64_t launches = member_.tallies.at(part).launches;
+    const uint64_t launches = member_.tallies.at(part).launches_when_asked;
     for (const auto start = SteadyClock::now(); SteadyClock::now() - start < kGrace;
          std::this_thread::sleep_for(kTick)) {
       collect(false);
@@ -71,7 +71,10 @@ class Recorder {
   void answer(uint32_t request) {
     const bool is_exiting = member_.is_exiting;
     const uint64_t calls = member_.calls();
-    for (Tally& tally : member_.tallies) tally.calls_when_stopped = tally.calls.load();
+    for (Tally& tally : member_.tallies) {
+      tally.calls_when_asked = tally.calls.load();
+      tally.launches_when_asked = tally.launches.load();
+    }
     await_records();
     // A busy process may survive its signal, and then needs those records.
     if (is_exiting || member_.calls() == calls) collect(true);

@@ -29,4 +29,18 @@ class LibraryCall {
   bool was_captured_ = false;
 };
 
+// What a wrapper does around the real function.
+template <class Call>
+auto as_library_call(const char* function, const std::function<RowId()>& describe,
+                     const Call& call) {
+  const LibraryCall within(function, describe);
+  return call();
+}
+
+template <class Note, class Call>
+auto before_call(const char* /*function*/, const Note& note, const Call& call) {
+  note();
+  return call();
+}
+
 }  // namespace warpwatch::trace

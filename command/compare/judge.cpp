@@ -78,7 +78,7 @@ Comparison judge(const Run& base, const Run& changed, const std::vector<Aligned>
   }
   std::deque<TraceRules> traces;
   for (const auto& [source, total] : traced[Role::kTraceTotal]) {
-    traces.emplace_back(total[0], traced[Role::kTracePart][source], base, changed,
+    traces.emplace_back(total[0], traced[Role::kTracePart][source], base, changed, conditions,
                         comparison.reasons);
     if (metric.key == keys::kRealTime) traces.back().validate(conditions, evidence);
   }

@@ -83,6 +83,8 @@ inline constexpr Code kUnknownDirection{"unknown_direction", kHides};
 inline constexpr Code kTraceNotWhole{"trace_not_whole", kHides};
 inline constexpr Code kOtherRegion{"other_region", kHides};
 inline constexpr Code kOtherWork{"other_work", kHides};
+inline constexpr Code kOtherNeighbours{"other_neighbours", kHides};
+inline constexpr Code kOtherSmClock{"other_sm_clock", kHides};
 inline constexpr Code kOtherCalls{"other_calls"};
 inline constexpr Code kGroupSlower{"group_slower", kFails};
 inline constexpr Code kGroupOpen{"group_open", kHides};

@@ -7,6 +7,7 @@
 
 #include "command/statistics/summary.h"
 #include "schema/trace.h"
+#include "support/text.h"
 
 namespace warpwatch {
 namespace {
@@ -17,6 +18,8 @@ using Rows = std::vector<TraceRow>;
 constexpr double kShareThatMatters = 0.2;
 // With fewer rows, more calls of them all are likelier a regression than more steps.
 constexpr size_t kRowsOfAStep = 3;
+// A card at its power limit moves its clock by this much.
+constexpr double kClockNoise = 0.05;
 
 // Both are zero where the side lacks the row.
 double time_of(const TraceRow& row, size_t side) {
@@ -55,10 +58,47 @@ void take_renamed(Rows& rows, bool by_signature, std::vector<Rows>& groups) {
   }
 }
 
+// Empty for a trace that does not say.
+std::vector<double> numbers_in(const Run& run, const char* key) {
+  std::vector<double> numbers;
+  for (const Process& process : run.processes) {
+    if (const auto number = parse_number(process.setting(key))) numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+// A neighbour takes turns on the card with the program, so nothing bounds what it costs. One that
+// only a few processes had leaves outliers, and those are weighed as such.
+Range excused_by_neighbours(const Run& base, const Run& changed, Reasons& reasons) {
+  const auto mean_in = [](const Run& run) {
+    const std::vector<double> counts = numbers_in(run, keys::kOtherProcesses);
+    return std::reduce(counts.begin(), counts.end()) / static_cast<double>(counts.size());
+  };
+  const double more = mean_in(changed) - mean_in(base);
+  if (!(std::abs(more) >= 0.5)) return {};
+  reasons.add(why::kOtherNeighbours, more > 0 ? changed.label : base.label);
+  return more > 0 ? Range{0, HUGE_VAL} : Range{-HUGE_VAL, 0};
+}
+
+Range excused_by_clocks(const Run& base, const Run& changed, Reasons& reasons) {
+  const std::vector<double> before = numbers_in(base, keys::kSmClockMhz);
+  const std::vector<double> after = numbers_in(changed, keys::kSmClockMhz);
+  const double slowing = std::log(median(before) / median(after));
+  if (!std::isfinite(slowing) || std::abs(slowing) <= kClockNoise) return {};
+  const bool fell = slowing > 0;
+  if (std::ranges::max(fell ? after : before) >= std::ranges::min(fell ? before : after)) return {};
+  const auto throttling = (fell ? changed : base).settings(keys::kThrottling);
+  // A faster clock can hide as much as a slower one can cause.
+  reasons.push_back({&why::kOtherSmClock,
+                     throttling.empty() ? "" : fmt::format(" ({})", *throttling.rbegin()),
+                     std::exp(std::abs(slowing)), median(before), median(after)});
+  return {std::min(slowing, 0.0), std::max(slowing, 0.0)};
+}
+
 }  // namespace
 
 TraceRules::TraceRules(TraceRow total, Rows parts, const Run& base, const Run& changed,
-                       Reasons& reasons)
+                       const Conditions& conditions, Reasons& reasons)
     : total_(total), parts_(std::move(parts)) {
   const Range any{-HUGE_VAL, HUGE_VAL};
   for (const Run* run : {&base, &changed}) {
@@ -72,6 +112,11 @@ TraceRules::TraceRules(TraceRow total, Rows parts, const Run& base, const Run& c
     reasons.add(why::kOtherRegion, *before.begin() + " against " + *after.begin());
     excused_ = any;
   }
+  excused_.include(excused_by_neighbours(base, changed, reasons));
+  // Between sides that ran in turn, only their own work can have moved the clock. And whoever
+  // compares two models of card wants to see how they differ.
+  if (!conditions.in_turn && base.settings(keys::kGpuName) == changed.settings(keys::kGpuName))
+    excused_.include(excused_by_clocks(base, changed, reasons));
   // Another count of steps shows in most of the rows, and most of the time.
   std::map<bool, std::vector<double>> factors;  // By whether the calls rose.
   std::map<bool, double> times;

@@ -18,9 +18,9 @@ struct TraceRow {
 class TraceRules {
  public:
   // `parts` are all the other rows of its program. Adds to `reasons` unless both traces are whole,
-  // and did the same amount of work.
+  // had the card alike, and did the same amount of work.
   TraceRules(TraceRow total, std::vector<TraceRow> parts, const Run& base, const Run& changed,
-             Reasons& reasons);
+             const Conditions& conditions, Reasons& reasons);
 
   // Adjusts the evidence of the rows, and appends that of the groups.
   void validate(const Conditions& conditions, std::vector<Evidence>& evidence);

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "command/explain/sentence.h"
 #include "command/explain/wording.h"
 #include "schema/trace.h"
+#include "support/pattern.h"
 
 namespace warpwatch {
 namespace {
@@ -22,12 +24,58 @@ std::string in_milliseconds(double nanoseconds) {
   return fmt::format("{:.3f} ms", nanoseconds * 1e-6);
 }
 
-// What replaces a kernel is called as often, and so the longest of each such count are paired.
+// Empty where nothing is known.
+using Likeness = std::string (*)(const Judged& row);
+
+std::string code_of(const Judged& row) {
+  std::string hashes;
+  for (const KernelLaunch& each : row.launches) hashes += each.code_hash;
+  return hashes;
+}
+
+// Another instance of one template, or another shape of one library call.
+std::string family_of(const Judged& row) {
+  if (row.name.starts_with(kTraceKernelPrefix)) return before_templates(row);
+  return row.name.substr(0, row.name.find('/', std::string_view(kTracePrefix).size()));
+}
+
+// As the libraries name their kernels. A convolution's often has "gemm" in its name too.
+std::string operation_of(const Judged& row) {
+  static const std::array<std::pair<const char*, Pattern>, 4> operations{
+      {{"attention", Pattern("attention|flash|fmha|sdpa")},
+       {"convolution", Pattern("conv([^e]|$)|fprop|dgrad|wgrad|winograd")},
+       {"FFT", Pattern("fft")},
+       {"GEMM", Pattern("matmul|gem[mv]|nvjet")}}};
+  const std::string name =
+      boost::to_lower_copy(row.name + (row.launches.empty() ? "" : row.launches[0].name));
+  const auto found =
+      std::ranges::find_if(operations, [&](auto& each) { return each.second.matches(name); });
+  return found == operations.end() ? "" : found->first;
+}
+
+// A new row replaces a removed one if they are called as often and are alike. Among equals, they
+// pair in the order of `rows`. Both ways round.
+std::map<const Judged*, const Judged*> replacements(const std::vector<const Judged*>& rows,
+                                                    const std::vector<Aligned>& benchmarks) {
+  std::map<const Judged*, const Judged*> partners;
+  for (const Likeness likeness : {code_of, family_of, operation_of}) {
+    std::map<std::pair<double, std::string>, std::array<std::vector<const Judged*>, 2>> alike;
+    for (const Judged* row : rows) {
+      if (row->has_both_sides() || partners.contains(row)) continue;
+      const size_t side = row->changed_values.empty() ? 0 : 1;
+      if (std::string key = likeness(*row); !key.empty())
+        alike[{benchmarks[row->index].runs[side].calls(), std::move(key)}].at(side).push_back(row);
+    }
+    for (const auto& [key, sides] : alike) {
+      for (size_t i = 0; i < std::min(sides[0].size(), sides[1].size()); ++i)
+        partners.insert({{sides[0][i], sides[1][i]}, {sides[1][i], sides[0][i]}});
+    }
+  }
+  return partners;
+}
+
 std::vector<AccountEntry> entries_of(std::vector<const Judged*> rows,
                                      const std::vector<Aligned>& benchmarks) {
-  const auto calls = [&](const Judged& row, size_t side) {
-    return benchmarks[row.index].runs[side].calls();
-  };
   std::ranges::stable_sort(rows, std::greater(),
                            [](const Judged* row) { return std::abs(row->time_added()); });
   std::map<std::string, int> namesakes;
@@ -39,32 +87,27 @@ std::vector<AccountEntry> entries_of(std::vector<const Judged*> rows,
     return shortened(name.substr(std::string_view(kTracePrefix).size()), kMostNameBytes);
   };
   std::vector<AccountEntry> entries;
-  for (auto next = rows.begin(); next != rows.end(); ++next) {
-    if (*next == nullptr) continue;
-    const Judged& row = **next;
+  const auto partners = replacements(rows, benchmarks);
+  for (const Judged* each : rows) {
+    const Judged& row = *each;
     if (row.has_both_sides()) {
       entries.push_back({row.time_added(),
                          fmt::format("{} ({})", short_name(row), format_change(row.ratio)),
                          row.name});
       continue;
     }
-    const auto partner = std::find_if(next + 1, rows.end(), [&](const Judged* other) {
-      return other != nullptr && calls(*other, 0) == calls(row, 1) &&
-             calls(*other, 1) == calls(row, 0);
-    });
     const bool went = row.changed_values.empty();
-    if (partner == rows.end()) {
+    if (!partners.contains(each)) {
       entries.push_back({row.time_added(), short_name(row) + (went ? " went" : " came"), row.name});
       continue;
     }
-    const Judged& other = *std::exchange(*partner, nullptr);
-    const Judged& gone = went ? row : other;
-    const Judged& come = went ? other : row;
+    if (went) continue;
+    const Judged& gone = *partners.at(each);
     entries.push_back(
-        {row.time_added() + other.time_added(),
-         fmt::format("{} ({}) came in place of {} ({})", short_name(come),
-                     in_milliseconds(come.changed), short_name(gone), in_milliseconds(gone.base)),
-         come.name, gone.name});
+        {row.time_added() + gone.time_added(),
+         fmt::format("{} ({}) came in place of {} ({})", short_name(row),
+                     in_milliseconds(row.changed), short_name(gone), in_milliseconds(gone.base)),
+         row.name, gone.name});
   }
   std::ranges::stable_sort(entries, std::greater(),
                            [](const AccountEntry& each) { return std::abs(each.nanoseconds); });

@@ -17,12 +17,15 @@ namespace {
 using Kernels = std::vector<KernelLaunch>;
 
 constexpr size_t kMostDifferences = 3;
+// Of a kernel's launch shapes, one has moved if it did so by this share of the one that moved most.
+constexpr double kShareThatMoved = 0.2;
 
 // One launch on either side. A side is null if it lacks it.
 struct Pair {
   const KernelLaunch* before = nullptr;
   const KernelLaunch* after = nullptr;
 
+  [[nodiscard]] const KernelLaunch& either() const { return after != nullptr ? *after : *before; }
   [[nodiscard]] double nanoseconds_apart() const {
     return std::abs((after != nullptr ? after->ns : 0) - (before != nullptr ? before->ns : 0));
   }
@@ -54,6 +57,7 @@ std::vector<Pair> pair_up(const Kernels& before, const Kernels& after) {
       unpaired.erase(found);
     }
   };
+  pair_by(same_name, same_sizes, same_code);
   pair_by(same_name, same_sizes);
   pair_by(same_code, same_sizes);
   pair_by(same_name);
@@ -184,9 +188,51 @@ std::string kernel_change(const Pair& pair, bool is_alone, const Disassembly& wi
                      fmt::join(changes, ", and "));
 }
 
+// Returns the names that had several launch shapes or builds.
+std::set<std::string> keep_shapes_that_moved(std::vector<Pair>& pairs) {
+  std::map<std::string, std::multiset<double>> moves;  // By name.
+  for (const Pair& pair : pairs) moves[pair.either().name].insert(pair.nanoseconds_apart());
+  std::erase_if(pairs, [&](const Pair& pair) {
+    return pair.nanoseconds_apart() < kShareThatMoved * *moves[pair.either().name].rbegin();
+  });
+  std::set<std::string> several;
+  for (const auto& [name, all] : moves) {
+    if (all.size() > 1) several.insert(name);
+  }
+  return several;
+}
+
+std::string shape_change(const Pair& pair, const Disassembly& widths_in, const Judged& judged) {
+  const auto [before, after] = pair;
+  const std::string launch =
+      fmt::format("the launch {} of {}", sizes_of(pair.either()), short_name(pair.either()));
+  if (before == nullptr) return fmt::format("{} is new{}", launch, takes("takes", *after));
+  if (after == nullptr) return fmt::format("{} is gone{}", launch, takes("took", *before));
+  if (is_other_kernel(pair)) return kernel_change(pair, false, widths_in, judged);
+  const auto changes = changes_within(*before, *after, widths_in, judged);
+  if (changes.empty()) return "";
+  return fmt::format("in {}, {}", launch, fmt::join(changes, ", and "));
+}
+
+// As older traces list them.
+Kernels one_for_each_name(const Kernels& shapes) {
+  Kernels kernels;
+  for (const KernelLaunch& each : shapes) {
+    const auto first = std::ranges::find(kernels, each.name, &KernelLaunch::name);
+    if (first == kernels.end()) {
+      kernels.push_back(each);
+      continue;
+    }
+    first->launches =
+        static_cast<int>(std::min<int64_t>(int64_t{first->launches} + each.launches, INT32_MAX));
+    first->ns += each.ns;
+  }
+  return kernels;
+}
+
 std::string transfer_change(const Pair& pair) {
   const auto [before, after] = pair;
-  const KernelLaunch& work = after != nullptr ? *after : *before;
+  const KernelLaunch& work = pair.either();
   const std::string what =
       work.name == "[memset]" ? "memset" : quote(work.name.substr(1, work.name.size() - 2));
   const auto size = [](const KernelLaunch& each) {
@@ -245,11 +291,19 @@ void explain_cause(const Series& base, const Series& changed, const Disassembly&
     judged.launches = shown->launches();
   if (before == nullptr || after == nullptr) return;
   std::multimap<double, std::string, std::greater<>> by_time;
-  const std::vector<Pair> kernels = pair_up(before->kernels, after->kernels);
+  const bool by_shape = before->kernels_by_shape && after->kernels_by_shape;
+  const auto listed = [&](const Measurement& each) {
+    return each.kernels_by_shape && !by_shape ? one_for_each_name(each.kernels) : each.kernels;
+  };
+  const std::array sides{listed(*before), listed(*after)};
+  std::vector<Pair> kernels = pair_up(sides[0], sides[1]);
+  const auto with_shapes = by_shape ? keep_shapes_that_moved(kernels) : std::set<std::string>();
   for (const Pair& pair : kernels) {
     list_changed_launch(pair, judged);
     by_time.emplace(pair.nanoseconds_apart(),
-                    kernel_change(pair, kernels.size() == 1, widths_in, judged));
+                    with_shapes.contains(pair.either().name)
+                        ? shape_change(pair, widths_in, judged)
+                        : kernel_change(pair, kernels.size() == 1, widths_in, judged));
   }
   if (lists_transfers(*before) && lists_transfers(*after)) {
     for (const Pair& pair : pair_up(before->transfers, after->transfers))
@@ -270,9 +324,15 @@ void explain_cause(const Series& base, const Series& changed, const Disassembly&
   const bool code_is_known = !kernels.empty() && std::ranges::all_of(kernels, [](const Pair& pair) {
     return !is_other_kernel(pair) && same_code(*pair.before, *pair.after);
   });
-  if (differences.empty() && moved && code_is_known && !judged.reasons.has(why::kOtherCalls))
-    judged.cause =
-        "its code and launch are the same, so look to the driver, the clocks or the data";
+  if (!differences.empty() || !moved || !code_is_known || judged.reasons.has(why::kOtherCalls))
+    return;
+  judged.cause = "its code and launch are the same, so look to the driver, the clocks or the data";
+  if (const Pair most = std::ranges::max(kernels, {}, &Pair::nanoseconds_apart);
+      with_shapes.contains(most.after->name)) {
+    judged.cause = fmt::format("the launch {} of {} went from {} to {}; {}", sizes_of(*most.after),
+                               short_name(*most.after), format_seconds(most.before->ns * 1e-9),
+                               format_seconds(most.after->ns * 1e-9), judged.cause);
+  }
 }
 
 std::vector<std::string> wanted_autotunings(const Comparison& comparison) {

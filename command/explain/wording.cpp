@@ -42,6 +42,12 @@ const std::map<const Code*, const char*> kWords{
     {&why::kOtherRegion, "The sides traced different regions: {detail}."},
     {&why::kOtherWork,
      "Most rows have {first:.3g} times the calls, so the sides did different amounts of work."},
+    {&why::kOtherNeighbours,
+     "More other processes were on the GPU during {detail}, which can account for any difference; "
+     "see --wait-idle."},
+    {&why::kOtherSmClock,
+     "The SM clock went from {first:.0f} to {second:.0f} MHz{detail}; only what goes beyond that "
+     "counts."},
     {&why::kOtherCalls, "{first} calls became {second}"},
     {&why::kGroupSlower,
      "with the rows that it may trade work with, {first_time} became {second_time}"},

@@ -21,8 +21,11 @@ void add_to(Json& sum, const Json& part, const char* key) {
 
 void merge_kernels(Json& kernels, const Json& more) {
   for (const Json& kernel : more) {
-    const auto same =
-        std::ranges::find(kernels, kernel["name"], [](const Json& each) { return each["name"]; });
+    const auto same = std::ranges::find_if(kernels, [&](const Json& each) {
+      return std::ranges::all_of(
+          std::array{"name", "grid", "block", "registers", "shared_bytes", "code_hash"},
+          [&](const char* key) { return each.value(key, Json()) == kernel.value(key, Json()); });
+    });
     if (same == kernels.end()) {
       kernels.push_back(kernel);
       continue;
@@ -50,6 +53,7 @@ std::vector<Json> merge_rows(const std::vector<const Json*>& processes) {
         add_to(total, row, key);
       }
       if (row.contains(keys::kCase)) merged[keys::kCase] = row[keys::kCase];
+      if (row.contains(keys::kKernels)) merged[keys::kByShape] = true;
       for (const char* key : {keys::kKernels, keys::kTransfers}) {
         if (row.contains(key)) merge_kernels(merged[key], row[key]);
       }
@@ -72,7 +76,6 @@ struct Shortfall {
   void add(const Member& member, const Tally& tally, uint64_t known) {
     const uint64_t launches = tally.launches;
     const uint64_t unsaved = launches - std::min(launches, tally.saved_launches.load());
-    const bool went_on = tally.calls != tally.calls_when_stopped;
     const auto say = [&](const char* what) {
       sentences.insert(fmt::format(
           "a process of {} {}{}", to_utf8(member.program.data()), what,
@@ -86,16 +89,18 @@ struct Shortfall {
                       "they were still running at the end",
                       known));
     }
-    if (member.calls() == 0 || (member.has_exited && !member.cannot_write)) return;
+    if (member.calls() == 0) return;
     if (member.cannot_write) {
       say("could not write its file");
-    } else if (!member.was_stopped) {
-      say("crashed or was killed from outside");
-      has_crash = true;
-    } else if (went_on || unsaved > known) {
+    } else if (member.has_exited) {
+      if (launches == tally.launches_when_asked) return;
+      say("launched kernels while it was exiting");
+    } else if (member.was_stopped) {
+      if (tally.calls == tally.calls_when_asked && unsaved <= known) return;
       say("was stopped at its work");
     } else {
-      return;
+      say("crashed or was killed from outside");
+      has_crash = true;
     }
     records += std::max<uint64_t>(unsaved - std::min(unsaved, known), 1);
   }
@@ -106,6 +111,8 @@ void merge_contexts(const std::vector<const Json*>& processes, const Shortfall& 
   std::map<std::string, std::set<std::string>> values;
   if (!shortfall.sentences.empty()) values[keys::kWarnings] = shortfall.sentences;
   for (const Json* process : processes) {
+    for (const Json& warning : process->at(keys::kWarnings))
+      values[keys::kWarnings].insert(warning);
     for (const auto& [key, value] : process->at(keys::kContext).items()) {
       if (value != kNotInUse) values[key].insert(value.get<std::string>());
     }

@@ -55,6 +55,7 @@ struct Measurement {
   std::string output_hash;          // kVaries if its repetitions differ.
   std::vector<std::string> labels;  // Reasons to trust the time less.
   std::vector<KernelLaunch> kernels, transfers;
+  bool kernels_by_shape = false;  // An older trace lists all of a kernel's launches as its first.
   std::vector<std::pair<std::string, double>> counters;
 
   // The kernels, then the transfers.

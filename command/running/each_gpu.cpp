@@ -77,7 +77,7 @@ RecordOptions plan(RecordOptions options, const std::string& choice, size_t inde
 }  // namespace
 
 int record_each_gpu(const RecordOptions& options) {
-  const std::vector<std::string> cards = visible_cards(options.patience);
+  const std::vector<std::string> cards = visible_cards(options.patience.timeout);
   create_folder(options.out);
   std::vector<RecordOptions> plans(cards.size());
   for (size_t i = 0; i < cards.size(); ++i) plans[i] = plan(options, cards[i], i);

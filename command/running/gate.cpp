@@ -142,7 +142,7 @@ void create_results_folder(const GateOptions& options, const fs::path& head_file
 
 Comparison gate(const GateOptions& options) {
   const fs::path head_file = options.results / "head.json";
-  Patience patience{options.patience};
+  Patience patience = options.patience;
   Side base = is_recorded(options.base)
                   ? recorded_base(options, patience)
                   : program_side(options, options.base, patience, options.results / "base.json");

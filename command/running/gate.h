@@ -22,7 +22,7 @@ struct GateOptions {
   JudgeOptions judging;
   std::vector<std::string> typed;  // Our flags, for the command that reproduces a failure.
   Schedule schedule;
-  Child::Seconds patience{300};
+  Patience patience;
   std::filesystem::path results;
   Tracing tracing;
 };

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "command/formats/benchmark_json.h"
+#include "command/running/neighbours.h"
 #include "command/running/nvbench_launcher.h"
 #include "support/files.h"
 #include "support/input_error.h"
@@ -68,6 +69,7 @@ class ProgramLauncher final : public Launcher {
     fs::remove(output_);
     Names flags = names ? flags_for(*names) : Names();
     flags.insert(flags.end(), {"--benchmark_out=" + output_, "--benchmark_out_format=json"});
+    task_.await_idle_cards();
     Child child(task_.with(flags));
     const auto [exit, words, silence] = await_rows(child, names.value_or(listed).size());
     Launched launched = read_output();
@@ -148,7 +150,7 @@ Ending await(Child& child, Child::Seconds limit, const std::function<uint64_t()>
   auto since = SteadyClock::now();
   for (uint64_t reached = 0; !ending.exit;) {
     ending.exit = child.wait(std::chrono::milliseconds(50));
-    if (interrupted != 0) throw Interrupted();
+    throw_if_interrupted();
     const Child::Seconds silence = SteadyClock::now() - since;
     ending.silence = std::max(ending.silence, silence);
     if (const uint64_t now = progress ? progress() : 0; std::exchange(reached, now) != now) {
@@ -174,11 +176,17 @@ Command Task::with(const Names& flags) const {
   return longer;
 }
 
+void Task::await_idle_cards() const { wait_for_idle_cards(command, patience.for_idle_cards); }
+
 void Launched::take(const Json& results, const Task& of) {
   if (results.value(keys::kContext, Json()).is_object()) context = results[keys::kContext];
   rows = results[keys::kRows];
   const std::string source = "the results of " + of.command.arguments[0];
   process = processes_in({dump(results)}, source, of.reading).at(0);
+}
+
+void throw_if_interrupted() {
+  if (interrupted != 0) throw Interrupted();
 }
 
 void catch_interrupts() {

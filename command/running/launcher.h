@@ -21,6 +21,7 @@ struct Interrupted : std::runtime_error {
 
 // From here on Ctrl-C, SIGTERM and SIGHUP make a running launch throw Interrupted.
 void catch_interrupts();
+void throw_if_interrupted();
 
 struct Ending {
   std::optional<Exit> exit;   // Empty if it hung.
@@ -35,9 +36,10 @@ struct Ending {
 Ending await(Child& child, Child::Seconds limit, const std::function<uint64_t()>& progress = {},
              const std::function<Child::Seconds()>& extend = {});
 
-// How long a process may write no result before it counts as hung. The sides of a gate share one.
+// The sides of a gate share one.
 struct Patience {
-  Child::Seconds timeout{300};
+  Child::Seconds timeout{300};       // A process that writes no result for so long has hung.
+  Child::Seconds for_idle_cards{0};  // Before each process.
   // The longest that a sound process has been silent. Empty before the first.
   std::optional<Child::Seconds> healthy_silence;
 };
@@ -49,6 +51,8 @@ struct Task {
   ReadOptions reading;
 
   [[nodiscard]] Command with(const Names& flags) const;
+  // Throws InputError and Interrupted.
+  void await_idle_cards() const;
 };
 
 // What one process did.

@@ -49,6 +49,7 @@ class NvbenchLauncher final : public Launcher {
     const std::string output = folder.path() / "results.json";
     const std::string& program = task_.command.arguments[0];
     flags.insert(flags.end(), {"--json", output, "--markdown", "stdout"});
+    task_.await_idle_cards();
     Child child(task_.with(flags));
     // It writes its results only at the end, but logs each state as it starts it.
     const Ending ending =

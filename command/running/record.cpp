@@ -46,7 +46,7 @@ int record(const RecordOptions& options) {
   const bool is_stream = fs::is_other(options.out);
   WatchedFile out(options.out);
   WatchedFile checkpoint(checkpoint_for(options.out));
-  Patience patience{options.patience};
+  Patience patience = options.patience;
   Program program(options.command.arguments.at(0),
                   make_launcher({options.command, patience}, options.tracing));
   fmt::print(

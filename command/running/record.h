@@ -10,7 +10,7 @@ struct RecordOptions {
   Command command;
   std::filesystem::path out;
   int rounds = 5;
-  Child::Seconds patience{300};
+  Patience patience;
   Tracing tracing;
   Context context;  // For a program that does not say these itself.
   // Where a whole recording goes if `out` holds an earlier one. Without it, that is replaced.

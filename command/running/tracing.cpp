@@ -3,8 +3,11 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <csignal>
+
 #include "command/formats/json_text.h"
 #include "command/formats/trace_results.h"
+#include "command/running/library_paths.h"
 #include "schema/trace.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -28,12 +31,6 @@ fs::path find_tracer() {
                   kTracer));
 }
 
-std::string setting_for(const Command& command, const char* name) {
-  if (command.environment.contains(name)) return command.environment.at(name);
-  const char* inherited = std::getenv(name);
-  return inherited == nullptr ? "" : inherited;
-}
-
 class TraceLauncher final : public Launcher {
  public:
   TraceLauncher(Task task, std::string range) : task_(std::move(task)), range_(std::move(range)) {
@@ -43,10 +40,14 @@ class TraceLauncher final : public Launcher {
   [[nodiscard]] bool can_select() const override { return false; }
 
   Launched launch(const std::optional<Names>& /*names*/) override {
-    const TracedRun run(task_.command, range_);
+    task_.await_idle_cards();
+    TracedRun run(task_.command, range_);
     Child child(run.command());
     child.before_killing_the_rest = [&] { run.stop_the_rest(); };
-    const Ending ending = await(child, task_.patience.timeout, [&] { return run.progress(); });
+    const Ending ending = await(child, task_.patience.timeout, [&] {
+      run.watch_cards();
+      return run.progress();
+    });
     Launched launched{.ending = ending.words, .sound = ending.is_good()};
     // A part of a run is no measure of it.
     if (!launched.sound) return launched;
@@ -63,18 +64,12 @@ class TraceLauncher final : public Launcher {
 }  // namespace
 
 TracedRun::TracedRun(Command command, std::string range)
-    : command_(std::move(command)), range_(std::move(range)) {
-  if (const std::string other = setting_for(command_, kInjection); !other.empty())
+    : asked_(std::move(command)), command_(asked_), range_(std::move(range)) {
+  if (const std::string other = command_.setting(kInjection); !other.empty())
     throw InputError(
         fmt::format("cannot trace: another profiler is attached ({}={})", kInjection, other));
-  fs::path tracer = find_tracer();
-  // The loader splits its list at these.
-  if (tracer.string().find_first_of(" :") != std::string::npos) {
-    fs::create_symlink(tracer, folder_.path() / kTracer);
-    tracer = folder_.path() / kTracer;
-  }
-  const std::string preloaded = setting_for(command_, "LD_PRELOAD");
-  command_.environment["LD_PRELOAD"] = tracer.string() + (preloaded.empty() ? "" : ":" + preloaded);
+  command_.environment = preloading(find_tracer(), asked_, fs::absolute(folder_.path()));
+  const std::string tracer = split(command_.setting("LD_PRELOAD"), ':').at(0);
   command_.environment[kInjection] = tracer;
   command_.environment[kTraceFolderVariable] = fs::absolute(folder_.path());
   const fs::path roster = fs::absolute(folder_.path() / "roster");
@@ -85,9 +80,26 @@ TracedRun::TracedRun(Command command, std::string range)
     throw InputError(
         fmt::format("cannot map {} into memory; set TMPDIR to a local folder", roster.string()));
   command_.environment[kTraceRosterVariable] = roster;
+  look_at_cards();
   if (range_.empty()) return;
   command_.environment["NVTX_INJECTION64_PATH"] = tracer;
   command_.environment[kTraceRangeVariable] = range_;
+}
+
+void TracedRun::look_at_cards() {
+  unsigned ours = 0;
+  uint64_t calls = 0;
+  for (const Member& member : roster_->members()) {
+    // Until it has been waited for, as it keeps its context while it exits.
+    if (member.process > 0 && (kill(member.process, 0) == 0 || errno == EPERM)) ++ours;
+    calls += member.tallies.at(roster_->part_of(member)).calls;
+  }
+  const bool has_worked = std::exchange(calls_seen_, calls) < calls;
+  cards_.look(ours, has_worked && ours > 0);
+}
+
+void TracedRun::watch_cards() {
+  if (cards_.is_due()) look_at_cards();
 }
 
 uint64_t TracedRun::progress() const {
@@ -98,18 +110,29 @@ void TracedRun::stop_the_rest() const {
   roster_->prepare_to_stop([](pid_t /*process*/) { return true; });
 }
 
-Json TracedRun::results(bool ended_well) const {
+Json TracedRun::results(bool ended_well) {
+  look_at_cards();
   std::vector<Json> files(roster_->members().size());
   for (size_t place = 0; place < files.size(); ++place) {
     const fs::path file = folder_.path() / fmt::format("{}.json", place);
     if (fs::exists(file)) files[place] = Json::parse(read_text(file, kMostFileBytes));
   }
-  return trace_results(
-      *roster_, files,
-      {{keys::kDate, fmt::format("{:%FT%T}+00:00", fmt::gmtime(std::time(nullptr)))},
-       {keys::kHostName, host_name()},
-       {keys::kExecutable, command_.arguments.at(0)}},
-      range_, ended_well);
+  Json results =
+      trace_results(*roster_, files,
+                    {{keys::kDate, fmt::format("{:%FT%T}+00:00", fmt::gmtime(std::time(nullptr)))},
+                     {keys::kHostName, host_name()},
+                     {keys::kExecutable, command_.arguments.at(0)}},
+                    range_, ended_well);
+  Json& context = results[keys::kContext];
+  context.update(cards_.describe(context.value(keys::kGpuUuid, "")));
+  if (context.value(keys::kOtherProcesses, "0") != "0") {
+    const std::string earlier = context.value(keys::kWarnings, "");
+    context[keys::kWarnings] =
+        earlier + (earlier.empty() ? "" : "; ") + "other processes were on the GPU";
+  }
+  // A process that crashed may not have saved all that it loaded.
+  if (results[keys::kFinished] == true) require_libraries_loaded(asked_, files);
+  return results;
 }
 
 std::unique_ptr<Launcher> make_launcher(const Task& task, const Tracing& tracing) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command/running/launcher.h"
+#include "command/running/neighbours.h"
 #include "schema/roster.h"
 #include "support/files.h"
 
@@ -18,18 +19,24 @@ class TracedRun {
   TracedRun(Command command, std::string range);
 
   [[nodiscard]] const Command& command() const { return command_; }
+  // Call it often while the program runs.
+  void watch_cards();
   // It changes while the program does work on the card.
   [[nodiscard]] uint64_t progress() const;
   // Once the program has ended, has the processes that outlive it save their records.
   void stop_the_rest() const;
   // Throws InputError if nothing was traced.
-  [[nodiscard]] Json results(bool ended_well) const;
+  [[nodiscard]] Json results(bool ended_well);
 
  private:
-  Command command_;
+  void look_at_cards();
+
+  Command asked_, command_;
   std::string range_;
   TemporaryFolder folder_;
   std::unique_ptr<Roster, void (*)(Roster*)> roster_{nullptr, Roster::unmap};
+  CardWatch cards_{asked_};
+  uint64_t calls_seen_ = 0;
 };
 
 // For a Google Benchmark program, or with tracing on for any.

@@ -119,11 +119,14 @@ CLI::Option* add_range(CLI::App& command, Tracing& tracing) {
                             "Trace only while the NVTX range of this name is open");
 }
 
-void add_run_flags(CLI::App& command, Child::Seconds& patience, Tracing& tracing) {
-  add_seconds(command, "--timeout", patience, "Seconds without a result that count as a hang");
+void add_run_flags(CLI::App& command, Patience& patience, Tracing& tracing) {
+  add_seconds(command, "--timeout", patience.timeout,
+              "Seconds without a result that count as a hang");
   command.get_option("--timeout")->check([](const std::string& text) {
     return parse_number(text) == 0.0 ? "must be above 0" : "";
   });
+  add_seconds(command, "--wait-idle", patience.for_idle_cards,
+              "Before each run, wait this long for other processes to leave the GPU");
   auto* flag = command.add_flag("--trace", tracing.on, "Trace any CUDA program's work on the card");
   add_range(command, tracing)->needs(flag);
 }

@@ -27,8 +27,8 @@ void add_judging_flags(CLI::App& command, JudgingFlags& flags);
 void add_seconds(CLI::App& command, const std::string& name, Child::Seconds& value,
                  const std::string& description);
 CLI::Option* add_range(CLI::App& command, Tracing& tracing);
-// --timeout, --trace and --range.
-void add_run_flags(CLI::App& command, Child::Seconds& patience, Tracing& tracing);
+// --timeout, --wait-idle, --trace and --range.
+void add_run_flags(CLI::App& command, Patience& patience, Tracing& tracing);
 
 // All throw InputError.
 JudgeOptions judge_options(const JudgingFlags& flags);

@@ -2,9 +2,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "command/running/gate.h"
+#include "command/running/library_paths.h"
 #include "command/subcommands/flags.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -17,33 +16,6 @@ void set_variable(GateSide& side, const std::string& setting) {
   if (equals == 0 || equals == std::string::npos)
     throw InputError(fmt::format("'{}' is not of the form NAME=VALUE", setting));
   side.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
-}
-
-// The loader passes over a path that does not exist, so both sides would run the same library.
-void check_library_paths(const GateSide& side) {
-  for (const auto& [name, value] : side.environment) {
-    const bool preloads = name == "LD_PRELOAD";
-    if (!preloads && name != "LD_LIBRARY_PATH") continue;
-    std::string list = value;
-    std::ranges::replace(list, preloads ? ' ' : ';', ':');
-    const char* ours = std::getenv(name.c_str());
-    const std::vector<std::string> inherited = split(ours == nullptr ? "" : ours, ':');
-    std::vector<std::string> missing;
-    bool any_found = false;
-    for (const std::string& path : split(list, ':')) {
-      if (path.empty() || std::ranges::count(inherited, path) > 0) continue;
-      const bool left_to_loader =
-          path.find('$') != std::string::npos || (preloads && path.find('/') == std::string::npos);
-      std::error_code ignored;
-      if (left_to_loader || exists(std::filesystem::path(side.folder) / path, ignored))
-        any_found = true;
-      else
-        missing.push_back(path);
-    }
-    // A search path may list alternatives, such as lib and lib64.
-    if (!missing.empty() && (preloads || !any_found))
-      throw InputError(fmt::format("{} names '{}', which does not exist", name, missing.front()));
-  }
 }
 
 struct GateFlags {
@@ -84,7 +56,7 @@ struct GateFlags {
     for (const auto& [flag, side] : sides()) {
       if (side->program.empty() && (!options.tracing.on || rest.empty()))
         throw InputError(flag + " is required, or with --trace a command after --");
-      check_library_paths(*side);
+      require_libraries_exist({.environment = side->environment, .folder = side->folder});
     }
     options.flags = rest;
     options.judging = judge_options(judging);

@@ -48,8 +48,8 @@ struct TraceFlags {
     if (rest.empty())
       throw InputError("trace needs a program: warpwatch trace --out=FILE -- COMMAND");
     check_outputs({out}, rest);
-    const TracedRun traced({rest}, tracing.range);
-    const Exit exit = run_attached(traced.command());
+    TracedRun traced({rest}, tracing.range);
+    const Exit exit = run_attached(traced.command(), [&] { traced.watch_cards(); });
     traced.stop_the_rest();
     try {
       write_and_summarise(traced.results(exit.succeeded()), out);

@@ -9,8 +9,8 @@
 #include "harness/clocks/sustained.h"
 #include "harness/clocks/timing.h"
 #include "harness/device/kernel_list.h"
-#include "harness/device/nvml.h"
 #include "schema/keys.h"
+#include "support/nvml.h"
 
 namespace warpwatch {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/clocks/event_rig.h"
-#include "harness/device/nvml.h"
+#include "support/nvml.h"
 
 namespace warpwatch {
 namespace {

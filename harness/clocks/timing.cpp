@@ -9,9 +9,9 @@
 #include "harness/clocks/event_rig.h"
 #include "harness/clocks/placements.h"
 #include "harness/device/activity.h"
-#include "harness/device/nvml.h"
 #include "schema/keys.h"
 #include "support/host_speed.h"
+#include "support/nvml.h"
 
 namespace warpwatch {
 namespace {

@@ -13,9 +13,9 @@
 #include "harness/clocks/hold.h"
 #include "harness/device/activity.h"
 #include "harness/device/driver.h"
-#include "harness/device/nvml.h"
 #include "harness/device/probes.h"
 #include "schema/keys.h"
+#include "support/nvml.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -73,8 +73,8 @@ Environment describe_gpu(const Gpu& gpu) {
       {"persistence_mode", on_or_off(nvml.persistence())},
       {"mig", on_or_off(nvml.mig())},
       {"watchdog", on_or_off(card.watchdog)},
-      {"throttling", throttling.empty() ? "none" : throttling},
-      {"other_processes", or_unknown(nvml.other_processes(card.mps))},
+      {keys::kThrottling, throttling.empty() ? "none" : throttling},
+      {keys::kOtherProcesses, or_unknown(nvml.other_processes(1, card.mps))},
       {"module_loading", module_loading()},
       {"device_code", runs_native_code(card) ? "native" : "ptx"},
   };

@@ -73,6 +73,28 @@ void time_command(benchmark::State& state, const std::string& command, const std
   time_call(state, call);
 }
 
+// Every kernel has another name on the new side, and nothing else differs.
+void renamed_traces(benchmark::State& state) {
+  const TemporaryFolder folder;
+  Command call{{warpwatch(), "compare", "--out", folder.path() / "verdicts.json"}};
+  for (const char* side : {"old", "new"}) {
+    call.arguments.push_back(folder.path() / fmt::format("{}.json", side));
+    std::ofstream file(call.arguments.back());
+    const int64_t count = state.range(0);
+    file << fmt::format(
+        R"({{"benchmarks": [{{"name": "Trace/total", "real_time": {}, "clock": "device", "calls": {}}})",
+        1000 * count * (count + 1) / 2, 10 * count);
+    for (int64_t i = 1; i <= count; ++i) {
+      file << fmt::format(
+          R"(, {{"name": "Trace/kernel/{0}{1}", "real_time": {1}000, "clock": "device", "calls": 10,
+        "kernels": [{{"name": "{0}{1}", "code_hash": "{1}"}}]}})",
+          side, i);
+    }
+    file << "]}\n";
+  }
+  time_call(state, call);
+}
+
 BENCHMARK_CAPTURE(time_command, report, "report", "page.html")
     ->Arg(5000)
     ->UseRealTime()
@@ -82,6 +104,7 @@ BENCHMARK_CAPTURE(fleet, reported, "report")
     ->Arg(10'000)
     ->UseRealTime()
     ->Unit(benchmark::kMillisecond);
+BENCHMARK(renamed_traces)->Arg(30'000)->Arg(100'000)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(time_command, compare, "compare", "verdicts.json")
     ->Arg(10'000)
     ->Arg(100'000)

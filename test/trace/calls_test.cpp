@@ -29,9 +29,9 @@ json node(const std::string& kind, json fields) {
 }
 
 std::string name_in(const char* mode, const std::vector<json>& tensors,
-                    const std::vector<json>& nodes) {
+                    const std::vector<json>& nodes, size_t version = 91900) {
   const json graph{{"finalizeMode", mode}, {"tensors", tensors}, {"nodes", nodes}};
-  const auto call = trace::call_of_plan(json{{"operationGraph", graph}}.dump());
+  const auto call = trace::call_of_plan(json{{"operationGraph", graph}}.dump(), version);
   if (const auto* conv = std::get_if<ConvSpec>(&call)) return format_name(name_of(*conv));
   const auto* attention = std::get_if<AttentionSpec>(&call);
   return attention == nullptr ? "" : format_name(name_of(*attention));
@@ -53,24 +53,72 @@ TEST(CudnnPlans, AConvolutionHasItsGroupsLayoutAndDimensions) {
   EXPECT_EQ(name_in("FUSION", tensors,
                     {gradient, node("POINTWISE", {{"pointwiseMode", "CUDNN_POINTWISE_RELU_BWD"}})}),
             "");
-  EXPECT_EQ(trace::call_of_plan("{").index(), 0);
+  EXPECT_EQ(trace::call_of_plan("{", 91900).index(), 0);
+  for (const json& change :
+       {json{{"pad", {0, 1}}}, json{{"beta", 1.0}}, json{{"mode", "CUDNN_CONVOLUTION"}}}) {
+    json other = gradient;
+    other.update(change);
+    EXPECT_EQ(name_in("CONV_BWD_DATA", tensors, {other}), "") << change;
+  }
 }
 
-TEST(CudnnPlans, AttentionIsReadWholeOrSpeltOutButNotWithABias) {
-  std::vector tensors{tensor("q", {2, 4, 100, 64}, {25600, 64, 256, 1}),
-                      tensor("k", {2, 2, 30, 64}, {3840, 64, 128, 1}),
-                      tensor("kt", {2, 2, 64, 30}, {3840, 64, 1, 128})};
+json pointwise(const std::string& mode, const char* x = "", const char* b = "",
+               const char* y = "") {
+  return node("POINTWISE",
+              {{"pointwiseMode", "CUDNN_POINTWISE_" + mode}, {"X", x}, {"B", b}, {"Y", y}});
+}
+
+class CudnnAttention : public ::testing::Test {
+ protected:
+  std::vector<json> tensors_{tensor("q", {2, 4, 100, 64}, {25600, 64, 256, 1}),
+                             tensor("k", {2, 2, 30, 64}, {3840, 64, 128, 1}),
+                             tensor("kt", {2, 2, 64, 30}, {3840, 64, 1, 128})};
+  const std::vector<json> whole_{node("SDPA_FWD", {{"Q", "q"}, {"K", "k"}})};
+  const std::vector<json> causal_{node("MATMUL", {{"matA", "q"}, {"matB", "kt"}}),
+                                  pointwise("GEN_INDEX", "scores", "", "row"),
+                                  pointwise("GEN_INDEX", "scores", "", "column"),
+                                  pointwise("CMP_GE", "row", "column"),
+                                  pointwise("BINARY_SELECT"),
+                                  pointwise("EXP")};
+};
+
+TEST_F(CudnnAttention, IsReadWholeOrSpeltOut) {
   const std::string shape =
       "/type:bf16/batch:2/heads:4/kv_heads:2/length:100/kv_length:30/head_size:64";
-  EXPECT_EQ(name_in("SDPA_FWD", tensors, {node("SDPA_FWD", {{"Q", "q"}, {"K", "k"}})}),
+  EXPECT_EQ(name_in("SDPA_FWD", tensors_, whole_),
             "Attention/cudnn/pass:inference" + shape + "/layout:bshd");
-  const std::vector spelt_out{node("MATMUL", {{"matA", "q"}, {"matB", "kt"}}),
-                              node("POINTWISE", {{"pointwiseMode", "CUDNN_POINTWISE_CMP_GE"}})};
-  tensors.push_back(tensor("stats", {2, 4, 100, 1}, {400, 100, 1, 1}, "CUDNN_DATA_FLOAT"));
-  EXPECT_EQ(name_in("SDPA_FWD", tensors, spelt_out),
+  tensors_.push_back(tensor("stats", {2, 4, 100, 1}, {400, 100, 1, 1}, "CUDNN_DATA_FLOAT"));
+  EXPECT_EQ(name_in("SDPA_FWD", tensors_, causal_),
             "Attention/cudnn/pass:forward" + shape + "/mask:causal/layout:bshd");
-  tensors.push_back(tensor("bias", {1, 1, 100, 30}, {3000, 3000, 30, 1}));
-  EXPECT_EQ(name_in("SDPA_FWD", tensors, spelt_out), "");
+}
+
+TEST_F(CudnnAttention, IsNotDescribedWithAnOperationThatNoBenchmarkHas) {
+  for (const json& more : {pointwise("CMP_GT"), pointwise("CMP_LT"), pointwise("TANH_FWD"),
+                           pointwise("CMP_GE"), pointwise("EXP"), node("RNG", {}),
+                           node("PAGED_CACHE_LOAD", {}), node("DIAGONAL_BAND_MASK", {})}) {
+    for (std::vector<json> nodes : {whole_, causal_}) {
+      nodes.push_back(more);
+      EXPECT_EQ(name_in("SDPA_FWD", tensors_, nodes), "") << more;
+    }
+  }
+  std::vector<json> with_offset = causal_;
+  with_offset[3]["X"] = "shifted";
+  with_offset.push_back(pointwise("ADD", "row", "offset", "shifted"));
+  EXPECT_EQ(name_in("SDPA_FWD", tensors_, with_offset), "");
+  EXPECT_EQ(name_in("SDPA_FWD", tensors_, whole_, 92100), "");
+}
+
+TEST_F(CudnnAttention, IsNotDescribedWithABiasLengthsOrRaggedTensors) {
+  json ragged = tensor("v", {2, 2, 30, 64}, {3840, 64, 128, 1});
+  ragged["isRagged"] = true;
+  for (const json& more :
+       {tensor("bias", {1, 1, 100, 30}, {3000, 3000, 30, 1}),
+        tensor("lengths", {2, 1, 1, 1}, {1, 1, 1, 1}, "CUDNN_DATA_INT32"), ragged}) {
+    std::vector<json> tensors = tensors_;
+    tensors.push_back(more);
+    EXPECT_EQ(name_in("SDPA_FWD", tensors, whole_), "") << more;
+    EXPECT_EQ(name_in("SDPA_FWD", tensors, causal_), "") << more;
+  }
 }
 
 // Or a trace's rows would not be those of its replay.

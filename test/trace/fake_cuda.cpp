@@ -3,11 +3,13 @@
 
 #include <cupti.h>
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <list>
 #include <map>
 #include <mutex>
@@ -40,6 +42,9 @@ struct Driver {
   size_t dropped = 0;
   uint32_t correlation = 0;
   uint32_t device = 0;
+  int blocks = 1;
+  std::vector<std::string> modules;
+  size_t module = 0;
 };
 
 Driver& driver = *new Driver();
@@ -104,12 +109,21 @@ bool deliver(Buffer& buffer, bool forced) {
   return true;
 }
 
+void show_module(CUpti_CallbackId id) {
+  if (driver.modules.empty()) return;
+  const std::string& image = driver.modules.at(driver.module);
+  CUpti_ModuleResourceData module{static_cast<uint32_t>(driver.module), image.size(), image.data()};
+  notify_of_resource(id, &module);
+}
+
 void launch(const char* name, uint64_t nanoseconds) {
+  show_module(CUPTI_CBID_RESOURCE_MODULE_PROFILED);
   CUpti_ActivityKernel9 record{};
   record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
   record.name = name;
   record.deviceId = driver.device;
-  record.gridX = 1;
+  record.gridX = driver.blocks;
+  record.gridY = record.gridZ = record.blockX = record.blockY = record.blockZ = 1;
   record.start = 1;
   record.end = 1 + nanoseconds;
   if (!driver.capturing) return enqueue(record);
@@ -129,6 +143,8 @@ extern "C" {
 void fake_start() {
   if (const char* tool = std::getenv("CUDA_INJECTION64_PATH"))
     reinterpret_cast<int (*)()>(dlsym(dlopen(tool, RTLD_NOW), "InitializeInjection"))();
+  if (const char* card = std::getenv("FAKE_CARD"))
+    std::ofstream(std::string(card) + "/" + std::to_string(getpid())).flush();
 }
 
 void fake_profile(bool on) {
@@ -141,6 +157,18 @@ void fake_launch(const char* name, uint64_t nanoseconds) {
           [&] { launch(name, nanoseconds); });
 }
 
+void fake_load_module(const char* image, size_t size) {
+  driver.module = driver.modules.size();
+  driver.modules.emplace_back(image, size);
+  show_module(CUPTI_CBID_RESOURCE_MODULE_LOADED);
+}
+
+void fake_allocate_managed() {
+  as_call(0, CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged, [] {});
+}
+
+void fake_set_module(size_t index) { driver.module = index; }
+void fake_set_blocks(int blocks) { driver.blocks = blocks; }
 void fake_fail_next() { driver.fails_next = true; }
 void fake_drop_next() { driver.drops_next = true; }
 void fake_delay_next(int milliseconds) { driver.delay_of_next = milliseconds; }
@@ -176,6 +204,8 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
       {{CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000},
        "cudaLaunchKernel_v7000"},
       {{CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel}, "cuLaunchKernel"},
+      {{CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged},
+       "cuMemAllocManaged"},
       {{CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch}, "cuGraphLaunch"}};
   *name = names.contains({domain, id}) ? names.at({domain, id}) : "cuOther";
   return CUPTI_SUCCESS;

@@ -1,6 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+
+// What a handle of the stand-in cuBLAS points to. One of another version ends the program.
+struct FakeHandle {
+  int major;
+  int math = 0, pointers = 0;
+};
 
 extern "C" {
 void fake_start();
@@ -11,6 +18,11 @@ void fake_launch(const char* name, uint64_t nanoseconds);
 void fake_fail_next();
 void fake_drop_next();
 void fake_delay_next(int milliseconds);
+// Later launches are of the module that was loaded or set last.
+void fake_load_module(const char* image, size_t size);
+void fake_set_module(size_t index);
+void fake_set_blocks(int blocks);
+void fake_allocate_managed();
 void fake_set_device(uint32_t device);
 void fake_capture(bool on);
 void fake_launch_graph();

@@ -87,26 +87,6 @@ TEST_F(Trace, WhatCannotBeTracedIsAClearError) {
   }
 }
 
-TEST_F(Trace, AMixtureOfTwoCudnnsIsAWarningButAShadowedCopyIsNone) {
-  const auto with_preloaded = [](const std::vector<std::string>& files) {
-    std::string list;
-    for (const std::filesystem::path file : files) {
-      create_directories(file.parent_path());
-      copy_file(built("test/old-driver/libcuda.so.1"), file,
-                std::filesystem::copy_options::skip_existing);
-      list += absolute(file).string() + ":";
-    }
-    Command traced =
-        command({"trace", "--out=t.json", "--", built("test/traced_program"), "init", "kernel"});
-    traced.environment["LD_PRELOAD"] = list;
-    return run(traced).errors;
-  };
-  EXPECT_THAT(with_preloaded({"a/libcudnn.so.9", "b/libcudnn_ops.so.9"}),
-              HasSubstr("a mixture of two"));
-  EXPECT_THAT(with_preloaded({"a/libcudnn.so.9", "b/libcudnn.so.9"}),
-              ::testing::StartsWith("Traced"));
-}
-
 TEST_F(Trace, MemoryStaysBoundedOverTenMillionLaunches) {
   const Ran ran = trace("init memory many memory");
   const auto kilobytes = split(ran.output, '\n');

@@ -2,6 +2,7 @@
 // and "done" are those of a child process.
 #include <cublas_v2.h>
 #include <cupti.h>
+#include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -23,10 +24,12 @@
 
 namespace {
 
+FakeHandle handle{13};
+
 void product() {
   const float one = 1;
-  cublasSgemm(nullptr, CUBLAS_OP_T, CUBLAS_OP_N, 5000, 2, 3, &one, nullptr, 8, nullptr, 3, &one,
-              nullptr, 5000);
+  cublasSgemm(reinterpret_cast<cublasHandle_t>(&handle), CUBLAS_OP_T, CUBLAS_OP_N, 5000, 2, 3, &one,
+              nullptr, 8, nullptr, 3, &one, nullptr, 5000);
 }
 
 void repeat(int times, void (*work)()) {
@@ -77,6 +80,18 @@ void leave_from_handler() {
   while (true) product();
 }
 
+// As Python loads its modules.
+void old_product() {
+  reinterpret_cast<void (*)()>(
+      dlsym(dlopen("libold_plugin.so", RTLD_NOW | RTLD_LOCAL), "old_product"))();
+}
+
+void load_module(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  const std::string image(std::istreambuf_iterator<char>(file), {});
+  fake_load_module(image.data(), image.size());
+}
+
 void forbid_writing() {
   const rlimit none{0, 0};
   setrlimit(RLIMIT_FSIZE, &none);
@@ -122,6 +137,9 @@ int main(int argc, char** argv) {
       {"wait", [] { sleep(2); }},
       {"crash", [] { std::raise(SIGKILL); }},
       {"fail", [] { std::exit(7); }},
+      {"at_exit", [] { std::atexit(product); }},
+      {"old_product", old_product},
+      {"managed", fake_allocate_managed},
       {"refuse", fake_fail_next},
       {"drop", fake_drop_next},
       {"late", [] { fake_delay_next(200); }},
@@ -139,13 +157,24 @@ int main(int argc, char** argv) {
       {"quick_exit", [] { std::quick_exit(0); }},
       {"exit_group", [] { syscall(SYS_exit_group, 0); }},
       {"leave", [] { _exit(0); }}};
+  // Written as NAME=VALUE.
+  const std::map<std::string, std::function<void(const std::string&)>> steps_with_value{
+      {"load", load_module},
+      {"module", [](const std::string& value) { fake_set_module(std::stoi(value)); }},
+      {"blocks", [](const std::string& value) { fake_set_blocks(std::stoi(value)); }},
+      {"math", [](const std::string& value) { handle.math = std::stoi(value); }},
+      {"pointers", [](const std::string& value) { handle.pointers = std::stoi(value); }},
+      {"softmax", [](const std::string& value) { fake_launch("softmax", std::stoi(value)); }},
+      {"sleep", [](const std::string& value) { usleep(1000 * std::stoi(value)); }}};
   const std::vector<std::string> words(argv + 1, argv + argc);
   for (auto word = words.begin(); word != words.end(); ++word) {
-    if (*word != "worker") {
+    if (*word == "worker") {
+      to_parent = start_worker();
+      if (worker != 0) word = std::find(word, words.end(), "done");
+    } else if (const size_t equals = word->find('='); equals != std::string::npos) {
+      steps_with_value.find(word->substr(0, equals))->second(word->substr(equals + 1));
+    } else {
       steps.find(*word)->second();
-      continue;
     }
-    to_parent = start_worker();
-    if (worker != 0) word = std::find(word, words.end(), "done");
   }
 }

@@ -59,6 +59,7 @@ TEST_F(WholeTrace, WhatIsMissingIsNamed) {
            {"full_disk init kernel", "could not write its file; 1 of its 1 launches"},
            {"init kernel ready busy", "was stopped at its work"},
            {"init kernel endless kernel ready idle", "no time is known for 1 of"},
+           {"at_exit init kernel", "while it was exiting; 2 of its 3 launches"},
            {"init drop kernel", "no time is known for 1 of"}}) {
     EXPECT_EQ(trace("worker " + worker + " done init product terminate").status, 0) << worker;
     EXPECT_FALSE(is_whole()) << worker;

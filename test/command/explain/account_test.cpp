@@ -19,6 +19,32 @@ TEST(Account, LeadsWithTheTotalAndPairsWhatWentWithWhatCame) {
           HasSubstr("0.000 ms: all the other rows")));
 }
 
+TEST(Account, PairsRowsOfEqualCountsOnlyIfTheyAreAlike) {
+  const auto pairs = [](const std::string& gone, const std::string& come,
+                        const std::string& code = "") {
+    std::array sides{traced({{"same", {9, 1}}, {gone, {7, 4}}}),
+                     traced({{"same", {9, 1}}, {come, {3, 4}}})};
+    for (warpwatch::Run& side : sides) {
+      for (Process& process : side.processes) {
+        for (Measurement& each : process.measurements)
+          each.kernels = {{.name = each.name, .code_hash = code}};
+      }
+    }
+    return compare(sides[0], sides[1], {}).account.at(1).find("in place of") != std::string::npos;
+  };
+  EXPECT_FALSE(pairs("kernel/sort", "kernel/fill"));
+  EXPECT_FALSE(pairs("kernel/convert", "ConvLayer/batch:1"));
+  EXPECT_FALSE(pairs("Matmul/m:1", "Fft/c2c/length:8"));
+  EXPECT_FALSE(
+      pairs("kernel/(anonymous namespace)::sort()", "kernel/(anonymous namespace)::fill()"));
+  EXPECT_FALSE(pairs("kernel/void (anonymous namespace)::sort<1>()",
+                     "kernel/void (anonymous namespace)::fill<1>()"));
+  EXPECT_TRUE(pairs("kernel/sort", "kernel/fill", "one code"));
+  EXPECT_TRUE(pairs("kernel/sort<4>(int*)", "kernel/sort<8>(int*)"));
+  EXPECT_TRUE(pairs("Matmul/m:1", "Matmul/m:2"));
+  EXPECT_TRUE(pairs("kernel/sm90_xmma_fprop_implicit_gemm", "ConvLayer/batch:1"));
+}
+
 TEST(Account, GivesTemplateArgumentsOnlyWhereTheyTellKernelsApart) {
   const auto with = [](double time) {
     return traced({{"kernel/scan<float>(int)", {2 * time, 1}},

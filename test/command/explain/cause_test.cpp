@@ -41,6 +41,13 @@ std::string cause(const warpwatch::Run& head, const warpwatch::Run& base = side(
   return without_quotes(find(compare(base, head, {.disassemble = disassemble}), kName).cause);
 }
 
+TEST(Cause, ATraceByShapeIsSummedByNameAgainstAnOlderOne) {
+  auto head = side(2e5, {kernel(), kernel([](auto& each) { each.grid[0] = 64; })});
+  for (Process& process : head.processes) process.measurements[0].kernels_by_shape = true;
+  EXPECT_THAT(cause(head, side(1e5, {kernel([](auto& each) { each.launches = 2; })})),
+              ::testing::StartsWith("its code and launch are the same"));
+}
+
 TEST(Cause, EachKindOfCommitHasItsSentence) {
   const auto after = [](const std::function<void(KernelLaunch&)>& change) {
     return cause(side(2e5, {kernel(change)}));

@@ -1,4 +1,4 @@
-#include "harness/device/nvml.h"
+#include "support/nvml.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,7 +7,7 @@
 #include <array>
 #include <vector>
 
-#include "harness/device/driver.h"
+#include "support/symbols.h"
 
 namespace warpwatch {
 namespace {
@@ -43,6 +43,21 @@ Nvml::Nvml(const std::string& pci_bus_id) : started_(call_if_present(kLibrary, "
   }
 }
 
+Nvml::Nvml(unsigned index) : started_(call_if_present(kLibrary, "nvmlInit_v2")) {
+  if (!started_ || !call_if_present(kLibrary, "nvmlDeviceGetHandleByIndex_v2", index, &device_))
+    device_ = nullptr;
+}
+
+std::vector<std::unique_ptr<Nvml>> Nvml::all() {
+  std::vector<std::unique_ptr<Nvml>> cards;
+  cards.push_back(std::make_unique<Nvml>(0U));
+  unsigned count = 0;
+  if (cards[0]->started_) call_if_present(kLibrary, "nvmlDeviceGetCount_v2", &count);
+  cards.resize(count);
+  for (unsigned index = 1; index < count; ++index) cards[index] = std::make_unique<Nvml>(index);
+  return cards;
+}
+
 Nvml::~Nvml() {
   if (started_) call_if_present(kLibrary, "nvmlShutdown");
 }
@@ -54,6 +69,14 @@ std::optional<std::string> Nvml::driver_version() const {
     return std::nullopt;
   }
   return version.data();
+}
+
+std::optional<std::string> Nvml::uuid() const {
+  std::array<char, 96> uuid{};
+  if (device_ == nullptr ||
+      !call_if_present(kLibrary, "nvmlDeviceGetUUID", device_, uuid.data(), unsigned{uuid.size()}))
+    return std::nullopt;
+  return uuid.data();
 }
 
 std::optional<unsigned> Nvml::sm_clock_mhz() const {
@@ -90,7 +113,7 @@ std::optional<bool> Nvml::mig() const {
   return pending ? std::optional(current != 0) : std::nullopt;
 }
 
-std::optional<unsigned> Nvml::other_processes(bool under_mps) const {
+std::optional<unsigned> Nvml::other_processes(unsigned ours, bool under_mps) const {
   if (mig().value_or(false)) return std::nullopt;
   // Counted, not matched by process ID: in a container NVML reports the host's IDs. Under MPS the
   // ordinary list has the server in place of its clients.
@@ -101,7 +124,7 @@ std::optional<unsigned> Nvml::other_processes(bool under_mps) const {
   unsigned count = 0;
   const int status = list(device_, &count, nullptr);
   if (status != 0 && status != kInsufficientSize) return std::nullopt;
-  return std::max(count, 1U) - 1;
+  return count - std::min(count, ours);
 }
 
 std::optional<std::string> Nvml::throttling() const {
