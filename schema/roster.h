@@ -35,6 +35,7 @@ struct alignas(64) Member {
   // A request to save is open while these differ.
   std::atomic<uint32_t> requests, answers;
   std::atomic<bool> is_exiting;
+  std::atomic<uint8_t> exit_status;
   // Which of the two kinds of request it has answered.
   std::atomic<bool> has_exited, was_stopped;
   std::atomic<bool> cannot_write;

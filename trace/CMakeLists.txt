@@ -1,4 +1,4 @@
-add_library(warpwatch_trace_parts STATIC cudnn_plans.cpp ledger.cpp)
+add_library(warpwatch_trace_parts STATIC cudnn_plans.cpp cupti_choice.cpp ledger.cpp)
 warpwatch_target(warpwatch_trace_parts)
 warpwatch_unity(warpwatch_trace_parts)
 target_link_libraries(warpwatch_trace_parts PUBLIC warpwatch_schema)
@@ -6,7 +6,8 @@ target_link_libraries(warpwatch_trace_parts PUBLIC warpwatch_schema)
 # It needs the libraries' headers, and links none of them: the traced program brings its own.
 add_library(warpwatch_trace MODULE
   activity.cpp cublas_calls.cpp cublas_lt_calls.cpp cufft_calls.cpp endings.cpp launches.cpp
-  libraries.cpp nvtx_ranges.cpp process_file.cpp products.cpp recorder.cpp region.cpp tracer.cpp)
+  libraries.cpp nvtx_ranges.cpp process_file.cpp products.cpp recorder.cpp region.cpp tracer.cpp
+  wrappers.cpp)
 warpwatch_target(warpwatch_trace)
 set_target_properties(warpwatch_trace PROPERTIES OUTPUT_NAME warpwatch-trace
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}

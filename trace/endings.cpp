@@ -28,11 +28,12 @@ struct Next {
 };
 
 constinit Next<void(int)> next_exit{"_exit"};
+constinit Next<void(int)> next_quick_exit{"quick_exit"};
 constinit Next<int(pid_t, int)> next_kill{"kill"};
 constinit Next<long(long, ...)> next_syscall{"syscall"};
 
-void prepare_to_exit() {
-  save_before_exit(Roster::kTimeToSave);
+void prepare_to_exit(int status) {
+  save_before_exit(status, Roster::kTimeToSave);
   region().abandon();
 }
 
@@ -41,7 +42,7 @@ void prepare_to_exit() {
   next_exit.get();
   next_kill.get();
   next_syscall.get();
-  std::at_quick_exit(prepare_to_exit);
+  next_quick_exit.get();
 }
 
 // A process that signals only itself is crashing, or passes on what was done to it.
@@ -66,11 +67,16 @@ extern "C" {
 
 // Python's child processes end this way.
 void _exit(int status) {
-  warpwatch::trace::prepare_to_exit();
+  warpwatch::trace::prepare_to_exit(status);
   while (true) warpwatch::trace::next_exit.get()(status);
 }
 
 void _Exit(int status) noexcept { _exit(status); }
+
+void quick_exit(int status) noexcept {
+  warpwatch::trace::prepare_to_exit(status);
+  while (true) warpwatch::trace::next_quick_exit.get()(status);
+}
 
 int kill(pid_t target, int signal) noexcept {
   warpwatch::trace::prepare_to_kill(target, signal);
@@ -85,12 +91,12 @@ int killpg(pid_t group, int signal) noexcept {
 
 // Like the real one, it passes on six arguments whatever it was given, so it may read past them.
 [[gnu::no_sanitize_address]] long syscall(long number, ...) noexcept {
-  if (number == SYS_exit_group) warpwatch::trace::prepare_to_exit();
   va_list list;
   va_start(list, number);
   std::array<long, 6> all{};
   for (long& each : all) each = va_arg(list, long);
   va_end(list);
+  if (number == SYS_exit_group) warpwatch::trace::prepare_to_exit(static_cast<int>(all[0]));
   return warpwatch::trace::next_syscall.get()(number, all[0], all[1], all[2], all[3], all[4],
                                               all[5]);
 }

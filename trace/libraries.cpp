@@ -1,14 +1,12 @@
 #include "trace/libraries.h"
 
 #include <cuda.h>
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <library_types.h>
 #include <link.h>
 
 #include <filesystem>
-#include <mutex>
 #include <ranges>
 #include <set>
 #include <vector>
@@ -16,43 +14,12 @@
 #include "schema/keys.h"
 #include "support/symbols.h"
 #include "support/text.h"
-#include "trace/wrappers.h"
+#include "trace/cupti_choice.h"
 
 namespace warpwatch::trace {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Never freed, since the program's threads can outlive main.
-struct Serving {
-  std::mutex mutex;
-  std::set<std::string> files;
-};
-Serving& serving() {
-  static auto* const only = new Serving();
-  return *only;
-}
-
-fs::path file_of(void* function) {
-  Dl_info found{};
-  return dladdr(function, &found) != 0 ? found.dli_fname : "";
-}
-
-void* find_real(const Library& library, const char* name) {
-  const auto find_in = [&](void* handle) {
-    return *library.version == '\0' ? dlsym(handle, name) : dlvsym(handle, name, library.version);
-  };
-  // Another wrapper has no version, and would have been called by all.
-  void* next = dlsym(RTLD_NEXT, name);
-  if (next != nullptr && !file_of(next).filename().string().starts_with(library.file)) return next;
-  if (void* found = find_in(RTLD_NEXT)) return found;
-  // Python loads its libraries locally, where that does not look.
-  for (const fs::path& path : loaded_libraries(library.file)) {
-    void* handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-    if (void* found = handle == nullptr ? nullptr : find_in(handle)) return found;
-  }
-  return next;
-}
 
 fs::path resolved(const fs::path& path) {
   std::error_code ignored;
@@ -118,24 +85,6 @@ std::vector<fs::path> loaded_libraries(std::string_view prefix) {
   return paths;
 }
 
-std::vector<std::string> serving_libraries() {
-  const std::scoped_lock lock(serving().mutex);
-  return {serving().files.begin(), serving().files.end()};
-}
-
-void* require_real(const Library& library, const char* name) {
-  void* real = find_real(library, name);
-  if (real == nullptr) {
-    fmt::print(stderr, "warpwatch: the program calls {}, but has loaded no {}\n", name,
-               *library.version == '\0' ? library.file : library.version);
-    std::abort();
-  }
-  const fs::path file = file_of(real);
-  const std::scoped_lock lock(serving().mutex);
-  serving().files.insert(file);
-  return real;
-}
-
 std::string cublas_mixture() {
   const auto light = by_major("libcublasLt.so");
   for (const auto& [major, classic] : by_major("libcublas.so")) {
@@ -152,26 +101,9 @@ std::string cublas_mixture() {
 }
 
 std::string find_cupti() {
-  // Two would not share the driver. Before 12, its records have another layout.
-  for (const fs::path& own : loaded_libraries("libcupti.so.")) {
-    if (own.filename() >= "libcupti.so.12") return own;
-  }
-  // The loader's, then those of the program's wheel or toolkit, then that of the tracer's toolkit.
-  std::vector<fs::path> folders{""};
-  for (const fs::path& runtime : loaded_libraries("libcudart.so")) {
-    for (const char* place :
-         {".", "../../cuda_cupti/lib", "../extras/CUPTI/lib64", "../../../extras/CUPTI/lib64"})
-      folders.push_back(runtime.parent_path() / place);
-  }
-  folders.emplace_back(WARPWATCH_CUPTI_FOLDER);
-  // Under WSL the file's name has no version.
-  const double driver = parse_number(split(driver_version(), '.').at(0)).value_or(1);
-  for (const int major : {CUDA_VERSION / 1000, 13, 12}) {
-    if (major >= 13 && driver > 1 && driver < 580) continue;
-    for (const fs::path& folder : folders) {
-      const fs::path file = folder / fmt::format("libcupti.so.{}", major);
-      if (find_symbol(file.c_str(), "cuptiSubscribe") != nullptr) return file;
-    }
+  for (const fs::path& file : cupti_candidates(loaded_libraries(), driver_version(),
+                                               CUDA_VERSION / 1000, WARPWATCH_CUPTI_FOLDER)) {
+    if (find_symbol(file.c_str(), "cuptiSubscribe") != nullptr) return file;
   }
   return "";
 }

@@ -10,8 +10,6 @@ namespace warpwatch::trace {
 
 // Those whose file name starts so, in the order in which they were loaded.
 std::vector<std::filesystem::path> loaded_libraries(std::string_view prefix = "");
-// The files that calls were passed on to.
-std::vector<std::string> serving_libraries();
 
 // Their versions, as entries of a context.
 std::map<std::string, std::string> describe_libraries();

@@ -10,6 +10,7 @@
 #include "support/text.h"
 #include "trace/libraries.h"
 #include "trace/tracer.h"
+#include "trace/wrappers.h"
 
 namespace warpwatch::trace {
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
 #include "schema/trace.h"
@@ -118,9 +119,10 @@ void start_without_signals(Recorder* recorder) {
 
 }  // namespace
 
-void save_before_exit(std::chrono::seconds limit) {
+void save_before_exit(int status, std::chrono::seconds limit) {
   Member* member = self;
   if (member == nullptr || member->process != getpid() || member->has_exited) return;
+  member->exit_status = status;
   member->is_exiting = true;
   ++member->requests;
   member->await_answer(SteadyClock::now() + limit);
@@ -143,6 +145,6 @@ extern "C" int InitializeInjection() {  // NOLINT(readability-identifier-naming)
   start_without_signals(recorder);
   self = member;
   // Registered now, it runs before the driver shuts down.
-  std::atexit([] { save_before_exit(30s); });
+  on_exit([](int status, void* /*ours*/) { save_before_exit(status, 30s); }, nullptr);
   return 1;
 }

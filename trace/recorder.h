@@ -7,6 +7,6 @@ namespace warpwatch::trace {
 
 // Async-signal-safe: another thread does the work. If that needs a lock which the caller holds,
 // this gives up after `limit`, and the trace says that it is not whole.
-void save_before_exit(std::chrono::seconds limit);
+void save_before_exit(int status, std::chrono::seconds limit);
 
 }  // namespace warpwatch::trace

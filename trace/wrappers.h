@@ -5,7 +5,9 @@
 #include <array>
 #include <atomic>
 #include <boost/preprocessor.hpp>
+#include <string>
 #include <tuple>
+#include <vector>
 
 namespace warpwatch::trace {
 
@@ -21,6 +23,9 @@ struct Library {
 // What the loader would have bound the caller to without the tracer. Ends the program if there is
 // nothing, as the loader would have.
 void* require_real(const Library& library, const char* name);
+
+// The files that calls were passed on to.
+std::vector<std::string> serving_libraries();
 
 // Looked up once, when the program first calls it and so has loaded it.
 class RealFunction {

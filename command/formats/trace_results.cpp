@@ -76,7 +76,7 @@ struct Shortfall {
   void add(const Member& member, const Tally& tally, uint64_t known) {
     const uint64_t launches = tally.launches;
     const uint64_t unsaved = launches - std::min(launches, tally.saved_launches.load());
-    const auto say = [&](const char* what) {
+    const auto say = [&](const std::string& what) {
       sentences.insert(fmt::format(
           "a process of {} {}{}", to_utf8(member.program.data()), what,
           unsaved == 0 ? ""
@@ -92,9 +92,14 @@ struct Shortfall {
     if (member.calls() == 0) return;
     if (member.cannot_write) {
       say("could not write its file");
+    } else if (member.exit_status != 0 && !member.was_stopped) {
+      say(fmt::format("exited with status {}", member.exit_status.load()));
+      has_crash = true;
     } else if (member.has_exited) {
       if (launches == tally.launches_when_asked) return;
       say("launched kernels while it was exiting");
+    } else if (member.is_exiting) {
+      say("could not save as it exited");
     } else if (member.was_stopped) {
       if (tally.calls == tally.calls_when_asked && unsaved <= known) return;
       say("was stopped at its work");
@@ -102,7 +107,8 @@ struct Shortfall {
       say("crashed or was killed from outside");
       has_crash = true;
     }
-    records += std::max<uint64_t>(unsaved - std::min(unsaved, known), 1);
+    // A copy may be all that is missing. A crash has its own mark.
+    records += std::max<uint64_t>(unsaved - std::min(unsaved, known), has_crash ? 0 : 1);
   }
 };
 

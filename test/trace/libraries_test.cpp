@@ -1,5 +1,6 @@
 // The program gets the libraries that were asked for, and its calls are described as they are.
 #include "test/trace/trace_test.h"
+#include "trace/cupti_choice.h"
 
 namespace warpwatch::test {
 namespace {
@@ -24,6 +25,24 @@ class TracedLibraries : public Trace {
     return ran.status == 0 ? only_row() : ran.errors;
   }
 };
+
+TEST(CuptiChoice, IsTheProgramsOwnOrOneThatTheDriverSupports) {
+  const auto candidates = [](const char* loaded, const char* driver) {
+    std::vector<std::string> files;
+    for (const auto& each : trace::cupti_candidates({loaded}, driver, 13, "/built"))
+      files.push_back(each.lexically_normal());
+    return files;
+  };
+  EXPECT_THAT(candidates("/own/libcupti.so.12", "580.65.06"), ElementsAre("/own/libcupti.so.12"));
+  EXPECT_THAT(candidates("/nvidia/cuda_runtime/lib/libcudart.so.12", "570.86.15"),
+              AllOf(::testing::Contains("/nvidia/cuda_cupti/lib/libcupti.so.12"),
+                    ::testing::Each(::testing::EndsWith(".12"))));
+  for (const char* driver : {"580.65.06", "1.1", "none"}) {
+    EXPECT_THAT(candidates("/own/libcupti.so.11.8", driver),
+                ElementsAre("libcupti.so.13", "/built/libcupti.so.13", "libcupti.so.12",
+                            "/built/libcupti.so.12"));
+  }
+}
 
 TEST_F(TracedLibraries, TwoVersionsInOneProcessEachGetTheirOwnCalls) {
   for (const char* steps :

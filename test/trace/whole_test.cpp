@@ -60,6 +60,7 @@ TEST_F(WholeTrace, WhatIsMissingIsNamed) {
            {"init kernel ready busy", "was stopped at its work"},
            {"init kernel endless kernel ready idle", "no time is known for 1 of"},
            {"at_exit init kernel", "while it was exiting; 2 of its 3 launches"},
+           {"init kernel fail", "traced_program exited with status 7"},
            {"init drop kernel", "no time is known for 1 of"}}) {
     EXPECT_EQ(trace("worker " + worker + " done init product terminate").status, 0) << worker;
     EXPECT_FALSE(is_whole()) << worker;
@@ -87,7 +88,8 @@ TEST_F(WholeTrace, WorkOutsideTheRegionMayBeLost) {
 }
 
 TEST_F(WholeTrace, AWorkerThatSurvivesItsSignalGoesOnBeingTraced) {
-  trace("worker ignore_signal init kernel ready wait kernel done terminate");
+  // Once it was asked to stop, its status does not matter.
+  trace("worker ignore_signal init kernel ready wait kernel fail done terminate");
   EXPECT_TRUE(is_whole()) << warnings();
   EXPECT_EQ(rows().at(kKernel).second, 2);
 }
