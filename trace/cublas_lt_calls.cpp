@@ -12,8 +12,8 @@ namespace warpwatch::trace {
 namespace {
 
 // Newer than some headers that this is built with.
-constexpr auto kScaleModeOfA = static_cast<cublasLtMatmulDescAttributes_t>(31);
-constexpr auto kScaleModeOfB = static_cast<cublasLtMatmulDescAttributes_t>(32);
+constexpr int kScaleModeOfA = 31;
+constexpr int kScaleModeOfB = 32;
 constexpr int32_t kVectorOfScales = 3;
 
 // Zero if this version of the library lacks the attribute.
@@ -32,11 +32,11 @@ class OtherAttributes {
  public:
   using Getter = cublasStatus_t (*)(Object, Attribute, void*, size_t, size_t*);
 
-  OtherAttributes(Getter get, Object fresh, std::initializer_list<Attribute> known) : get_(get) {
+  OtherAttributes(Getter get, Object fresh, std::initializer_list<int> known) : get_(get) {
     constexpr int kMostAttributes = 64;
     for (int id = 0; id < kMostAttributes; ++id) {
       Entry entry{static_cast<Attribute>(id)};
-      if (std::ranges::count(known, entry.attribute) > 0 ||
+      if (std::ranges::count(known, id) > 0 ||
           get(fresh, entry.attribute, nullptr, 0, &entry.size) != CUBLAS_STATUS_SUCCESS ||
           entry.size > sizeof entry.value)
         continue;
@@ -140,7 +140,9 @@ RowId matmul(const Library& library, cublasLtHandle_t /*handle*/, cublasLtMatmul
              cublasLtMatrixLayout_t d_layout, const cublasLtMatmulAlgo_t* /*algorithm*/,
              void* /*workspace*/, size_t workspace_bytes, cudaStream_t /*stream*/) {
   const auto get = WARPWATCH_REAL(library, cublasLtMatmulDescGetAttribute);
-  const auto number = [&](auto attribute) { return read<int32_t>(get, operation, attribute); };
+  const auto number = [&](int attribute) {
+    return read<int32_t>(get, operation, static_cast<cublasLtMatmulDescAttributes_t>(attribute));
+  };
   const auto is_set = [&](auto attribute) {
     return read<void*>(get, operation, attribute) != nullptr;
   };

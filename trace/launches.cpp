@@ -51,8 +51,10 @@ void Launches::enter(uint32_t correlation, bool launches, ModuleId module) {
 
 void Launches::leave(bool succeeded) {
   // The call in which the driver started was never entered.
-  if (current.depth == 0 || --current.depth > 0) return;
-  if (current.launches && succeeded) ++member_.tallies.at(current.slot.part).launches;
+  if (current.depth == 0) return;
+  --current.depth;
+  if (current.depth == 0 && current.launches && succeeded)
+    ++member_.tallies.at(current.slot.part).launches;
 }
 
 void Launches::mark_captured() { current.launches = false; }

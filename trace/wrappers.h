@@ -59,13 +59,13 @@ std::tuple<Parameters...> parameters_of(Result (*)(const Library&, Parameters...
   auto through_##function(const Library& library, WARPWATCH_PARAMETERS(count, note)) {         \
     using Function =                                                                           \
         decltype(function(BOOST_PP_ENUM_PARAMS(count, a)))(WARPWATCH_PARAMETERS(count, note)); \
-    static_assert(sizeof(static_cast<Function*>(&function)) > 0,                               \
-                  "the header has other parameters");                                          \
+    /* Does not compile if the header has other parameters. */                                 \
+    using Declared = decltype(static_cast<Function*>(&function));                              \
     static RealFunction real;                                                                  \
     return around(                                                                             \
         #function, [&] { return note(library, BOOST_PP_ENUM_PARAMS(count, a)); },              \
         [&] {                                                                                  \
-          return reinterpret_cast<Function*>(real.in(library, #function))(                     \
+          return reinterpret_cast<Declared>(real.in(library, #function))(                      \
               BOOST_PP_ENUM_PARAMS(count, a));                                                 \
         });                                                                                    \
   }                                                                                            \

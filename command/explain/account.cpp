@@ -48,9 +48,10 @@ std::string operation_of(const Judged& row) {
        {"GEMM", Pattern("matmul|gem[mv]|nvjet")}}};
   const std::string name =
       boost::to_lower_copy(row.name + (row.launches.empty() ? "" : row.launches[0].name));
-  const auto found =
-      std::ranges::find_if(operations, [&](auto& each) { return each.second.matches(name); });
-  return found == operations.end() ? "" : found->first;
+  for (const auto& [operation, pattern] : operations) {
+    if (pattern.matches(name)) return operation;
+  }
+  return "";
 }
 
 // A new row replaces a removed one if they are called as often and are alike. Among equals, they

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -165,6 +166,10 @@ void fake_load_module(const char* image, size_t size) {
 
 void fake_allocate_managed() {
   as_call(0, CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged, [] {});
+}
+
+void fake_raise_alarm() {
+  as_call(0, 0, [] { std::raise(SIGALRM); });
 }
 
 void fake_set_module(size_t index) { driver.module = index; }

@@ -23,6 +23,8 @@ void fake_load_module(const char* image, size_t size);
 void fake_set_module(size_t index);
 void fake_set_blocks(int blocks);
 void fake_allocate_managed();
+// While it holds the lock that a flush needs.
+void fake_raise_alarm();
 void fake_set_device(uint32_t device);
 void fake_capture(bool on);
 void fake_launch_graph();

@@ -73,13 +73,6 @@ void keep_busy() {
   }
 }
 
-// The signal comes while the tracer's locks, or the allocator's, may be held.
-void leave_from_handler() {
-  std::signal(SIGALRM, [](int /*signal*/) { _exit(0); });
-  ualarm(20'000, 0);
-  while (true) product();
-}
-
 // As Python loads its modules.
 void old_product() {
   reinterpret_cast<void (*)()>(
@@ -152,7 +145,9 @@ int main(int argc, char** argv) {
       {"terminate", [] { stop_worker(worker, SIGTERM); }},
       {"kill_group", [] { stop_worker(-worker, SIGKILL); }},
       {"ignore_signal", [] { std::signal(SIGTERM, SIG_IGN); }},
-      {"leave_from_handler", leave_from_handler},
+      {"exit_on_alarm", [] { std::signal(SIGALRM, [](int /*signal*/) { _exit(0); }); }},
+      {"alarm", [] { std::raise(SIGALRM); }},
+      {"alarm_in_driver", fake_raise_alarm},
       {"_Exit", [] { std::_Exit(0); }},
       {"quick_exit", [] { std::quick_exit(0); }},
       {"exit_group", [] { syscall(SYS_exit_group, 0); }},

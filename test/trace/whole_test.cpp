@@ -95,9 +95,11 @@ TEST_F(WholeTrace, AWorkerThatSurvivesItsSignalGoesOnBeingTraced) {
 }
 
 TEST_F(WholeTrace, ASignalHandlerCanEndAProcessThatHoldsAnyLock) {
-  EXPECT_EQ(trace("worker init kernel done init leave_from_handler").status, 0);
-  EXPECT_TRUE(is_whole() || !warnings().empty());
-  EXPECT_EQ(rows().at(kKernel).second, 1);
+  EXPECT_EQ(trace("exit_on_alarm init kernel alarm").status, 0);
+  EXPECT_TRUE(is_whole());
+  EXPECT_EQ(trace("worker init kernel done exit_on_alarm init kernel alarm_in_driver").status, 0);
+  EXPECT_FALSE(is_whole());
+  EXPECT_THAT(warnings(), HasSubstr("could not save as it exited; 1 of its 1 launches"));
 }
 
 TEST_F(WholeTrace, ACrashKeepsAnEarlierFile) {
