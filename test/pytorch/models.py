@@ -2,8 +2,8 @@
 
 Usage: models.py resnet|llama|long_llama|audio [profile]
 
-It prints the wall time of a step, or with `profile` what PyTorch's profiler
-gives as the device time of the ten. REPEAT_LAYER=N runs Llama's output layer
+It prints the wall time of a step, and with `profile` what PyTorch's profiler
+gives as the device time of ten more. REPEAT_LAYER=N runs Llama's output layer
 N more times in each step.
 """
 
@@ -120,14 +120,14 @@ def main() -> None:
                 torch._foreach_add_(weights, [each.grad for each in weights], alpha=-1e-4)
         torch.cuda.synchronize()
 
-    if "profile" in sys.argv:
-        return profile_second_call(lambda: train(STEPS))
     train(STEPS)
     torch.cuda.profiler.start()
     start = time.perf_counter()
     train(STEPS)
     print(f"wall: {(time.perf_counter() - start) * 1e3 / STEPS:.2f} ms a step")
     torch.cuda.profiler.stop()
+    if "profile" in sys.argv:
+        profile_second_call(lambda: train(STEPS))
 
 
 if __name__ == "__main__":
