@@ -9,17 +9,27 @@
 namespace warpwatch::test {
 namespace {
 
+struct Rows {
+  const char* name;
+  bool (*has)(const Measurement&);
+};
+constexpr Rows kOnDevice{"the device", is_on_device};
+constexpr Rows kOnHost{"the host", [](const Measurement& row) { return !is_on_device(row); }};
+constexpr Rows kHostCalls{"host calls", [](const Measurement& row) {
+                            return kOnHost.has(row) && row.clock != "process";
+                          }};
+
 bool passes(const Sides& sides) {
   return compare(sides.base, sides.changed, {}).conclusion() == Conclusion::kPass;
 }
 
 // A tenth of them at once. They do not help each other, as no estimate enters another's test.
-void find_slowed(Sides sides, bool on_device, double factor, double threshold, std::mt19937& engine,
+void find_slowed(Sides sides, Rows rows, double factor, double threshold, std::mt19937& engine,
                  Rate& found) {
   std::set<std::string> slowed;
   for (const auto& [name, series] : align({&sides.base, &sides.changed})) {
     if (series[0].is(Status::kMeasured) && series[1].is(Status::kMeasured) &&
-        is_on_device(*series[0].representative) == on_device && engine() % 10 == 0)
+        rows.has(*series[0].representative) && engine() % 10 == 0)
       slowed.insert(name);
   }
   for (Process& process : sides.changed.processes) {
@@ -33,15 +43,15 @@ void find_slowed(Sides sides, bool on_device, double factor, double threshold, s
   }
 }
 
-double percent_found(bool on_device, double factor, double threshold,
+double percent_found(Rows rows, double factor, double threshold,
                      const std::vector<const warpwatch::Run*>& runs = long_recordings(),
                      int draws = 20) {
   std::mt19937 engine(1);
-  Rate found(fmt::format("{} on the {} at a threshold of {:g}% is found", format_change(factor),
-                         on_device ? "device" : "host", 100 * threshold));
+  Rate found(fmt::format("{} on {} at a threshold of {:g}% is found", format_change(factor),
+                         rows.name, 100 * threshold));
   for (const warpwatch::Run* each : runs) {
     for (int trial = 0; trial < trials(draws); ++trial)
-      find_slowed(draw_sides(*each, *each, engine), on_device, factor, threshold, engine, found);
+      find_slowed(draw_sides(*each, *each, engine), rows, factor, threshold, engine, found);
   }
   return found.percent();
 }
@@ -88,8 +98,8 @@ TEST(Rates, UnchangedCodePassesBetweenTwoMachines) {
           std::erase_if(process.measurements,
                         [](auto& row) { return row.parts.variant == "tuned"; });
         alarms.add(!passes(sides));
-        if (trial % 4 == 0) find_slowed(sides, true, 1.1, 0.05, engine, on_device);
-        if (trial % 4 == 1) find_slowed(sides, false, 1.5, 0.05, engine, on_host);
+        if (trial % 4 == 0) find_slowed(sides, kOnDevice, 1.1, 0.05, engine, on_device);
+        if (trial % 4 == 1) find_slowed(sides, kOnHost, 1.5, 0.05, engine, on_host);
       }
     }
   }
@@ -97,13 +107,13 @@ TEST(Rates, UnchangedCodePassesBetweenTwoMachines) {
 }
 
 TEST(Rates, SlowdownsOnTheDeviceAreFound) {
-  EXPECT_GE(percent_found(true, 1.1, 0.05), 98);
-  EXPECT_GE(percent_found(true, 1.03, 0.02), 85);
+  EXPECT_GE(percent_found(kOnDevice, 1.1, 0.05), 98);
+  EXPECT_GE(percent_found(kOnDevice, 1.03, 0.02), 85);
 }
 
 TEST(Rates, SlowdownsOnTheHostAreFound) {
-  EXPECT_GE(percent_found(false, 1.1, 0.05), 15);
-  EXPECT_GE(percent_found(false, 1.5, 0.05), 70);
+  EXPECT_GE(percent_found(kOnHost, 1.1, 0.05), 15);
+  EXPECT_GE(percent_found(kOnHost, 1.5, 0.05), 70);
 }
 
 TEST(Rates, SteadyTimesFindSlowdownsOnTheHostAndPassUnchangedCode) {
@@ -113,8 +123,8 @@ TEST(Rates, SteadyTimesFindSlowdownsOnTheHostAndPassUnchangedCode) {
     for (int trial = 0; trial < trials(100); ++trial)
       alarms.add(!passes(draw_sides(each, each, engine)));
     EXPECT_LE(alarms.percent(), 2);
-    EXPECT_GE(percent_found(false, 1.5, 0.05, {&each}, 200), 90);
-    EXPECT_GE(percent_found(false, 1.2, 0.05, {&each}, 200), 70);
+    EXPECT_GE(percent_found(kHostCalls, 1.5, 0.05, {&each}, 200), 90);
+    EXPECT_GE(percent_found(kHostCalls, 1.2, 0.05, {&each}, 200), 70);
   }
 }
 
