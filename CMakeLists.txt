@@ -39,6 +39,7 @@ option(WARPWATCH_BUILD_COMMAND "Build the warpwatch command" ${command_by_defaul
 add_subdirectory(support)
 add_subdirectory(schema)
 if(WARPWATCH_BUILD_COMMAND)
+  add_subdirectory(timeline)
   add_subdirectory(command)
 endif()
 if(WARPWATCH_HAS_CUDA)

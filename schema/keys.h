@@ -136,6 +136,7 @@ constexpr const char* kNotInUse = "none";
 constexpr const char* kIterationRow = "iteration";
 constexpr const char* kAggregateRow = "aggregate";
 constexpr const char* kDeviceClock = "device";
+constexpr const char* kHostClock = "host";
 constexpr const char* kBurst = "burst";
 constexpr const char* kSustained = "sustained";
 // In a label.

@@ -78,8 +78,10 @@ class Roster {
     }
   }
 
-  std::atomic<int> open_regions;  // At most one for each process.
+  std::atomic<int> open_regions;   // At most one for each process.
+  std::atomic<uint64_t> openings;  // How often one of them was the first.
   std::atomic<bool> has_region;
+  std::atomic<uint32_t> ranges_opened;  // A bit for each chosen one.
 
  private:
   std::atomic<size_t> joined_;

@@ -9,7 +9,8 @@ namespace warpwatch {
 // Each process that uses the card keeps a file of its own in this folder.
 constexpr const char* kTraceFolderVariable = "WARPWATCH_TRACE_FOLDER";
 constexpr const char* kTraceRosterVariable = "WARPWATCH_TRACE_ROSTER";
-constexpr const char* kTraceRangeVariable = "WARPWATCH_TRACE_RANGE";
+constexpr const char* kTraceRangeVariable = "WARPWATCH_TRACE_RANGE";  // One name to a line.
+constexpr size_t kMostRanges = 16;
 
 constexpr const char* kTracePrefix = "Trace/";
 constexpr const char* kTraceTotal = "Trace/total";
@@ -36,6 +37,9 @@ constexpr const char* kTraceLoaded = "loaded_libraries";
 constexpr const char* kTraceServing = "serving_libraries";
 constexpr const char* kTraceMixture = "cublas_mixture";  // Only if there is one.
 constexpr const char* kTraceLost = "lost";
+constexpr const char* kTraceWall = "wall";  // For each range its rows, and when it began and ended.
+constexpr const char* kTraceFrom = "from";
+constexpr const char* kTraceTo = "to";
 
 }  // namespace keys
 }  // namespace warpwatch

@@ -57,7 +57,8 @@ inline const char* name_of_copy(uint8_t kind) {
 // Calls visit(record, name) for each kernel, copy and memset, and frees the buffer. A kernel's name
 // is its symbol. Later versions of these records only add fields at the end.
 template <class Visit>
-void drain_buffer(uint8_t* buffer, size_t used, const Visit& visit) {
+void drain_buffer(uint8_t* buffer, size_t used, const Visit& visit,
+                  void (*visit_other)(const CUpti_Activity&) = nullptr) {
   static const auto next = reinterpret_cast<decltype(&cuptiActivityGetNextRecord)>(
       find_symbol(library(), "cuptiActivityGetNextRecord"));
   for (CUpti_Activity* record = nullptr; next(buffer, used, &record) == CUPTI_SUCCESS;) {
@@ -71,6 +72,8 @@ void drain_buffer(uint8_t* buffer, size_t used, const Visit& visit) {
       visit(*reinterpret_cast<const CUpti_ActivityMemcpyPtoP4*>(record), "[copy between cards]");
     } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
       visit(*reinterpret_cast<const CUpti_ActivityMemset4*>(record), "[memset]");
+    } else if (visit_other != nullptr) {
+      visit_other(*record);
     }
   }
   std::free(buffer);

@@ -117,6 +117,9 @@ if(TARGET warpwatch_command)
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/survives-and-resumes ${PROJECT_BINARY_DIR})
   set_tests_properties(Slurm.SurvivesAndResumes PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
 
+  warpwatch_test(test_timeline timeline/repeats_test.cpp timeline/timeline_test.cpp)
+  target_link_libraries(test_timeline PRIVATE warpwatch_timeline)
+
   warpwatch_test(test_release release/command_test.cpp)
   add_dependencies(test_release warpwatch_command subject)
 endif()
@@ -135,7 +138,7 @@ endif()
 if(TARGET warpwatch_trace AND TARGET warpwatch_bench)
   include(trace/stand_ins.cmake)
   warpwatch_test(test_trace trace/calls_test.cpp trace/code_test.cpp trace/libraries_test.cpp
-                 trace/neighbours_test.cpp trace/trace_test.cpp trace/whole_test.cpp)
+                 trace/neighbours_test.cpp trace/trace_test.cpp trace/wall_test.cpp trace/whole_test.cpp)
   target_link_libraries(test_trace PRIVATE warpwatch_trace_parts)
   add_dependencies(test_trace warpwatch_command warpwatch_bench traced_program light_products)
   target_compile_definitions(test_release PRIVATE WARPWATCH_HAS_TRACER)
@@ -143,7 +146,7 @@ if(TARGET warpwatch_trace AND TARGET warpwatch_bench)
 
   # The build fails if two headers define one name, which would break a program that links both.
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-       ../command/*.h ../harness/*.h ../kernels/*.h ../schema/*.h ../support/*.h)
+       ../command/*.h ../harness/*.h ../kernels/*.h ../schema/*.h ../support/*.h ../timeline/*.h)
   list(FILTER headers EXCLUDE REGEX "/include/|cupti")
   list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
   string(JOIN "" headers ${headers})

@@ -5,9 +5,9 @@ target_link_libraries(warpwatch_trace_parts PUBLIC warpwatch_schema)
 
 # It needs the libraries' headers, and links none of them: the traced program brings its own.
 add_library(warpwatch_trace MODULE
-  activity.cpp cublas_calls.cpp cublas_lt_calls.cpp cufft_calls.cpp endings.cpp launches.cpp
-  libraries.cpp nvtx_ranges.cpp process_file.cpp products.cpp recorder.cpp region.cpp tracer.cpp
-  wrappers.cpp)
+  activity.cpp cublas_calls.cpp cublas_lt_calls.cpp cufft_calls.cpp endings.cpp frames.cpp
+  host_calls.cpp launches.cpp libraries.cpp nvtx_ranges.cpp origins.cpp process_file.cpp products.cpp
+  recorder.cpp region.cpp tracer.cpp wall_clock.cpp wrappers.cpp)
 warpwatch_target(warpwatch_trace)
 set_target_properties(warpwatch_trace PROPERTIES OUTPUT_NAME warpwatch-trace
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
@@ -16,7 +16,7 @@ target_link_options(warpwatch_trace PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
 target_include_directories(warpwatch_trace SYSTEM PRIVATE
   ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS} ${BOOST_MATH_INCLUDE_DIR})
-target_link_libraries(warpwatch_trace PRIVATE warpwatch_trace_parts)
+target_link_libraries(warpwatch_trace PRIVATE warpwatch_trace_parts warpwatch_timeline)
 cmake_path(GET CUPTI_LIBRARY PARENT_PATH cupti_folder)
 target_compile_definitions(warpwatch_trace PRIVATE WARPWATCH_CUPTI_FOLDER="${cupti_folder}")
 

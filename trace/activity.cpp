@@ -11,6 +11,7 @@
 #include "trace/libraries.h"
 #include "trace/region.h"
 #include "trace/tracer.h"
+#include "trace/wall_clock.h"
 #include "trace/wrappers.h"
 
 namespace warpwatch::trace {
@@ -22,9 +23,15 @@ constexpr CUpti_CallbackId kMostFunctions = 2000;
 
 enum class CallKind : uint8_t { kOther, kEnqueues, kLaunches, kManagesMemory };
 
+struct Function {
+  std::string name;
+  CallKind kind = CallKind::kOther;
+  std::optional<timeline::Activity> activity;
+};
+
 struct State {
   Launches launches;
-  std::array<CallKind, kMostFunctions> driver_calls = {}, runtime_calls = {};
+  std::array<Function, kMostFunctions> driver_calls = {}, runtime_calls = {};
   CUpti_SubscriberHandle subscriber = nullptr;
   std::atomic<bool> follows_modules = false;
   std::mutex mutex;
@@ -66,7 +73,9 @@ void note_blind_spot(const char* words) {
 }
 
 void on_module_loaded(const CUpti_ModuleResourceData& image) {
+  note_module_load();
   if (image.pCubin == nullptr) return;
+  const OwnWork reading;
   const std::string_view cubin(image.pCubin, image.cubinSize);
   for (const char* function : {"__cudaCDP2LaunchDevice", "cudaGraphLaunch"}) {
     if (memmem(cubin.data(), cubin.size(), function, std::strlen(function)) != nullptr)
@@ -88,14 +97,26 @@ void on_module_launched(const CUpti_ModuleResourceData& image) {
   if (found != state->modules.end()) state->launches.set_module(found->second);
 }
 
-void on_function(CallKind kind, CUpti_CallbackId id, const CUpti_CallbackData& call) {
+// The program's own time starts after the one call, and ends before the other.
+void on_profiler(CUpti_CallbackId id, bool enters) {
+  if (enters && id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop && region().is_open()) {
+    close_phase(0);
+    region().leave();
+  } else if (!enters && id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart && !region().is_open()) {
+    region().enter();
+    open_phase(0);
+  }
+}
+
+void on_function(const Function& function, CUpti_CallbackId id, const CUpti_CallbackData& call) {
   const bool enters = call.callbackSite == CUPTI_API_ENTER;
+  if (!function.activity) return on_profiler(id, enters);
+  if (enters) enter_cuda(function.name.c_str(), *function.activity, call.correlationId);
+  if (!enters) leave_cuda();
+  const CallKind kind = function.kind;
+  if (kind == CallKind::kOther) return;
   if (kind == CallKind::kManagesMemory) {
     note_blind_spot("the program has managed memory, whose migrations a trace does not count");
-  } else if (kind == CallKind::kOther) {
-    if (enters && id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop) region().leave();
-    if (enters && id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart && !region().is_open())
-      region().enter();
   } else if (enters) {
     state->launches.enter(call.correlationId, kind == CallKind::kLaunches,
                           state->follows_modules ? kUnknownModule : kFirstWithTheName);
@@ -119,6 +140,32 @@ void CUPTIAPI on_call(void* /*ours*/, CUpti_CallbackDomain domain, CUpti_Callbac
   const auto& kinds =
       domain == CUPTI_CB_DOMAIN_DRIVER_API ? state->driver_calls : state->runtime_calls;
   on_function(kinds.at(id), id, *static_cast<const CUpti_CallbackData*>(data));
+}
+
+template <class Record>
+timeline::Span span_of(const Record& record, const char* name) {
+  using enum timeline::Activity;
+  timeline::Span span{requires {record.gridX;
+}
+? kKernel : kTransfer, static_cast<timeline::Time>(record.start),
+    static_cast<timeline::Time>(record.end)
+};  // namespace
+if constexpr (requires { record.srcKind; }) {
+  if (record.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+      record.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE)
+    span.activity = kPageableCopy;
+}
+span.correlation = record.correlationId;
+span.key = static_cast<uint32_t>(std::hash<std::string_view>()(name));
+return span;
+}  // namespace warpwatch::trace
+
+void add_other_record(const CUpti_Activity& record) {
+  if (record.kind != CUPTI_ACTIVITY_KIND_MEMORY2) return;
+  const auto& memory = reinterpret_cast<const CUpti_ActivityMemory3&>(record);
+  if (memory.memoryKind != CUPTI_ACTIVITY_MEMORY_KIND_DEVICE) return;
+  note_memory(memory.address, memory.bytes,
+              memory.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION);
 }
 
 template <class Record>
@@ -149,6 +196,7 @@ void add_record(const Record& record, const char* name) {
   work.nanoseconds = record.end - record.start;
   state->recorded.devices.insert(static_cast<int>(record.deviceId));
   ledger().add(origin, work);
+  add_span(span_of(record, name));
 }
 
 void count_dropped(CUcontext context, uint32_t stream) {
@@ -160,8 +208,9 @@ void count_dropped(CUcontext context, uint32_t stream) {
 
 void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t* buffer, size_t /*size*/,
                           size_t used) {
-  cupti::drain_buffer(buffer, used,
-                      [](const auto& record, const char* name) { add_record(record, name); });
+  cupti::drain_buffer(
+      buffer, used, [](const auto& record, const char* name) { add_record(record, name); },
+      add_other_record);
   count_dropped(context, stream);
 }
 
@@ -174,21 +223,21 @@ CallKind kind_of(std::string_view function) {
   return has("Launch", "Memcpy", "Memset") ? CallKind::kEnqueues : CallKind::kOther;
 }
 
-// Only these calls are watched. Records of all of CUDA's calls would cost the host far more.
 void watch_calls() {
   for (const auto& [domain, kinds] : {std::pair{CUPTI_CB_DOMAIN_DRIVER_API, &state->driver_calls},
                                       {CUPTI_CB_DOMAIN_RUNTIME_API, &state->runtime_calls}}) {
     for (CUpti_CallbackId id = 1; id < kMostFunctions; ++id) {
       const char* name = nullptr;
-      if (cupti::call("cuptiGetCallbackName", domain, id, &name)) kinds->at(id) = kind_of(name);
-      if (kinds->at(id) != CallKind::kOther) watch(domain, id);
+      if (!cupti::call("cuptiGetCallbackName", domain, id, &name)) continue;
+      kinds->at(id) = {plain_name(name), kind_of(name), activity_of(plain_name(name))};
+      if (kinds->at(id).activity) watch(domain, id);
     }
   }
   for (const auto id :
        {CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
         CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING})
     watch(CUPTI_CB_DOMAIN_RESOURCE, id);
-  if (std::getenv(kTraceRangeVariable) != nullptr) return;
+  if (!chosen_ranges().empty()) return;
   watch(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
   watch(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
 }
@@ -196,6 +245,7 @@ void watch_calls() {
 }  // namespace
 
 std::string start_recording(Member& member) {
+  const timeline::Time began = steady_now();
   state = new State{Launches(member)};
   cupti::chosen_library = new std::string(find_cupti());
   if (cupti::chosen_library->empty())
@@ -209,7 +259,10 @@ std::string start_recording(Member& member) {
                        std::ranges::all_of(cupti::kKindsOfWork, [](CUpti_ActivityKind kind) {
                          return cupti::call("cuptiActivityEnable", kind);
                        });
-  return started ? "" : "CUPTI cannot record on this card or driver";
+  if (!started) return "CUPTI cannot record on this card or driver";
+  cupti::call("cuptiActivityEnable", CUPTI_ACTIVITY_KIND_MEMORY2);
+  start_wall_clock(began);
+  return "";
 }
 
 void collect_records(bool give_up) {

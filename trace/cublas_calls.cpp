@@ -74,11 +74,17 @@ RowId gemm(const Library& library, cublasHandle_t handle, cublasOperation_t of_a
 
 }  // namespace
 
-#define WARPWATCH_CUBLAS(function, count, describe)                                                \
+#define WARPWATCH_IN_CUBLAS(function, count, around, note)                                         \
   WARPWATCH_WRAP("libcublas", ("libcublas.so.11", "libcublas.so.12", "libcublas.so.13"), function, \
-                 count, as_library_call, describe)
+                 count, around, note)
+#define WARPWATCH_CUBLAS(function, count, describe) \
+  WARPWATCH_IN_CUBLAS(function, count, as_library_call, describe)
 
 // NOLINTBEGIN(readability-identifier-naming)
+WARPWATCH_IN_CUBLAS(cublasCreate_v2, 1, timed_as<timeline::Activity::kPlan>,
+                    Ignoring<decltype(cublasCreate_v2)>::all)
+WARPWATCH_IN_CUBLAS(cublasDestroy_v2, 1, timed_as<timeline::Activity::kPlan>,
+                    Ignoring<decltype(cublasDestroy_v2)>::all)
 WARPWATCH_CUBLAS(cublasGemmEx, 19, gemm_ex)
 WARPWATCH_CUBLAS(cublasSgemm_v2, 14, gemm<float>)
 WARPWATCH_CUBLAS(cublasDgemm_v2, 14, gemm<double>)

@@ -185,6 +185,9 @@ RowId matmul(const Library& library, cublasLtHandle_t /*handle*/, cublasLtMatmul
 // NOLINTBEGIN(readability-identifier-naming)
 WARPWATCH_WRAP("libcublasLt", ("libcublasLt.so.11", "libcublasLt.so.12", "libcublasLt.so.13"),
                cublasLtMatmul, 16, as_library_call, matmul)
+WARPWATCH_WRAP("libcublasLt", ("libcublasLt.so.11", "libcublasLt.so.12", "libcublasLt.so.13"),
+               cublasLtMatmulAlgoGetHeuristic, 10, timed_as<timeline::Activity::kLibrary>,
+               Ignoring<decltype(cublasLtMatmulAlgoGetHeuristic)>::all)
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace warpwatch::trace

@@ -1,4 +1,4 @@
-// Stands in front of the call that runs a plan of cuDNN's graph API.
+// Stands in front of the call that runs a plan of cuDNN's graph API, and of those that can be slow.
 #include <cudnn.h>
 
 #include <algorithm>
@@ -86,7 +86,25 @@ void forget_plan(const Library& /*library*/, Handle descriptor) {
   WARPWATCH_WRAP("libcudnn", ("libcudnn.so.8", "libcudnn.so.9", "libcudnn_graph.so.9"), function, \
                  count, around, note)
 
+#define WARPWATCH_CUDNN_TIMED(function, count, kind)                        \
+  WARPWATCH_CUDNN_CALL(function, count, timed_as<timeline::Activity::kind>, \
+                       Ignoring<decltype(function)>::all)
+
 // NOLINTBEGIN(readability-identifier-naming)
+WARPWATCH_CUDNN_TIMED(cudnnCreate, 1, kPlan)
+WARPWATCH_CUDNN_TIMED(cudnnDestroy, 1, kPlan)
+WARPWATCH_CUDNN_TIMED(cudnnBackendFinalize, 1, kPlan)
+// It runs the heuristics.
+WARPWATCH_CUDNN_TIMED(cudnnBackendGetAttribute, 6, kPlan)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+WARPWATCH_CUDNN_TIMED(cudnnGetConvolutionForwardWorkspaceSize, 7, kPlan)
+WARPWATCH_CUDNN_TIMED(cudnnGetConvolutionForwardAlgorithm_v7, 8, kPlan)
+WARPWATCH_CUDNN_TIMED(cudnnFindConvolutionForwardAlgorithm, 8, kPlan)
+WARPWATCH_CUDNN_TIMED(cudnnConvolutionForward, 13, kLibrary)
+WARPWATCH_CUDNN_TIMED(cudnnConvolutionBackwardData, 13, kLibrary)
+WARPWATCH_CUDNN_TIMED(cudnnConvolutionBackwardFilter, 13, kLibrary)
+#pragma GCC diagnostic pop
 WARPWATCH_CUDNN_CALL(cudnnBackendExecute, 3, as_library_call, row_of_plan)
 WARPWATCH_CUDNN_CALL(cudnnBackendDestroyDescriptor, 1, before_call, forget_plan)
 // NOLINTEND(readability-identifier-naming)

@@ -137,7 +137,8 @@ RowId either_way(const Library& library, cufftHandle plan, Value* input, Value* 
 }
 
 template <class Note, class Call>
-cufftResult after_success(const char* /*function*/, const Note& note, const Call& call) {
+cufftResult after_success(const char* function, const Note& note, const Call& call) {
+  const TimedLibraryCall timed(function, timeline::Activity::kPlan);
   const cufftResult status = call();
   if (status == CUFFT_SUCCESS) note();
   return status;
@@ -164,7 +165,7 @@ WARPWATCH_CUFFT(cufftXtMakePlanMany, 14, after_success, make_typed_plan)
 WARPWATCH_CUFFT(cufftXtSetJITCallback, 6, after_success, add_callback)
 #endif
 WARPWATCH_CUFFT(__cufftXtSetJITCallback_12_7, 6, after_success, add_callback)
-WARPWATCH_CUFFT(cufftDestroy, 1, before_call, forget_transform)
+WARPWATCH_CUFFT(cufftDestroy, 1, timed_as<timeline::Activity::kPlan>, forget_transform)
 WARPWATCH_CUFFT(cufftExecR2C, 3, as_library_call, (one_way<cufftReal, cufftComplex>))
 WARPWATCH_CUFFT(cufftExecC2R, 3, as_library_call, (one_way<cufftComplex, cufftReal>))
 WARPWATCH_CUFFT(cufftExecD2Z, 3, as_library_call, (one_way<cufftDoubleReal, cufftDoubleComplex>))

@@ -9,8 +9,8 @@
 namespace warpwatch::trace {
 namespace {
 
-// A record arrives within a second of its launch, long before this many more calls of CUDA.
-constexpr size_t kRememberedCalls = size_t{1} << 22;
+// A record arrives with the ten thousand in its buffer, long before this many more calls of CUDA.
+constexpr size_t kRememberedCalls = size_t{1} << 21;
 
 struct Slot {
   uint64_t lap : 10;  // How often the correlations have gone round the slots.

@@ -1,66 +1,78 @@
-// Opens the region while an NVTX range of the chosen name is open, in any domain.
+// Opens the region, and a phase, while an NVTX range of a chosen name is open, in any domain.
+#include "trace/nvtx_ranges.h"
+
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
 
-#include <cstdlib>
-#include <cstring>
+#include <algorithm>
 #include <map>
 #include <mutex>
-#include <string>
+#include <set>
+#include <utility>
 #include <vector>
 
-#include "schema/trace.h"
 #include "trace/region.h"
+#include "trace/wall_clock.h"
 
 namespace warpwatch::trace {
 namespace {
 
-// A range's id and a registered string's handle only say whether it has the name.
-constexpr nvtxRangeId_t kChosen = 1;
-constexpr nvtxRangeId_t kOther = 2;
-char chosen_string;
-char other_string;
+// A range's id only says which of the chosen names it has, counted from the next after this.
+constexpr nvtxRangeId_t kOther = 1;
 
-thread_local std::map<nvtxDomainHandle_t, std::vector<nvtxRangeId_t>> open_ranges;
+struct Pushed {
+  nvtxDomainHandle_t domain;
+  nvtxRangeId_t range;
+  std::string name;
+};
 
-bool is_chosen(const char* name) {
-  static const char* const chosen = std::getenv(kTraceRangeVariable);
-  return name != nullptr && chosen != nullptr && std::strcmp(name, chosen) == 0;
-}
+// Freed when it is empty and not when the thread ends, as it may still call CUDA then.
+thread_local std::vector<Pushed>* pushed = nullptr;
 
-bool is_chosen(const nvtxEventAttributes_t* event) {
-  if (event->messageType == NVTX_MESSAGE_TYPE_ASCII) return is_chosen(event->message.ascii);
-  return event->messageType == NVTX_MESSAGE_TYPE_REGISTERED &&
-         static_cast<void*>(event->message.registered) == &chosen_string;
+const char* name_in(const char* name) { return name != nullptr ? name : ""; }
+
+const char* name_in(const nvtxEventAttributes_t* event) {
+  if (event->messageType == NVTX_MESSAGE_TYPE_ASCII) return name_in(event->message.ascii);
+  if (event->messageType != NVTX_MESSAGE_TYPE_REGISTERED) return "";
+  return name_in(reinterpret_cast<const char*>(event->message.registered));
 }
 
 template <class Message>
 nvtxRangeId_t start(nvtxDomainHandle_t /*domain*/, const Message* message) {
-  if (!is_chosen(message)) return kOther;
+  const auto chosen = std::ranges::find(chosen_ranges(), name_in(message));
+  if (chosen == chosen_ranges().end()) return kOther;
+  const auto phase = static_cast<uint32_t>(chosen - chosen_ranges().begin());
+  if (roster() != nullptr) roster()->ranges_opened |= 1U << phase;
   region().enter();
-  return kChosen;
+  open_phase(phase);
+  return kOther + 1 + phase;
 }
 
 void end(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t range) {
-  if (range == kChosen) region().leave();
+  if (range <= kOther || range - kOther > chosen_ranges().size()) return;
+  close_phase(static_cast<uint32_t>(range - kOther - 1));
+  region().leave();
 }
 
-int push_id(nvtxDomainHandle_t domain, nvtxRangeId_t range) {
-  open_ranges[domain].push_back(range);
-  return static_cast<int>(open_ranges[domain].size()) - 1;
+int depth_in(nvtxDomainHandle_t domain) {
+  return pushed == nullptr ? 0
+                           : static_cast<int>(std::ranges::count(*pushed, domain, &Pushed::domain));
 }
 
 template <class Message>
 int push(nvtxDomainHandle_t domain, const Message* message) {
-  return push_id(domain, start(domain, message));
+  if (pushed == nullptr) pushed = new std::vector<Pushed>();
+  pushed->push_back({domain, start(domain, message), name_in(message)});
+  return depth_in(domain) - 1;
 }
 
 int pop(nvtxDomainHandle_t domain) {
-  auto& ranges = open_ranges[domain];
-  if (ranges.empty()) return -1;
-  end(domain, ranges.back());
-  ranges.pop_back();
-  return static_cast<int>(ranges.size());
+  if (depth_in(domain) == 0) return -1;
+  const auto last = std::ranges::find(pushed->rbegin(), pushed->rend(), domain, &Pushed::domain);
+  end(domain, last->range);
+  pushed->erase(std::next(last).base());
+  if (pushed->empty()) delete std::exchange(pushed, nullptr);
+  return depth_in(domain);
 }
 
 nvtxDomainHandle_t create_domain(const char* name) {
@@ -70,11 +82,19 @@ nvtxDomainHandle_t create_domain(const char* name) {
   return reinterpret_cast<nvtxDomainHandle_t>(&(*domains)[name]);
 }
 
+// The handle is a copy of the text.
 nvtxStringHandle_t register_string(nvtxDomainHandle_t /*domain*/, const char* text) {
-  return reinterpret_cast<nvtxStringHandle_t>(is_chosen(text) ? &chosen_string : &other_string);
+  static std::mutex mutex;
+  static auto* const texts = new std::set<std::string>();
+  const std::scoped_lock lock(mutex);
+  return reinterpret_cast<nvtxStringHandle_t>(
+      const_cast<char*>(texts->insert(name_in(text)).first->c_str()));
 }
 
 }  // namespace
+
+std::string innermost_range() { return pushed == nullptr ? "" : pushed->back().name; }
+
 }  // namespace warpwatch::trace
 
 // Each library that uses NVTX calls this once, in the library that NVTX_INJECTION64_PATH names.
@@ -99,7 +119,7 @@ extern "C" int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table) {
   set(kPlain, NVTX_CBID_CORE_RangePushA, +[](const char* name) { return push(nullptr, name); });
   set(
       kPlain, NVTX_CBID_CORE_RangePushW,
-      +[](const wchar_t* /*name*/) { return push_id(nullptr, kOther); });
+      +[](const wchar_t* /*name*/) { return push(nullptr, ""); });
   set(kPlain, NVTX_CBID_CORE_RangePushEx, +[](const Event* event) { return push(nullptr, event); });
   set(kPlain, NVTX_CBID_CORE_RangePop, +[] { return pop(nullptr); });
   constexpr auto kDomains = NVTX_CB_MODULE_CORE2;

@@ -27,6 +27,7 @@ std::string ProcessFile::content(const Recorded& so_far, Part part, const std::s
       {keys::kTraceServing, serving_libraries()},
       {keys::kContext, context},
       {keys::kWarnings, so_far.blind_spots},
+      {keys::kTraceWall, wall},
       {keys::kRows, ledger().rows(part)}};
   if (const std::string mixture = cudnn_mixture(); !mixture.empty())
     file[keys::kWarnings].push_back(mixture);

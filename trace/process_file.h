@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "support/json.h"
 #include "trace/activity.h"
 
 namespace warpwatch::trace {
@@ -12,6 +13,9 @@ class ProcessFile {
  public:
   // `error` is why nothing can be recorded, if that is so.
   std::string content(const Recorded& so_far, Part part, const std::string& error);
+
+  // Only as the process ends, since it takes long to work out.
+  Json wall = Json::array();
 
  private:
   void describe_card(int device);

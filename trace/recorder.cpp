@@ -13,6 +13,7 @@
 #include "trace/process_file.h"
 #include "trace/region.h"
 #include "trace/tracer.h"
+#include "trace/wall_clock.h"
 
 namespace warpwatch::trace {
 namespace {
@@ -39,6 +40,7 @@ class Recorder {
     save();
     uint64_t calls_saved = 0;
     for (auto last = SteadyClock::now(); !member_.has_exited; std::this_thread::sleep_for(kTick)) {
+      settle_spans();
       const Part part = roster()->part_of(member_);
       const bool has_closed =
           region().part() != part && member_.tallies.at(part).calls != calls_saved;
@@ -79,6 +81,7 @@ class Recorder {
     await_records();
     // A busy process may survive its signal, and then needs those records.
     if (is_exiting || member_.calls() == calls) collect(true);
+    file_.wall = wall_rows();
     save();
     (is_exiting ? member_.has_exited : member_.was_stopped) = true;
     member_.answers = request;

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "schema/trace.h"
+#include "support/text.h"
 
 namespace warpwatch::trace {
 namespace {
@@ -28,6 +29,14 @@ Roster* roster() {
   return only;
 }
 
+const std::vector<std::string>& chosen_ranges() {
+  static const auto* const names = [] {
+    const char* lines = std::getenv(kTraceRangeVariable);
+    return new std::vector(lines == nullptr ? std::vector<std::string>() : split(lines, '\n'));
+  }();
+  return *names;
+}
+
 Region& region() {
   static constinit Region only;
   return only;
@@ -38,7 +47,7 @@ void Region::enter() {
   if (owner_ == 0) owner_ = getpid();
   if (Member* member = member_) member->has_region = true;
   roster()->has_region = true;
-  ++roster()->open_regions;
+  if (roster()->open_regions++ == 0) ++roster()->openings;
 }
 
 void Region::leave() {

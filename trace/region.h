@@ -4,6 +4,8 @@
 #include <sys/types.h>
 
 #include <atomic>
+#include <string>
+#include <vector>
 
 #include "schema/roster.h"
 
@@ -11,6 +13,8 @@ namespace warpwatch::trace {
 
 // Null outside a traced run.
 Roster* roster();
+// Of NVTX. Without any, the region is the profiler's.
+const std::vector<std::string>& chosen_ranges();
 
 // Open for all threads while any has it open, as a framework launches from threads of its own.
 class Region {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "trace/region.h"
+#include "trace/wall_clock.h"
 
 namespace warpwatch::trace {
 namespace {
@@ -19,6 +20,7 @@ Ledger& ledger() {
 LibraryCall::LibraryCall(const char* function, const std::function<RowId()>& describe) {
   if (outermost != nullptr) return;
   outermost = this;
+  const OwnWork describing;
   try {
     row_ = describe();
   } catch (const std::exception&) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "trace/host_calls.h"
 #include "trace/ledger.h"
 
 namespace warpwatch::trace {
@@ -34,6 +35,14 @@ template <class Call>
 auto as_library_call(const char* function, const std::function<RowId()>& describe,
                      const Call& call) {
   const LibraryCall within(function, describe);
+  const TimedLibraryCall timed(function, timeline::Activity::kLibrary);
+  return call();
+}
+
+template <timeline::Activity Kind, class Note, class Call>
+auto timed_as(const char* function, const Note& note, const Call& call) {
+  note();
+  const TimedLibraryCall timed(function, Kind);
   return call();
 }
 

@@ -43,6 +43,14 @@ class RealFunction {
 template <class Result, class... Parameters>
 std::tuple<Parameters...> parameters_of(Result (*)(const Library&, Parameters...));
 
+// The note for a function that is only timed.
+template <class Function>
+struct Ignoring;
+template <class Result, class... Parameters>
+struct Ignoring<Result(Parameters...)> {
+  static void all(const Library& /*library*/, Parameters... /*arguments*/) {}
+};
+
 }  // namespace warpwatch::trace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

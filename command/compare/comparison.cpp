@@ -6,7 +6,9 @@
 namespace warpwatch {
 
 bool Judged::is_unremarkable() const {
-  return (verdict == Verdict::kSame || looks_unchanged || reasons.has(why::kStillSkipped)) &&
+  if (role == Role::kStartUp && verdict == Verdict::kUnsure && !fails && !open) return true;
+  return !reasons.has(why::kCountRose) &&
+         (verdict == Verdict::kSame || looks_unchanged || reasons.has(why::kStillSkipped)) &&
          !fails && !open && !reasons.has(why::kOutputChanged) && !reasons.has(why::kLessAccurate) &&
          kernels_gone.empty() && kernels_new.empty();
 }

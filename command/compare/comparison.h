@@ -81,6 +81,12 @@ struct AccountEntry {
   std::string replaced;   // The row in whose place that came, if any.
 };
 
+// Of one total of wall time. Its entries add up to the change, unless there are none.
+struct WallChange {
+  std::string benchmark, headline;
+  std::vector<AccountEntry> entries;
+};
+
 // Each is its exit status.
 enum class Conclusion { kPass, kFail, kInconclusive };
 
@@ -103,6 +109,7 @@ struct Comparison {
   std::vector<FamilyMean> families;
   std::vector<std::string> account;  // Of a trace: its total, and where that changed.
   std::vector<AccountEntry> account_entries;
+  std::vector<WallChange> wall;  // Worst first.
   // From the gate.
   std::string results_folder, reproduce;
 

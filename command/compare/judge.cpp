@@ -66,8 +66,10 @@ Comparison judge(const Run& base, const Run& changed, const std::vector<Aligned>
     const Measurement& example = benchmarks[i].example();
     const bool selected = is_selected(benchmarks[i], options);
     if (example.role != Role::kBenchmark) {
-      traced[example.role][name.substr(std::min(example.name.size(), name.size()))].push_back(
-          {&benchmarks[i], selected ? std::optional(evidence.size()) : std::nullopt});
+      traced[example.role == Role::kStartUp ? Role::kWall : example.role]
+            [name.substr(std::min(example.name.size(), name.size()))]
+                .push_back(
+                    {&benchmarks[i], selected ? std::optional(evidence.size()) : std::nullopt});
     }
     if (!selected) continue;
     const Limits limits =
@@ -78,8 +80,8 @@ Comparison judge(const Run& base, const Run& changed, const std::vector<Aligned>
   }
   std::deque<TraceRules> traces;
   for (const auto& [source, total] : traced[Role::kTraceTotal]) {
-    traces.emplace_back(total[0], traced[Role::kTracePart][source], base, changed, conditions,
-                        comparison.reasons);
+    traces.emplace_back(total[0], traced[Role::kTracePart][source], traced[Role::kWall][source],
+                        base, changed, conditions, comparison.reasons);
     if (metric.key == keys::kRealTime) traces.back().validate(conditions, evidence);
   }
 
@@ -95,7 +97,7 @@ Comparison judge(const Run& base, const Run& changed, const std::vector<Aligned>
   }
   std::ranges::stable_sort(comparison.benchmarks, {}, [&](const Judged& each) {
     const double change = each.role == Role::kBenchmark ? each.ratio - 1 : each.time_added();
-    return std::tuple(!each.fails, !each.open, each.verdict,
+    return std::tuple(!each.fails, !each.open, each.verdict, each.role != Role::kWall,
                       std::isnan(change) ? 0 : -metric.worsening(change));
   });
   require_something_compared(comparison);

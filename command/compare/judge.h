@@ -15,6 +15,7 @@ struct JudgeOptions {
   Policy policy;
   Metric metric;
   Pattern filter;
+  bool device_only = false;  // A trace's wall time is left out.
   // How many times the data is judged as it grows. The error rate is divided among those checks.
   int looks = 1;
   // Processes of one round are a pair, although the sides did not run in turn.

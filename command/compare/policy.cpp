@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "schema/wall.h"
 #include "support/input_error.h"
 
 namespace warpwatch {
@@ -46,6 +47,34 @@ void read_amounts(const toml::table& table, auto& limits) {
   read_amount(table, "inconclusive_from", 0.01, limits.inconclusive_from);
 }
 
+std::vector<std::string_view> what_may_rise() {
+  std::vector<std::string_view> names(kCountNames.begin(), kCountNames.end());
+  names.insert(names.end(), {keys::kPeakDeviceBytes, kStartUpName});
+  return names;
+}
+
+// Zero for any other name.
+unsigned bit_of(std::string_view name) {
+  static const std::vector<std::string_view> names = what_may_rise();
+  const auto found = std::ranges::find(names, name);
+  return found == names.end() ? 0 : 1U << (found - names.begin());
+}
+
+unsigned read_rises(const toml::node& list) {
+  const auto refuse = [&] {
+    refuse_at(list.source(), fmt::format("fail_on_rise must be a list of any of \"{}\"",
+                                         fmt::join(what_may_rise(), "\", \"")));
+  };
+  if (!list.is_array()) refuse();
+  unsigned bits = 0;
+  for (const toml::node& each : *list.as_array()) {
+    const unsigned bit = bit_of(each.value_or(std::string_view()));
+    if (bit == 0) refuse();
+    bits |= bit;
+  }
+  return bits;
+}
+
 PolicyRule read_rule(const toml::table& table) {
   check_keys(table,
              {"match", "threshold", "floor_ns", "warn_only", "inconclusive_from", "optional"});
@@ -64,6 +93,10 @@ PolicyRule read_rule(const toml::table& table) {
 }
 
 }  // namespace
+
+bool Limits::fails_on_rise_of(std::string_view name) const {
+  return (fail_on_rise & bit_of(name)) != 0;
+}
 
 Limits Policy::limits_for(const std::string& name) const {
   Limits found = limits;
@@ -84,12 +117,14 @@ Policy parse_policy(const std::string& text, const std::string& source) {
   } catch (const toml::parse_error& error) {
     refuse_at(error.source(), fmt::format("not valid TOML: {}", error.description()));
   }
-  check_keys(table, {"threshold", "floor_ns", "fail_on_unsure", "fail_on_removed",
+  check_keys(table, {"threshold", "floor_ns", "fail_on_unsure", "fail_on_removed", "fail_on_rise",
                      "inconclusive_from", "rule"});
   Policy policy;
   read_amounts(table, policy.limits);
   read_flag(table, "fail_on_unsure", policy.limits.fail_on_unsure);
   read_flag(table, "fail_on_removed", policy.limits.fail_on_removed);
+  if (const toml::node* rises = table.get("fail_on_rise"))
+    policy.limits.fail_on_rise = read_rises(*rises);
   const toml::node* rules = table.get("rule");
   if (rules == nullptr) return policy;
   if (!rules->is_array_of_tables()) refuse_at(rules->source(), "start each rule with [[rule]]");

@@ -8,6 +8,8 @@
 
 namespace warpwatch {
 
+constexpr const char* kStartUpName = "start_up";
+
 struct Limits {
   double threshold = 0.05;
   double floor_ns = 0;  // A smaller change of time is no change.
@@ -16,6 +18,9 @@ struct Limits {
   double inconclusive_from = 0.25;
   bool fail_on_unsure = false;
   bool fail_on_removed = false;
+  unsigned fail_on_rise = 0;  // A bit for each figure of a trace that the policy can name.
+
+  [[nodiscard]] bool fails_on_rise_of(std::string_view name) const;
 };
 
 struct PolicyRule {

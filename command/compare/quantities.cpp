@@ -14,6 +14,8 @@ constexpr double kMedianOverMean = 1.25;  // Of their standard errors.
 constexpr size_t kFewestProcesses = 6;
 // However noisy a benchmark's repetitions are, several times the time is a change.
 constexpr double kMostAssumed = 0.25;
+// Of a program's mean wall time, between processes on a shared host.
+constexpr double kDeviationOfWall = 0.11;
 // Of a benchmark's error rate, for each of its further tests.
 constexpr double kShareOfFurther = 0.1;
 
@@ -131,6 +133,8 @@ Test test_of(const Evidence& evidence, Field field, bool may_pair) {
     test.drift = std::max(test.drift, kLeastDriftOnHost);
   // One interruption can double a process's mean.
   if (field == &Measurement::mean_ns && test.noise_is_assumed) test.least_deviation = kMostAssumed;
+  if (field == &Measurement::value && test.noise_is_assumed && evidence.base.representative->wall)
+    test.least_deviation = std::max(test.least_deviation, kDeviationOfWall);
   return test;
 }
 

@@ -90,6 +90,11 @@ inline constexpr Code kGroupSlower{"group_slower", kFails};
 inline constexpr Code kGroupOpen{"group_open", kHides};
 inline constexpr Code kCallsMoved{"calls_moved", kPardons};
 inline constexpr Code kTotalFaster{"total_faster", kPardons};
+inline constexpr Code kWallFaster{"wall_faster", kPardons};
+inline constexpr Code kNoWallTime{"no_wall_time"};
+inline constexpr Code kOtherSteps{"other_steps"};
+inline constexpr Code kCountRose{"count_rose"};
+inline constexpr Code kStartUp{"start_up", kPardons};
 
 // The cards of a fleet.
 inline constexpr Code kMissing{"missing", kFails, Verdict::kRemoved};

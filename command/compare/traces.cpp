@@ -5,6 +5,7 @@
 
 #include <numeric>
 
+#include "command/compare/quantities.h"
 #include "command/statistics/summary.h"
 #include "schema/trace.h"
 #include "support/text.h"
@@ -14,10 +15,6 @@ namespace {
 
 using Rows = std::vector<TraceRow>;
 
-// A row has changed only if that moves the total by this share of the threshold.
-constexpr double kShareThatMatters = 0.2;
-// With fewer rows, more calls of them all are likelier a regression than more steps.
-constexpr size_t kRowsOfAStep = 3;
 // A card at its power limit moves its clock by this much.
 constexpr double kClockNoise = 0.05;
 
@@ -95,11 +92,39 @@ Range excused_by_clocks(const Run& base, const Run& changed, Reasons& reasons) {
   return {std::min(slowing, 0.0), std::max(slowing, 0.0)};
 }
 
+// Counts are exact, but one that depends on timing can differ between processes.
+void check_rise(const char* name, const std::function<double(const Wall&)>& count,
+                Evidence& evidence) {
+  const auto counts_in = [&](const Series& side) {
+    std::vector<double> counts;
+    for (const Measurement* each : side.measurements)
+      counts.push_back(std::round(100 * count(*each->wall)) / 100);
+    return counts;
+  };
+  const double before = std::ranges::max(counts_in(evidence.base));
+  const double after = std::ranges::min(counts_in(evidence.changed));
+  if (after <= before) return;
+  evidence.reasons.push_back({&why::kCountRose, name, NAN, before, after});
+  if (evidence.limits.fails_on_rise_of(name)) evidence.reasons.add(why::kPolicyFails);
+}
+
+void check_wall(Evidence& evidence) {
+  if (!evidence.comparable) return;
+  const Measurement& example = *evidence.changed.representative;
+  if (example.role == Role::kStartUp && !evidence.limits.fails_on_rise_of(kStartUpName))
+    evidence.reasons.add(why::kStartUp);
+  if (!all_have(evidence, [](const Measurement* each) { return each->wall != nullptr; })) return;
+  for (size_t i = 0; i < kCountNames.size(); ++i)
+    check_rise(
+        kCountNames.at(i), [&](const Wall& wall) { return wall.step.counts.at(i); }, evidence);
+  check_rise(keys::kPeakDeviceBytes, &Wall::peak_device_bytes, evidence);
+}
+
 }  // namespace
 
-TraceRules::TraceRules(TraceRow total, Rows parts, const Run& base, const Run& changed,
+TraceRules::TraceRules(TraceRow total, Rows parts, Rows walls, const Run& base, const Run& changed,
                        const Conditions& conditions, Reasons& reasons)
-    : total_(total), parts_(std::move(parts)) {
+    : total_(total), parts_(std::move(parts)), walls_(std::move(walls)) {
   const Range any{-HUGE_VAL, HUGE_VAL};
   for (const Run* run : {&base, &changed}) {
     if (std::ranges::all_of(run->processes, &Process::is_whole)) continue;
@@ -117,6 +142,11 @@ TraceRules::TraceRules(TraceRow total, Rows parts, const Run& base, const Run& c
   // compares two models of card wants to see how they differ.
   if (!conditions.in_turn && base.settings(keys::kGpuName) == changed.settings(keys::kGpuName))
     excused_.include(excused_by_clocks(base, changed, reasons));
+  // Where the steps are known, they have been accounted for.
+  if (!walls_.empty() && std::ranges::none_of(walls_, [](const TraceRow& row) {
+        return row.sides->example().is_other_amount;
+      }))
+    return;
   // Another count of steps shows in most of the rows, and most of the time.
   std::map<bool, std::vector<double>> factors;  // By whether the calls rose.
   std::map<bool, double> times;
@@ -186,6 +216,11 @@ void TraceRules::validate(const Conditions& conditions, std::vector<Evidence>& e
     if (own.comparable && calls_of(row, 0) != calls_of(row, 1))
       own.reasons.add(why::kOtherCalls, NAN, calls_of(row, 0), calls_of(row, 1));
   }
+  for (const TraceRow& row : walls_) {
+    if (!row.place) continue;
+    evidence[*row.place].excused.include(excused_);
+    check_wall(evidence[*row.place]);
+  }
   for (Rows& members : groups) {
     const auto grown = std::ranges::max_element(members, {}, [](const TraceRow& row) {
       return row.place ? time_of(row, 1) - time_of(row, 0) : -HUGE_VAL;
@@ -215,10 +250,20 @@ void TraceRules::pass_on(const std::function<Decision(size_t)>& decision_at,
         reasons.add(why::kCallsMoved);
     }
   }
-  if (!total_.place || decision_at(*total_.place).verdict != Verdict::kFaster) return;
-  for (const TraceRow& row : parts_) {
-    if (row.place && time_of(row, 1) > 0) evidence[*row.place].reasons.add(why::kTotalFaster);
-  }
+  const auto is_faster = [&](const TraceRow& row) {
+    return row.place && decision_at(*row.place).verdict == Verdict::kFaster;
+  };
+  const auto pardon = [&](const TraceRow& row, const Code& code) {
+    if (row.place && time_of(row, 1) > 0) evidence[*row.place].reasons.add(code);
+  };
+  Rows totals = walls_;
+  std::erase_if(totals,
+                [](const TraceRow& row) { return row.sides->example().role != Role::kWall; });
+  const bool is_total_faster = is_faster(total_);
+  if (!is_total_faster && (totals.empty() || !std::ranges::all_of(totals, is_faster))) return;
+  for (const TraceRow& row : parts_)
+    pardon(row, is_total_faster ? why::kTotalFaster : why::kWallFaster);
+  if (!is_total_faster) pardon(total_, why::kWallFaster);
 }
 
 }  // namespace warpwatch

@@ -9,6 +9,11 @@
 
 namespace warpwatch {
 
+// A row has changed only if that moves the total by this share of the threshold.
+constexpr double kShareThatMatters = 0.2;
+// With fewer rows, more calls of them all are likelier a regression than more steps.
+constexpr size_t kRowsOfAStep = 3;
+
 // One row of a trace, which is among the judged benchmarks at `place` unless it was filtered out.
 struct TraceRow {
   const Aligned* sides;
@@ -17,10 +22,11 @@ struct TraceRow {
 
 class TraceRules {
  public:
-  // `parts` are all the other rows of its program. Adds to `reasons` unless both traces are whole,
-  // had the card alike, and did the same amount of work.
-  TraceRules(TraceRow total, std::vector<TraceRow> parts, const Run& base, const Run& changed,
-             const Conditions& conditions, Reasons& reasons);
+  // `parts` are all the other rows of its program's device time, and `walls` those of its wall
+  // time. Adds to `reasons` unless both traces are whole, had the card alike, and did the same
+  // amount of work.
+  TraceRules(TraceRow total, std::vector<TraceRow> parts, std::vector<TraceRow> walls,
+             const Run& base, const Run& changed, const Conditions& conditions, Reasons& reasons);
 
   // Adjusts the evidence of the rows, and appends that of the groups.
   void validate(const Conditions& conditions, std::vector<Evidence>& evidence);
@@ -32,7 +38,7 @@ class TraceRules {
   Series sum_of(const std::vector<TraceRow>& members, size_t side);
 
   TraceRow total_;
-  std::vector<TraceRow> parts_;
+  std::vector<TraceRow> parts_, walls_;
   Range excused_;
   // Rows that are judged as one sum, by the place of that sum.
   std::map<size_t, std::vector<TraceRow>> groups_;

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "command/compare/steps.h"
 #include "command/explain/account.h"
 #include "command/explain/cause.h"
 #include "command/explain/environment.h"
+#include "command/explain/wall_account.h"
 #include "command/statistics/summary.h"
 
 namespace warpwatch {
@@ -85,7 +87,8 @@ void explain_host(const std::vector<Series>& sides, Judged& judged) {
 std::vector<FamilyMean> family_means(const std::vector<Judged>& benchmarks) {
   std::map<std::string_view, std::vector<double>> ratios;
   for (const Judged& each : benchmarks) {
-    if (each.ratio > 0 && each.role != Role::kTracePart) ratios[each.family].push_back(each.ratio);
+    if (each.ratio > 0 && (each.role == Role::kBenchmark || each.role == Role::kTraceTotal))
+      ratios[each.family].push_back(each.ratio);
   }
   std::vector<FamilyMean> means;
   means.reserve(ratios.size());
@@ -96,12 +99,18 @@ std::vector<FamilyMean> family_means(const std::vector<Judged>& benchmarks) {
 
 }  // namespace
 
-Comparison compare(const Run& base, const Run& changed, const JudgeOptions& options) {
+Comparison compare(const Run& given_base, const Run& given_changed, const JudgeOptions& options) {
+  const MatchedRuns matched({&given_base, &given_changed},
+                            options.device_only || options.metric.key != keys::kRealTime);
+  const Run& base = *matched.runs[0];
+  const Run& changed = *matched.runs[1];
   const std::vector<Aligned> benchmarks = align({&base, &changed});
   Comparison comparison = judge(base, changed, benchmarks, options);
+  std::ranges::copy(matched.reasons, std::back_inserter(comparison.reasons));
   const auto widths_in = [&](size_t side, const KernelLaunch& kernel) {
-    return options.disassemble ? options.disassemble(side == 0 ? base : changed, kernel.code_hash)
-                               : std::nullopt;
+    return options.disassemble
+               ? options.disassemble(side == 0 ? given_base : given_changed, kernel.code_hash)
+               : std::nullopt;
   };
   const bool is_gate = !changed.settings(keys::kGate).empty();
   for (Judged& each : comparison.benchmarks) {
@@ -117,6 +126,7 @@ Comparison compare(const Run& base, const Run& changed, const JudgeOptions& opti
     explain_cause(sides[0], sides[1], widths_in, each);
   }
   account_for_total(benchmarks, comparison);
+  account_for_wall(benchmarks, comparison);
   for (const char* load : {kBurst, kSustained}) {
     if (changed.settings(keys::kLoad).contains(load)) comparison.load = load;
   }

@@ -55,6 +55,14 @@ const std::map<const Code*, const char*> kWords{
      "with the rows that it may trade work with, {first_time} may be {second_time}"},
     {&why::kCallsMoved, "only warns, as its calls came from other rows"},
     {&why::kTotalFaster, "only warns, as the whole program is faster"},
+    {&why::kWallFaster, "only warns, as the wall time is shorter"},
+    {&why::kNoWallTime,
+     "{detail} has no wall time, as traces before release 0.3 do, so only time on the GPU is "
+     "judged."},
+    {&why::kOtherSteps,
+     "The rows of device time are scaled to the number of steps of the base's first process."},
+    {&why::kCountRose, "{detail} rose from {first:.12g} to {second:.12g}"},
+    {&why::kStartUp, "start-up only warns, unless the policy has it in fail_on_rise"},
     {&why::kNotCompared, "not compared: {detail}"},
     {&why::kNotUpgraded, "not upgraded: {detail}"},
     {&why::kPowerOrHeat, "power or heat: {detail}"},
@@ -155,7 +163,8 @@ std::vector<Blindness> blindness_of(const Comparison& comparison) {
   std::vector<Blindness> all;
   for (const Judged& each : comparison.benchmarks) {
     // Of a trace, the total says what could have been missed.
-    if (each.could_miss > 0 && each.verdict != Verdict::kSlower && each.role != Role::kTracePart)
+    if (each.could_miss > 0 && each.verdict != Verdict::kSlower && each.role != Role::kTracePart &&
+        each.role != Role::kStartUp)
       all.push_back({each.name, each.could_miss});
   }
   return all;

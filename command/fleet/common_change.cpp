@@ -53,6 +53,7 @@ std::optional<CommonChange> common_change(const std::vector<Peer>& all,
     append(std::move(now.processes), count == 1, processes, changed);
   }
   JudgeOptions judging = options;
+  judging.device_only = true;
   judging.paired = count > 1;
   const bool are_few = std::min(base.processes.size(), changed.processes.size()) < kEnoughProcesses;
   judging.wariness = are_few ? kWarinessOfFew : kWarinessOfEnough;

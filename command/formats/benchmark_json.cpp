@@ -6,6 +6,7 @@
 
 #include "command/formats/fold_rows.h"
 #include "command/formats/foreign_formats.h"
+#include "command/formats/wall_results.h"
 #include "schema/trace.h"
 #include "support/input_error.h"
 #include "support/json.h"
@@ -43,13 +44,14 @@ std::vector<Process> parse(std::string text, const std::string& source,
 }
 
 // A benchmark may have a name like a trace's row, but only a trace has a total with calls.
-void mark_trace(Process& process) {
+void mark_trace(const std::vector<FileRow>& rows, Process& process) {
   const auto total = std::ranges::find(process.measurements, kTraceTotal, &Measurement::name);
   if (total == process.measurements.end() || total->calls == 0) return;
   for (Measurement& each : process.measurements) {
     if (each.name.starts_with(kTracePrefix)) each.role = Role::kTracePart;
   }
   total->role = Role::kTraceTotal;
+  take_wall_rows(rows, process);
   // Older traces say so only in a warning.
   process.lost_records =
       process.context.contains(keys::kTraceLostRecords) ||
@@ -120,7 +122,7 @@ std::vector<Process> processes_of(simdjson::dom::element file, const ReadOptions
     processes.push_back(
         {own.is_object() ? context_in(own) : context, fold_rows(rows, options), finished});
     processes.back().mark_round();
-    mark_trace(processes.back());
+    mark_trace(rows, processes.back());
   }
   return processes;
 }

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "command/formats/wall_results.h"
 #include "schema/keys.h"
 #include "schema/trace.h"
 #include "support/input_error.h"
@@ -132,7 +133,7 @@ void merge_contexts(const std::vector<const Json*>& processes, const Shortfall& 
 }  // namespace
 
 Json trace_results(const Roster& roster, const std::vector<Json>& files, Json context,
-                   const std::string& range, bool ended_well) {
+                   const std::vector<std::string>& ranges, bool ended_well) {
   if (files.empty())
     throw InputError("the program never started CUDA, so there is nothing to trace");
   if (roster.has_overflowed())
@@ -151,18 +152,29 @@ Json trace_results(const Roster& roster, const std::vector<Json>& files, Json co
     shortfall.add(member, member.tallies.at(part),
                   counts ? file.at(keys::kTraceLost).get<uint64_t>() : 0);
   }
-  if (!range.empty() && !roster.has_region)
-    throw InputError(fmt::format("the program opened no NVTX range called '{}'", range));
-  const std::vector<Json> rows = merge_rows(counted);
+  for (size_t place = 0; place < ranges.size(); ++place) {
+    // A run that was cut short may not have come to all.
+    if ((roster.ranges_opened >> place & 1) == 0 && (ended_well || !roster.has_region))
+      throw InputError(fmt::format("the program opened no NVTX range called '{}'", ranges[place]));
+  }
+  std::vector<Json> rows = merge_rows(counted);
   if (rows.size() == 1 && !shortfall.sentences.empty())
     throw InputError(fmt::format("nothing was recorded: {}", fmt::join(shortfall.sentences, "; ")));
   if (rows.size() == 1)
     throw InputError(fmt::format("the program ran nothing on the GPU{}",
                                  roster.has_region ? " within its region" : ""));
+  for (const Json& row : merge_wall_rows(counted)) {
+    rows.push_back(new_row(row.at(keys::kName)));
+    rows.back()[keys::kClock] = kHostClock;
+    rows.back().update(row);
+  }
   merge_contexts(counted, shortfall, context);
   context[keys::kResultsFormat] = fmt::to_string(kFormatVersion);
   context[keys::kTraceRegion] = roster.has_region ? "cudaProfilerStart to Stop" : "the whole run";
-  if (!range.empty()) context[keys::kTraceRegion] = "the NVTX range " + range;
+  if (!ranges.empty()) {
+    context[keys::kTraceRegion] =
+        fmt::format("the NVTX range{} {}", ranges.size() == 1 ? "" : "s", fmt::join(ranges, ", "));
+  }
   return {{keys::kContext, context},
           {keys::kFinished, ended_well && !shortfall.has_crash},
           {keys::kRows, rows}};

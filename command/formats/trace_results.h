@@ -8,9 +8,9 @@
 namespace warpwatch {
 
 // Results from what the processes of one traced run have left: for each member of the roster its
-// file, or null. `context` is added to theirs. `range` is the NVTX range that was asked for, if
-// any. Throws InputError if nothing was traced.
+// file, or null. `context` is added to theirs. `ranges` are those of NVTX that were
+// asked for. Throws InputError if nothing was traced.
 Json trace_results(const Roster& roster, const std::vector<Json>& files, Json context,
-                   const std::string& range, bool ended_well);
+                   const std::vector<std::string>& ranges, bool ended_well);
 
 }  // namespace warpwatch

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "command/compare/decide.h"
+#include "command/compare/steps.h"
 #include "command/statistics/change_points.h"
 
 namespace warpwatch {
@@ -117,7 +118,8 @@ std::vector<BenchmarkHistory> judge_history(const Track& track, const JudgeOptio
   std::vector<const Run*> runs(track.runs.size());
   std::ranges::transform(track.runs, runs.begin(), [](const Run& run) { return &run; });
   require_one_load(runs);
-  const std::vector<Aligned> benchmarks = align(runs);
+  const MatchedRuns matched(runs, false);
+  const std::vector<Aligned> benchmarks = align(matched.runs);
   std::vector<Walk> walks;
   walks.reserve(benchmarks.size());
   for (const Aligned& each : benchmarks)

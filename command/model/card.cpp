@@ -59,7 +59,8 @@ CardRecord reduce_to_card(const std::vector<Process>& processes) {
     card.lost_records |= process.lost_records;
     for (const Measurement& each : process.measurements) {
       if (each.status >= Status::kNoGpu) card.failures.emplace(each.name, each.message);
-      benchmarks[each.name].add(each);
+      // Wall time is as much the host's as the card's.
+      if (each.role != Role::kWall && each.role != Role::kStartUp) benchmarks[each.name].add(each);
     }
   }
   const double bandwidth = bandwidth_of(processes[0]);

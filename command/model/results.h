@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <memory>
 #include <set>
 #include <string>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "command/model/context.h"
 #include "schema/kernel_launch.h"
 #include "schema/names.h"
+#include "schema/wall.h"
 
 namespace warpwatch {
 
@@ -18,7 +20,10 @@ enum class Status { kSkipped, kMeasured, kNoGpu, kFailed };
 // What kind of time a value is. kLink is on the device clock, with a copy between host and card.
 enum class Timing { kUnknown, kDevice, kLink, kHost };
 
-enum class Role { kBenchmark, kTraceTotal, kTracePart };
+enum class Role { kBenchmark, kTraceTotal, kTracePart, kWall, kStartUp };
+
+// What a total of wall time is the time of.
+enum class Basis : uint8_t { kStep, kAllSteps, kWhole };
 
 // Appended to the clock of a measurement whose stream could not be held.
 constexpr const char* kUnheld = ", unheld";
@@ -57,6 +62,10 @@ struct Measurement {
   std::vector<KernelLaunch> kernels, transfers;
   bool kernels_by_shape = false;  // An older trace lists all of a kernel's launches as its first.
   std::vector<std::pair<std::string, double>> counters;
+  // Of a total of wall time. Its account of a step is on the same basis as its value.
+  std::shared_ptr<const Wall> wall;
+  Basis basis = Basis::kStep;
+  bool is_other_amount = false;  // The other side may have done the same more or less often.
 
   // The kernels, then the transfers.
   [[nodiscard]] std::vector<KernelLaunch> launches() const;

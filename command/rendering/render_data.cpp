@@ -103,6 +103,13 @@ std::string render_json(const Comparison& comparison) {
     head["account_entries"].push_back(
         {{"ns", each.nanoseconds}, {"benchmark", each.benchmark}, {"replaced", each.replaced}});
   }
+  for (const auto& [benchmark, headline, entries] : comparison.wall) {
+    Json causes = Json::array();
+    for (const AccountEntry& each : entries)
+      causes.push_back(
+          {{"ns", each.nanoseconds}, {"text", each.text}, {"benchmark", each.benchmark}});
+    head["wall"].push_back({{"benchmark", benchmark}, {"headline", headline}, {"causes", causes}});
+  }
   if (!comparison.results_folder.empty()) head["results"] = comparison.results_folder;
   if (!comparison.reproduce.empty()) head["reproduce"] = comparison.reproduce;
   std::string rows;

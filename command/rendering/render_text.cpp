@@ -107,7 +107,7 @@ std::vector<const Judged*> shown(const Comparison& comparison, const RenderOptio
   int unsure = 0;
   for (const Judged& each : comparison.benchmarks) {
     const bool among_worst =
-        each.verdict == Verdict::kUnsure &&
+        each.verdict == Verdict::kUnsure && each.role != Role::kStartUp &&
         (few || (++unsure <= kWorstUnsureShown && each.worsening > std::log1p(each.threshold)));
     if (options.all || among_worst || !each.is_unremarkable()) rows.push_back(&each);
   }
@@ -147,6 +147,19 @@ std::string lines_of_means(const std::vector<FamilyMean>& means) {
   return means.empty() ? "" : text + line + "\n\n";
 }
 
+std::vector<std::string> wall_lines(const Comparison& comparison) {
+  std::vector<std::string> lines;
+  for (const WallChange& change : comparison.wall) {
+    lines.push_back(change.headline);
+    for (const AccountEntry& each : change.entries) {
+      const std::string time =
+          (each.nanoseconds < 0 ? "-" : "+") + format_seconds(std::abs(each.nanoseconds) * 1e-9);
+      lines.push_back(fmt::format("{:<8}  {}", time, each.text));
+    }
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::string render_table(const Comparison& comparison, const RenderOptions& options) {
@@ -161,8 +174,10 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
     out += paint("WARNING: " + printable(warning), kRed, options) + '\n';
   out += '\n';
 
-  for (const std::string& line : comparison.account) out += printable(line) + '\n';
-  if (!comparison.account.empty()) out += '\n';
+  for (const auto& lines : {wall_lines(comparison), comparison.account}) {
+    for (const std::string& line : lines) out += printable(line) + '\n';
+    if (!lines.empty()) out += '\n';
+  }
 
   constexpr std::string_view kColumns = "{} {:>8} {:>19} {:>9} {:>9}  {}\n";
   const auto rows = shown(comparison, options);
@@ -195,7 +210,7 @@ std::string render_markdown(const Comparison& comparison, const RenderOptions& o
                   markdown_setting(comparison), markdown_causes(comparison),
                   code(comparison.metric.key, false), code(comparison.changed_label, false),
                   code(comparison.base_label, false), evidence_of(comparison));
-  for (const auto& lines : {comparison.account, caveats_of(comparison)}) {
+  for (const auto& lines : {wall_lines(comparison), comparison.account, caveats_of(comparison)}) {
     for (const std::string& line : lines) out += fmt::format("- {}\n", code(line, false));
   }
   out += '\n';

@@ -103,6 +103,9 @@ class Rounds {
   [[nodiscard]] bool is_undecided(const Judged& each) const {
     if (each.verdict == Verdict::kAdded) return each.open && !base_.is_recorded();
     if (std::isnan(each.worsening)) return false;
+    // A warning is not worth more rounds.
+    if (each.role == Role::kStartUp && !judging_.policy.limits.fails_on_rise_of(kStartUpName))
+      return false;
     const bool changed = each.verdict == Verdict::kSlower || each.verdict == Verdict::kFaster;
     const auto values = base_.is_recorded()
                             ? each.changed_values.size()

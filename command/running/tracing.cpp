@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <csignal>
 
@@ -19,6 +20,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kTracer = "libwarpwatch-trace.so";
 constexpr const char* kInjection = "CUDA_INJECTION64_PATH";
+constexpr const char* kNvtxInjection = "NVTX_INJECTION64_PATH";
 
 fs::path find_tracer() {
   const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
@@ -33,7 +35,8 @@ fs::path find_tracer() {
 
 class TraceLauncher final : public Launcher {
  public:
-  TraceLauncher(Task task, std::string range) : task_(std::move(task)), range_(std::move(range)) {
+  TraceLauncher(Task task, std::vector<std::string> ranges)
+      : task_(std::move(task)), ranges_(std::move(ranges)) {
     listed = {kTraceTotal};
   }
 
@@ -41,7 +44,7 @@ class TraceLauncher final : public Launcher {
 
   Launched launch(const std::optional<Names>& /*names*/) override {
     task_.await_idle_cards();
-    TracedRun run(task_.command, range_);
+    TracedRun run(task_.command, ranges_);
     Child child(run.command());
     child.before_killing_the_rest = [&] { run.stop_the_rest(); };
     const Ending ending = await(child, task_.patience.timeout, [&] {
@@ -58,13 +61,13 @@ class TraceLauncher final : public Launcher {
 
  private:
   Task task_;
-  std::string range_;
+  std::vector<std::string> ranges_;
 };
 
 }  // namespace
 
-TracedRun::TracedRun(Command command, std::string range)
-    : asked_(std::move(command)), command_(asked_), range_(std::move(range)) {
+TracedRun::TracedRun(Command command, std::vector<std::string> ranges)
+    : asked_(std::move(command)), command_(asked_), ranges_(std::move(ranges)) {
   if (const std::string other = command_.setting(kInjection); !other.empty())
     throw InputError(
         fmt::format("cannot trace: another profiler is attached ({}={})", kInjection, other));
@@ -81,9 +84,11 @@ TracedRun::TracedRun(Command command, std::string range)
         fmt::format("cannot map {} into memory; set TMPDIR to a local folder", roster.string()));
   command_.environment[kTraceRosterVariable] = roster;
   look_at_cards();
-  if (range_.empty()) return;
-  command_.environment["NVTX_INJECTION64_PATH"] = tracer;
-  command_.environment[kTraceRangeVariable] = range_;
+  // Without a choice of ranges, they only say where a call comes from.
+  if (!ranges_.empty() || command_.setting(kNvtxInjection).empty())
+    command_.environment[kNvtxInjection] = tracer;
+  if (!ranges_.empty())
+    command_.environment[kTraceRangeVariable] = fmt::to_string(fmt::join(ranges_, "\n"));
 }
 
 void TracedRun::look_at_cards() {
@@ -122,7 +127,7 @@ Json TracedRun::results(bool ended_well) {
                     {{keys::kDate, fmt::format("{:%FT%T}+00:00", fmt::gmtime(std::time(nullptr)))},
                      {keys::kHostName, host_name()},
                      {keys::kExecutable, command_.arguments.at(0)}},
-                    range_, ended_well);
+                    ranges_, ended_well);
   Json& context = results[keys::kContext];
   context.update(cards_.describe(context.value(keys::kGpuUuid, "")));
   if (context.value(keys::kOtherProcesses, "0") != "0") {
@@ -136,7 +141,7 @@ Json TracedRun::results(bool ended_well) {
 }
 
 std::unique_ptr<Launcher> make_launcher(const Task& task, const Tracing& tracing) {
-  return tracing.on ? std::make_unique<TraceLauncher>(task, tracing.range) : make_launcher(task);
+  return tracing.on ? std::make_unique<TraceLauncher>(task, tracing.ranges) : make_launcher(task);
 }
 
 }  // namespace warpwatch

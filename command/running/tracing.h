@@ -10,13 +10,13 @@ namespace warpwatch {
 
 struct Tracing {
   bool on = false;
-  std::string range;  // Of NVTX; empty for the profiler's region or the whole run.
+  std::vector<std::string> ranges;  // Of NVTX; none for the profiler's region or the whole run.
 };
 
 class TracedRun {
  public:
   // Throws InputError if there is no tracer, or a profiler is in its place.
-  TracedRun(Command command, std::string range);
+  TracedRun(Command command, std::vector<std::string> ranges);
 
   [[nodiscard]] const Command& command() const { return command_; }
   // Call it often while the program runs.
@@ -32,7 +32,7 @@ class TracedRun {
   void look_at_cards();
 
   Command asked_, command_;
-  std::string range_;
+  std::vector<std::string> ranges_;
   TemporaryFolder folder_;
   std::unique_ptr<Roster, void (*)(Roster*)> roster_{nullptr, Roster::unmap};
   CardWatch cards_{asked_};

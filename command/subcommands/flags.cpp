@@ -8,6 +8,7 @@
 #include "command/rendering/render.h"
 #include "command/rendering/report.h"
 #include "command/running/disassembler.h"
+#include "schema/trace.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -97,6 +98,7 @@ void add_judging_flags(CLI::App& command, JudgingFlags& flags) {
   command.add_option("--out", flags.outs, "Write to this file; repeatable")
       ->allow_extra_args(false)
       ->take_all();
+  command.add_flag("--device-only", flags.device_only, "Of traces, judge only the time on the GPU");
   command.add_flag("--all", flags.all, "Show unchanged benchmarks too");
 }
 
@@ -115,8 +117,19 @@ void add_seconds(CLI::App& command, const std::string& name, Child::Seconds& val
 }
 
 CLI::Option* add_range(CLI::App& command, Tracing& tracing) {
-  return command.add_option("--range", tracing.range,
-                            "Trace only while the NVTX range of this name is open");
+  const auto take = [&ranges = tracing.ranges](const std::string& name) {
+    if (name.empty() || std::ranges::count(ranges, name) > 0) return;
+    if (name.find('\n') != std::string::npos)
+      throw InputError("--range: a name cannot have a line break");
+    if (ranges.size() == kMostRanges)
+      throw InputError(fmt::format("--range: at most {} can be given", kMostRanges));
+    ranges.insert(std::ranges::upper_bound(ranges, name), name);
+  };
+  return command
+      .add_option("--range", "Trace only while the NVTX range of this name is open; repeatable")
+      ->type_name("NAME")
+      ->each(take)
+      ->take_all();
 }
 
 void add_run_flags(CLI::App& command, Patience& patience, Tracing& tracing) {
@@ -134,6 +147,7 @@ void add_run_flags(CLI::App& command, Patience& patience, Tracing& tracing) {
 JudgeOptions judge_options(const JudgingFlags& flags) {
   JudgeOptions options{.metric = metric_from(flags),
                        .filter = Pattern::filter(flags.filter),
+                       .device_only = flags.device_only,
                        .disassemble = Disassembler()};
   const std::string policy =
       flags.policy.empty() && fs::exists(kDefaultPolicy) ? kDefaultPolicy : flags.policy;

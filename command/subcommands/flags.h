@@ -20,6 +20,7 @@ struct JudgingFlags {
   std::string format;
   std::vector<std::string> outs;
   bool all = false;
+  bool device_only = false;
 };
 
 void add_policy_flags(CLI::App& command, JudgingFlags& flags);

@@ -62,6 +62,7 @@ struct GateFlags {
     options.judging = judge_options(judging);
     check_outputs(judging.outs, {options.base.program, options.head.program, judging.policy});
     if (options.tracing.on) options.typed.emplace_back("--trace");
+    if (judging.device_only) options.typed.emplace_back("--device-only");
     for (const std::string flag :
          {"--range", "--base", "--head", "--base-dir", "--head-dir", "--base-env", "--head-env",
           "--threshold", "--policy", "--filter", "--better", "--metric"}) {

@@ -12,11 +12,22 @@ namespace {
 // As a shell reports it.
 int status_of(const Exit& exit) { return exit.signal != 0 ? 128 + exit.signal : exit.code; }
 
+std::string wall_in_words(const Json& total) {
+  const std::string time = format_seconds(total[keys::kRealTime].get<double>() * 1e-9);
+  const std::string name = printable(total[keys::kName].get<std::string>());
+  if (total[keys::kStepsKind] == kStepsNames.at(static_cast<size_t>(Steps::kNone)))
+    return fmt::format("{}: {}; no steps were found\n", name, time);
+  return fmt::format("{}: {} for each of {}\n", name, time,
+                     counted(total[keys::kSteps].get<size_t>(), "step"));
+}
+
 void write_and_summarise(Json results, std::string out) {
   if (results[keys::kFinished] == false) out = checkpoint_for(out);
   std::string rows;
+  std::string wall;
   double by_kernel = 0;
   for (const Json& row : results[keys::kRows]) {
+    if (row.contains(keys::kSteps)) wall += wall_in_words(row);
     append_row(rows, row);
     if (row[keys::kName].get<std::string>().starts_with(kTraceKernelPrefix))
       by_kernel += row[keys::kRealTime].get<double>();
@@ -33,6 +44,7 @@ void write_and_summarise(Json results, std::string out) {
              format_seconds(total * 1e-9),
              printable(context[keys::kTraceRegion].get<std::string>()), 100 * by_kernel / total,
              printable(out), results[keys::kFinished] == true ? "" : ", marked as cut short");
+  fmt::print(stderr, "{}", wall);
 }
 
 struct TraceFlags {
@@ -48,7 +60,7 @@ struct TraceFlags {
     if (rest.empty())
       throw InputError("trace needs a program: warpwatch trace --out=FILE -- COMMAND");
     check_outputs({out}, rest);
-    TracedRun traced({rest}, tracing.range);
+    TracedRun traced({rest}, tracing.ranges);
     const Exit exit = run_attached(traced.command(), [&] { traced.watch_cards(); });
     traced.stop_the_rest();
     try {

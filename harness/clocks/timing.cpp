@@ -179,7 +179,7 @@ Result time_job(const Job& job, const std::function<Job()>& another, const Case&
       add_estimate(time_with_plain_events(job, source, session, result), result);
       break;
     case Clock::kHost:
-      result.clock = "host";
+      result.clock = kHostClock;
       add_estimate(time_on_host(job, source, session.options(), result), result);
       break;
     case Clock::kProcess:

@@ -5,6 +5,9 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <atomic>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
@@ -24,6 +27,9 @@ namespace {
 using SteadyClock = std::chrono::steady_clock;
 
 constexpr size_t kRecordsInBuffer = 1000;
+// Its clock moves only in its own calls, so that wall times are exact.
+constexpr uint64_t kLaunchNanoseconds = 5000;
+std::atomic<uint64_t> clock_now = 1'000'000'000'000;
 
 struct Buffer {
   std::vector<CUpti_ActivityKernel9> records;
@@ -46,6 +52,8 @@ struct Driver {
   int blocks = 1;
   std::vector<std::string> modules;
   size_t module = 0;
+  std::array<uint64_t, 4> stream_ends = {};
+  size_t stream = 0;
 };
 
 Driver& driver = *new Driver();
@@ -77,6 +85,13 @@ void as_call(CUpti_CallbackId of_runtime, CUpti_CallbackId of_driver, const Work
 }
 
 void enqueue(CUpti_ActivityKernel9 record) {
+  if (record.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+    uint64_t& stream_end = driver.stream_ends.at(driver.stream);
+    const uint64_t duration = record.end - record.start;
+    record.start = std::max(stream_end, clock_now.load());
+    stream_end = record.end = record.start + duration;
+    record.correlationId = driver.correlation;
+  }
   if (std::exchange(driver.drops_next, false)) {
     ++driver.dropped;
     return;
@@ -89,7 +104,6 @@ void enqueue(CUpti_ActivityKernel9 record) {
   if (const int delay = std::exchange(driver.delay_of_next, 0); delay > 0)
     buffer.running_until[buffer.records.size()] =
         SteadyClock::now() + std::chrono::milliseconds(delay);
-  record.correlationId = driver.correlation;
   buffer.records.push_back(record);
 }
 
@@ -118,6 +132,7 @@ void show_module(CUpti_CallbackId id) {
 }
 
 void launch(const char* name, uint64_t nanoseconds) {
+  clock_now += kLaunchNanoseconds;
   show_module(CUPTI_CBID_RESOURCE_MODULE_PROFILED);
   CUpti_ActivityKernel9 record{};
   record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
@@ -168,6 +183,43 @@ void fake_allocate_managed() {
   as_call(0, CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged, [] {});
 }
 
+void fake_spend(uint64_t nanoseconds) { clock_now += nanoseconds; }
+void fake_set_stream(size_t index) { driver.stream = index; }
+
+void fake_synchronize() {
+  as_call(CUPTI_RUNTIME_TRACE_CBID_cudaDeviceSynchronize_v3020, 0,
+          [] { clock_now = std::max(clock_now.load(), std::ranges::max(driver.stream_ends)); });
+}
+
+void fake_query(uint64_t nanoseconds) {
+  as_call(CUPTI_RUNTIME_TRACE_CBID_cudaDeviceGetAttribute_v5000, 0,
+          [&] { clock_now += nanoseconds; });
+}
+
+void fake_allocate(uint64_t address, uint64_t bytes) {
+  CUpti_ActivityMemory3 memory{};
+  memory.kind = CUPTI_ACTIVITY_KIND_MEMORY2;
+  memory.memoryOperationType = bytes > 0 ? CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION
+                                         : CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE;
+  memory.memoryKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE;
+  memory.address = address;
+  memory.bytes = bytes;
+  CUpti_ActivityKernel9 record{};
+  static_assert(sizeof memory <= sizeof record);
+  std::memcpy(&record, &memory, sizeof memory);
+  as_call(bytes > 0 ? CUPTI_RUNTIME_TRACE_CBID_cudaMalloc_v3020
+                    : CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020,
+          0, [&] {
+            clock_now += 40'000;
+            enqueue(record);
+          });
+}
+
+CUptiResult cuptiGetTimestamp(uint64_t* timestamp) {
+  *timestamp = clock_now;
+  return CUPTI_SUCCESS;
+}
+
 void fake_raise_alarm() {
   as_call(0, 0, [] { std::raise(SIGALRM); });
 }
@@ -193,6 +245,7 @@ void fake_capture(bool on) { driver.capturing = on; }
 
 void fake_launch_graph() {
   as_call(0, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, [] {
+    clock_now += kLaunchNanoseconds;
     for (const auto& record : driver.captured) enqueue(record);
   });
 }
@@ -208,6 +261,15 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t id, const
   const std::map<std::pair<CUpti_CallbackDomain, uint32_t>, const char*> names{
       {{CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000},
        "cudaLaunchKernel_v7000"},
+      {{CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceSynchronize_v3020},
+       "cudaDeviceSynchronize_v3020"},
+      {{CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceGetAttribute_v5000},
+       "cudaDeviceGetAttribute_v5000"},
+      {{CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaMalloc_v3020},
+       "cudaMalloc_v3020"},
+      {{CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaFree_v3020}, "cudaFree_v3020"},
+      {{CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStart}, "cuProfilerStart"},
+      {{CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop}, "cuProfilerStop"},
       {{CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel}, "cuLaunchKernel"},
       {{CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged},
        "cuMemAllocManaged"},

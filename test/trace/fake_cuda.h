@@ -28,4 +28,11 @@ void fake_raise_alarm();
 void fake_set_device(uint32_t device);
 void fake_capture(bool on);
 void fake_launch_graph();
+void fake_set_stream(size_t index);
+// The host's time on the stand-in's clock: in the program's own code, in a query, and in a wait.
+void fake_spend(uint64_t nanoseconds);
+void fake_query(uint64_t nanoseconds);
+void fake_synchronize();
+// Without bytes, it frees.
+void fake_allocate(uint64_t address, uint64_t bytes);
 }

@@ -34,7 +34,9 @@ class Trace : public CommandTest {
   static Rows rows() {
     Rows found;
     const auto all = results();
-    for (const auto& row : all["benchmarks"]) found[row["name"]] = {row["real_time"], row["calls"]};
+    for (const auto& row : all["benchmarks"]) {
+      if (row["clock"] == "device") found[row["name"]] = {row["real_time"], row["calls"]};
+    }
     return found;
   }
 };

@@ -16,6 +16,7 @@
 #include <functional>
 #include <iostream>
 #include <map>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -85,6 +86,19 @@ void load_module(const std::string& path) {
   fake_load_module(image.data(), image.size());
 }
 
+void use_scratch_block() {
+  fake_allocate(0x1000, 1 << 20);
+  fake_allocate(0x1000, 0);
+}
+
+// As NAME:MICROSECONDS.
+void launch_named(const std::string& value) {
+  static auto* const names = new std::set<std::string>();
+  const size_t colon = value.find(':');
+  fake_launch(names->insert(value.substr(0, colon)).first->c_str(),
+              1000 * std::stoull(value.substr(colon + 1)));
+}
+
 void forbid_writing() {
   const rlimit none{0, 0};
   setrlimit(RLIMIT_FSIZE, &none);
@@ -117,6 +131,8 @@ int main(int argc, char** argv) {
       {"push", [] { nvtxRangePushA("step"); }},
       {"push_other", [] { nvtxRangePushA("other"); }},
       {"pop", [] { nvtxRangePop(); }},
+      {"sync", fake_synchronize},
+      {"scratch", use_scratch_block},
       {"capture", [] { fake_capture(true); }},
       {"end_capture", [] { fake_capture(false); }},
       {"graph", fake_launch_graph},
@@ -160,6 +176,11 @@ int main(int argc, char** argv) {
       {"math", [](const std::string& value) { handle.math = std::stoi(value); }},
       {"pointers", [](const std::string& value) { handle.pointers = std::stoi(value); }},
       {"softmax", [](const std::string& value) { fake_launch("softmax", std::stoi(value)); }},
+      {"run", launch_named},
+      {"range", [](const std::string& value) { nvtxRangePushA(value.c_str()); }},
+      {"stream", [](const std::string& value) { fake_set_stream(std::stoi(value)); }},
+      {"spend", [](const std::string& value) { fake_spend(1000 * std::stoull(value)); }},
+      {"query", [](const std::string& value) { fake_query(1000 * std::stoull(value)); }},
       {"sleep", [](const std::string& value) { usleep(1000 * std::stoi(value)); }}};
   const std::vector<std::string> words(argv + 1, argv + argc);
   for (auto word = words.begin(); word != words.end(); ++word) {

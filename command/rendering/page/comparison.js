@@ -43,6 +43,7 @@ import { numberColumn, plainTable, searchableTable, subjectColumn } from "./tabl
  * @property {number} confidence_percent
  * @property {Record<string, string>} base_setting
  * @property {Record<string, string>} new_setting
+ * @property {{benchmark: string, headline: string, causes: {ns: number, text: string}[]}[]} [wall]
  * @property {string[]} [account]
  * @property {{ns: number, benchmark: string, replaced: string}[]} [account_entries]
  * @property {string} base

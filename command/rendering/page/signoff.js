@@ -20,6 +20,7 @@ import { rowLink } from "./table.js";
  */
 
 const TRACE_TOTAL = "Trace/total";
+const WALL_TOTAL = "Wall/total";
 const MOST_CAUSES = 3;
 
 /**
@@ -91,11 +92,16 @@ export function bannerTone({ pass, inconclusive }) {
 
 /** @param {Comparison} data */
 function verdictBanner(data) {
-  const { summary, pass, benchmarks, account = [] } = data;
+  const { summary, pass, benchmarks, account = [], wall = [] } = data;
   // A trace's rows come and go with its kernels, and its total counts them all.
-  const counting = benchmarks.filter(({ name }) => !account.length || name === TRACE_TOTAL);
+  const counting = benchmarks.filter(
+    ({ name }) => !account.length || name === TRACE_TOTAL || name.startsWith(WALL_TOTAL),
+  );
   const total = account.slice(0, account.length - (data.account_entries?.length ?? 0));
-  const lines = total.length ? [typeset(total.join(" "))] : [];
+  const headlines = wall.map(({ headline }) =>
+    headline.replace(/^[A-Z]+: (.)/, (_, first) => first.toUpperCase()),
+  );
+  const lines = [...headlines, total.join(" ")].filter(Boolean).map((line) => typeset(line));
   const [gravest, ...others] = pass ? reservationsOf(counting) : [];
   const words = conclusionInWords(data);
   if (!gravest) return heading(summary, [words, ...lines], bannerTone(data));
@@ -151,8 +157,11 @@ function signedTime(ns) {
  * @param {Comparison} data
  * @param {string} scope
  */
-function causeList({ benchmarks, account_entries: entries = [] }, scope) {
-  const rows = benchmarks.filter(({ name }) => name !== TRACE_TOTAL);
+function causeList({ benchmarks, wall = [], account_entries: entries = [] }, scope) {
+  const explained = wall.filter(({ causes }) => causes.length);
+  const rows = benchmarks.filter(
+    ({ name }) => name !== TRACE_TOTAL && !explained.some(({ benchmark }) => benchmark === name),
+  );
   const totalMoved = benchmarks.some(
     ({ name, verdict }) => name === TRACE_TOTAL && verdict !== "same",
   );
@@ -183,8 +192,16 @@ function causeList({ benchmarks, account_entries: entries = [] }, scope) {
     ];
   };
   const more = moved.length - MOST_CAUSES;
+  const ofWall = explained.flatMap(({ benchmark, causes }) =>
+    causes.map(({ ns, text }) => [
+      html("span", { class: ns > 0 ? "wary" : "good" }, signedTime(ns)),
+      " ",
+      rowLink(scope + benchmark, benchmark),
+      html("div", {}, breakable(typeset(text))),
+    ]),
+  );
   return [
-    bullets(moved.slice(0, MOST_CAUSES).map(itemOf)),
+    bullets([...ofWall, ...moved.slice(0, MOST_CAUSES).map(itemOf)]),
     more > 0 && html("p", { class: "faint" }, `The table below has ${more} more.`),
   ];
 }

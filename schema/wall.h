@@ -1,0 +1,87 @@
+// Where a traced program's wall time went. docs/reference.md has the rows that hold it.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+
+namespace warpwatch {
+
+constexpr const char* kWallPrefix = "Wall/";
+constexpr const char* kWallTotal = "Wall/total";
+constexpr const char* kWallBusy = "Wall/busy";
+constexpr const char* kWallIdlePrefix = "Wall/idle/";
+constexpr const char* kWallStartUp = "Wall/start_up";
+// After each of those names, and before the range's, if a trace has several.
+constexpr const char* kWallRangeMark = "/range:";
+
+// Why the GPU was idle. Those that end in a slash are followed by a function's name.
+namespace idle {
+
+constexpr const char* kOwnCode = "own_code";
+constexpr const char* kAfterWait = "after_wait";
+constexpr const char* kQueued = "queued";
+constexpr const char* kLaunching = "launching";
+constexpr const char* kLibrary = "library/";
+constexpr const char* kWait = "wait/";
+constexpr const char* kCopy = "copy/";
+constexpr const char* kAllocation = "allocation/";
+constexpr const char* kPlan = "plan/";
+constexpr const char* kLoading = "loading/";
+constexpr const char* kCall = "call/";
+
+}  // namespace idle
+
+enum Count : size_t { kWaits, kLaunches, kGraphLaunches, kAllocations, kPageableCopies };
+constexpr std::array<const char*, 5> kCountNames{"waits", "launches", "graph_launches",
+                                                 "allocations", "pageable_copies"};
+
+enum class Steps { kNone, kFound, kMarked };
+constexpr std::array<const char*, 3> kStepsNames{"none", "found", "marked"};
+
+struct IdlePart {
+  double ns = 0;
+  double calls = 0;
+  double loads = 0;                       // Of those calls, the ones that loaded a module.
+  std::map<std::string, double> origins;  // Where its calls come from, each with its share.
+};
+
+struct WallAccount {
+  double busy_ns = 0;
+  double summed_ns = 0;  // Of all the work. It is above the busy time by what overlapped.
+  std::map<std::string, IdlePart> idle;
+  std::array<double, kCountNames.size()> counts = {};
+
+  [[nodiscard]] double total_ns() const;
+  void add(const WallAccount& other, double weight);
+};
+
+// Of one range, or of the profiler's region or the whole run.
+struct Wall {
+  std::string range;  // Empty if the trace has only one.
+  Steps kind = Steps::kNone;
+  double steps = 1;
+  double warm_up_steps = 0;  // Those of them that went to start-up.
+  WallAccount step, whole;   // The mean of a step, and all of it with its start-up.
+  // Zero if there are too few steps.
+  double steady_ns = 0, steady_mean_ns = 0;
+  double peak_device_bytes = 0;
+};
+
+namespace keys {
+
+// In Wall/total.
+constexpr const char* kSteps = "steps";
+constexpr const char* kStepsKind = "steps_are";
+constexpr const char* kWarmUpSteps = "warm_up_steps";
+constexpr const char* kPeakDeviceBytes = "peak_device_bytes";
+// In Wall/busy.
+constexpr const char* kSummedNs = "summed_ns";
+// In an idle row.
+constexpr const char* kLoads = "loads";
+constexpr const char* kOrigins = "origins";
+// Before the key of a figure for one step, for that of the whole.
+constexpr const char* kWholePrefix = "whole_";
+
+}  // namespace keys
+}  // namespace warpwatch

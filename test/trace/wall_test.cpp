@@ -1,0 +1,239 @@
+// Wall time, from the tracer to the verdict. The stand-ins' clock gives a launch 5 µs.
+#include <fmt/format.h>
+
+#include "test/trace/trace_test.h"
+
+namespace warpwatch::test {
+namespace {
+
+std::string repeated(int count, const std::string& step) {
+  std::string steps;
+  for (int i = 0; i < count; ++i) steps += " " + step;
+  return steps;
+}
+
+std::string region_of(int count, const std::string& step) {
+  return "init start" + repeated(count, step) + " sync stop";
+}
+
+// The GPU has 1.2 ms of work, and waits 0.1 ms for it.
+constexpr const char* kStep = "spend=95 run=a:400 run=b:400 run=c:400 sync";
+
+class WallTime : public Trace {
+ protected:
+  static void record(const std::string& out, const std::string& steps,
+                     std::vector<std::string> flags = {}) {
+    std::filesystem::remove(out);
+    flags.insert(flags.begin(), {"record", "--trace", "--rounds=3", "--out=" + out});
+    const Ran ran = with_program(flags, steps);
+    EXPECT_EQ(ran.status, 0) << ran.errors;
+  }
+
+  static Ran judge(const std::string& base, const std::string& changed,
+                   const std::vector<std::string>& flags = {}) {
+    record("base.json", base, flags);
+    record("new.json", changed, flags);
+    return warpwatch({"compare", "base.json", "new.json"});
+  }
+
+  // It fails with this cause first, its causes add up, and its reverse passes.
+  static void expect_cause(const std::string& base, const std::string& changed,
+                           const std::string& cause) {
+    const Ran ran = judge(base, changed);
+    EXPECT_EQ(ran.status, 1) << ran.output;
+    const auto verdict = nlohmann::json::parse(
+        warpwatch({"compare", "base.json", "new.json", "--format=json"}).output);
+    const auto& causes = verdict.at("wall").at(0).at("causes");
+    EXPECT_THAT(causes.at(0).value("text", ""), HasSubstr(cause)) << ran.output;
+    double sum = 0;
+    for (const auto& each : causes) sum += each.value("ns", 0.0);
+    for (const auto& row : verdict["benchmarks"]) {
+      if (row["name"] != "Wall/total") continue;
+      EXPECT_NEAR(sum, row.value("new_ns", 0.0) - row.value("base_ns", 0.0), 1);
+    }
+    const Ran reverse = warpwatch({"compare", "new.json", "base.json"});
+    EXPECT_EQ(reverse.status, 0) << reverse.output;
+  }
+
+  static nlohmann::json row(const std::string& name) {
+    const auto all = results();
+    for (const auto& each : all["benchmarks"]) {
+      if (each["name"] == name) return each;
+    }
+    throw std::runtime_error("no row " + name);
+  }
+};
+
+TEST_F(WallTime, ATraceHasAStepsAccountAndItsCounts) {
+  EXPECT_THAT(trace("init scratch start" + repeated(10, kStep) + " stop").errors,
+              HasSubstr("Wall/total: 1.30 ms for each of 10 steps"));
+  const auto total = row("Wall/total");
+  EXPECT_NEAR(total["real_time"], 1.3e6, 1e-3);
+  EXPECT_EQ(total["steps"], 10);
+  EXPECT_EQ(total["launches"], 3);
+  EXPECT_EQ(total["waits"], 1);
+  EXPECT_EQ(total["allocations"], 0);
+  EXPECT_EQ(total["peak_device_bytes"], 1 << 20);
+  EXPECT_GT(total["reference_ns"], 0);
+  EXPECT_NEAR(row("Wall/busy")["real_time"], 1.2e6, 1e-3);
+  EXPECT_GT(row("Wall/start_up")["real_time"], 80'000);
+}
+
+TEST_F(WallTime, NewAllocationsAreNamedWithTheirCaller) {
+  const std::string slow =
+      region_of(10, std::string("range=cache scratch scratch scratch pop ") + kStep);
+  expect_cause(region_of(10, kStep), slow, "3 new calls of each in a step");
+  EXPECT_THAT(warpwatch({"compare", "base.json", "new.json"}).output,
+              HasSubstr("FAIL: a step takes 1.54 ms, from 1.30 ms (+18.5%). The GPU is busy for "
+                        "1.20 ms, as before.\n"
+                        "+240 us   idle in cudaFree and cudaMalloc: 3 new calls of each in a step, "
+                        "from use_scratch_block, in the range 'cache'\n"));
+  EXPECT_EQ(warpwatch({"compare", "base.json", "new.json", "--device-only"}).status, 0);
+}
+
+TEST_F(WallTime, ANewWaitIsToldFromASlowLoaderAfterAnOldOne) {
+  const std::string layer = "spend=40 run=a:50";
+  expect_cause(region_of(10, "run=first:50" + repeated(8, layer)),
+               region_of(10, "run=first:50" + repeated(8, layer + " sync")),
+               "idle in cudaDeviceSynchronize, and catching up after that wait");
+  expect_cause(region_of(10, kStep), region_of(10, std::string("spend=800 ") + kStep),
+               "idle in the program's own code");
+}
+
+TEST_F(WallTime, ASlowQueryAndAStallFail) {
+  expect_cause(region_of(50, "run=a:10"), region_of(50, "query=370 run=a:10"),
+               "idle in cudaDeviceGetAttribute: 1 new call in a step");
+  expect_cause(region_of(20, kStep), region_of(4, repeated(5, kStep).substr(1) + " spend=2000"),
+               "own code");
+}
+
+TEST_F(WallTime, LostOverlapAndASlowerKernelAreBusyTime) {
+  expect_cause(region_of(10, "stream=0 run=a:500 stream=1 run=a:500"),
+               region_of(10, "run=a:500 run=a:500"), "overlap is lost");
+  expect_cause(region_of(10, kStep), region_of(10, "spend=95 run=a:400 run=b:700 run=c:400 sync"),
+               "take longer; most of all kernel/b");
+}
+
+// Each launch then looks like a step, and a much shorter one.
+TEST_F(WallTime, ALostGraphFailsThoughItsKernelsAreFaster) {
+  expect_cause("init capture" + repeated(30, "run=a:2") + " end_capture start" +
+                   repeated(10, "graph") + " sync stop",
+               region_of(300, "spend=3 run=a:1"), "300 new launches and 10 fewer graph launches");
+}
+
+TEST_F(WallTime, WorkThatIsSplitUpIsJudgedAsAWhole) {
+  const std::string parts = "run=a:10 run=b:10 run=c:10";
+  expect_cause(region_of(3, "blocks=64 run=a:30 run=b:30 run=c:30"), region_of(192, parts),
+               "567 new launches");
+  expect_cause(region_of(1, "blocks=64 run=a:30"), region_of(64, "run=a:10"), "63 new launches");
+}
+
+TEST_F(WallTime, RunsOfOtherLengthsCompare) {
+  for (const int steps : {9, 11, 25}) {
+    const std::string start = "init run=fill:3000 run=a:400";
+    const Ran ran = judge(start + repeated(10, kStep), start + repeated(steps, kStep));
+    EXPECT_EQ(ran.status, 0) << ran.output;
+    EXPECT_THAT(
+        ran.output,
+        HasSubstr(fmt::format(
+            "(+0.0%). The GPU is busy for 1.20 ms, as before. The sides ran 10 and {} steps.",
+            steps)));
+  }
+  // The host waits less for it, so only the kernel shows it.
+  EXPECT_EQ(judge(region_of(11, "spend=900 run=a:100 run=b:100"),
+                  region_of(10, "spend=900 run=a:115 run=b:100"))
+                .status,
+            1);
+}
+
+TEST_F(WallTime, EachRangeIsJudgedOnItsOwn) {
+  const auto serve = [](int spent) {
+    return "init range=prefill run=a:50000 sync pop" +
+           repeated(10, fmt::format("range=decode spend={} run=b:50 sync pop", spent));
+  };
+  const Ran ran = judge(serve(45), serve(75), {"--range=prefill", "--range=decode"});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.output, AllOf(HasSubstr("FAIL: a step of 'decode' takes 130 us, from 100 us"),
+                                HasSubstr("The whole of 'prefill' takes 50.0 ms, from 50.0 ms")));
+  EXPECT_THAT(
+      with_program({"trace", "--out=t.json", "--range=decode", "--range=decod"}, serve(1)).errors,
+      HasSubstr("no NVTX range called 'decod'"));
+}
+
+TEST_F(WallTime, CountsAndStartUpWarnUnlessThePolicyFailsThem) {
+  const Ran ran =
+      judge(region_of(10, kStep),
+            "init spend=9000000 start" + repeated(10, std::string(kStep) + " sync") + " sync stop");
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(ran.output,
+              AllOf(HasSubstr("waits rose from 1.1 to 2.1"), HasSubstr("start-up only warns")));
+  for (const auto& [list, status] : {std::pair{R"(["waits"])", 1},
+                                     {R"(["start_up"])", 1},
+                                     {R"(["launches", "peak_device_bytes"])", 0},
+                                     {R"(["wait"])", 2},
+                                     {R"("waits")", 2}}) {
+    replace_file("policy.toml", fmt::format("fail_on_rise = {}", list));
+    EXPECT_EQ(warpwatch({"compare", "base.json", "new.json", "--policy=policy.toml"}).status,
+              status)
+        << list;
+  }
+}
+
+TEST_F(WallTime, AWorkerIsTimedInItsParentsRegionAndRunsInARowAddUp) {
+  trace("start worker init" + repeated(10, kStep) + " done");
+  EXPECT_NEAR(row("Wall/total")["real_time"], 1.3e6, 1e-3);
+  with_program({"trace", "--out=t.json", "--range=step"},
+               "push worker init" + repeated(10, kStep) + " done pop");
+  EXPECT_EQ(row("Wall/total")["steps"], 10);
+  warpwatch({"trace", "--out=t.json", "--", "sh", "-c",
+             "$0 init run=a:995; $0 spend=9000 init run=a:1995", built("test/traced_program")});
+  EXPECT_EQ(row("Wall/total")["real_time"], 3e6);
+  warpwatch({"trace", "--out=t.json", "--", "sh", "-c", "$0 init run=a:995; $0 init run=a:1995",
+             built("test/traced_program")});
+  EXPECT_EQ(row("Wall/total")["real_time"], 2e6);
+}
+
+TEST_F(WallTime, AGateFailsOnWallTimeAndAnOldTraceSaysWhatItLacks) {
+  const std::string program = built("test/traced_program") + " ";
+  const Ran ran =
+      warpwatch({"gate", "--trace", "--results=raw", "--base=" + program + region_of(10, kStep),
+                 "--head=" + program + region_of(10, std::string("spend=130 ") + kStep)});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.output, HasSubstr("+130 us   idle in the program's own code"));
+  auto old = nlohmann::json::parse(read("raw/base.json"));
+  auto& rows = old["benchmarks"].get_ref<nlohmann::json::array_t&>();
+  std::erase_if(rows, [](const auto& each) { return each.value("name", "").starts_with("Wall/"); });
+  replace_file("old.json", old.dump());
+  const Ran as_before = warpwatch({"compare", "old.json", "raw/head.json"});
+  EXPECT_EQ(as_before.status, 0);
+  EXPECT_THAT(as_before.output,
+              AllOf(HasSubstr("old.json has no wall time"), HasSubstr("PASS: 4 same")));
+}
+
+TEST_F(WallTime, AHistoryDoesNotTakeMoreAndShorterStepsForAGain) {
+  for (int run = 0; run < 6; ++run)
+    record(fmt::format("{}.json", run),
+           run < 3 ? region_of(4, "blocks=8 run=a:100") : region_of(32, "spend=95 run=a:12"));
+  EXPECT_THAT(
+      warpwatch({"report", "0.json", "1.json", "2.json", "3.json", "4.json", "5.json"}).output,
+      ::testing::ContainsRegex("[+]693.*Wall/total|Wall/total.*[+]693"));
+}
+
+TEST_F(WallTime, ACallFromPythonHasItsFileAndLine) {
+  replace_file("model.py",
+               "import ctypes, sys\n"
+               "cuda = ctypes.CDLL(sys.argv[1])\n"
+               "cuda.fake_start()\n"
+               "cuda.fake_launch(b'a', 1000)\n"
+               "cuda.fake_synchronize()\n"
+               "print(sys.version_info < (3, 13))\n");
+  const Ran ran = warpwatch(
+      {"trace", "--out=t.json", "--", "python3", "model.py", built("test/stand-ins/libcuda.so.1")});
+  ASSERT_EQ(ran.status, 0) << ran.errors;
+  if (ran.output != "True\n") GTEST_SKIP() << "this Python does not show its stack";
+  EXPECT_THAT(row("Wall/idle/wait/cudaDeviceSynchronize")["origins"].dump(),
+              HasSubstr("at model.py:5"));
+}
+
+}  // namespace
+}  // namespace warpwatch::test

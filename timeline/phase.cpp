@@ -1,0 +1,147 @@
+#include "timeline/phase.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "support/median.h"
+#include "timeline/repeats.h"
+
+namespace warpwatch::timeline {
+namespace {
+
+constexpr size_t kMostLoops = 16;
+// A step at the start that takes this many times the usual is still warming up.
+constexpr double kWarmingUp = 2;
+// A stall in every fifth or tenth step is in each mean of so many.
+constexpr size_t kStepsInAMean = 10;
+
+// The first always is, as it is unclear where it starts.
+size_t warm_up_in(const std::vector<double>& times) {
+  const double usual = median(times);
+  size_t steps = 1;
+  while (steps < times.size() / 2 && times[steps] > kWarmingUp * usual) ++steps;
+  return steps;
+}
+
+}  // namespace
+
+size_t Phase::look_at(const Batch& batch, size_t cut) {
+  token_ends_.clear();
+  bounds_.clear();
+  first_kernel_ = batch.size();
+  if (openings_ > (is_open_ ? 1 : 0)) return cut;
+  size_t start = 0;
+  while (!is_open_ && start < batch.size() && !is_mark(batch[start++], Activity::kOpen)) {
+  }
+  std::vector<Token> tokens;
+  for (size_t place = start; place < batch.size() && !is_mark(batch[place], Activity::kClose);
+       ++place) {
+    const Span& span = batch[place];
+    if (span.activity == Activity::kKernel) first_kernel_ = std::min(first_kernel_, place);
+    if (!span.is_work() && (span.activity != Activity::kWait || span.is_nested)) continue;
+    // A graph is one token.
+    if (place > start && span.is_work() && batch[place - 1].is_work() && span.correlation != 0 &&
+        batch[place - 1].correlation == span.correlation) {
+      ++token_ends_.back();
+      continue;
+    }
+    tokens.push_back(span.is_work() ? std::max<Token>(span.key, kWaitToken + 1) : kWaitToken);
+    token_ends_.push_back(place + 1);
+  }
+  for (const size_t bound : find_steps(tokens, was_cut_at_step_))
+    bounds_.push_back(bound == 0 ? start : token_ends_[bound - 1]);
+  const auto after = std::ranges::upper_bound(bounds_, cut);
+  const bool cuts_a_step = after != bounds_.begin() && after != bounds_.end();
+  return cuts_a_step && after[-1] > cut / 2 ? after[-1] : cut;
+}
+
+size_t Phase::tokens_before(size_t place) const {
+  return std::ranges::upper_bound(token_ends_, place) - token_ends_.begin();
+}
+
+void Phase::take_window(const Batch& batch, size_t from, size_t to) {
+  start_ = start_.value_or(batch.time_at(from));
+  end_ = batch.time_at(to);
+  batch.add(from, to, whole_);
+  this_opening_ += batch.time_between(from, to);
+}
+
+void Phase::take_steps(const Batch& batch, size_t cut) {
+  std::erase_if(bounds_, [&](size_t bound) { return bound > cut; });
+  was_cut_at_step_ = !bounds_.empty() && bounds_.back() == cut;
+  if (bounds_.size() < 2) return;
+  std::vector<double> times(bounds_.size() - 1);
+  for (size_t i = 0; i < times.size(); ++i)
+    times[i] = static_cast<double>(batch.time_between(bounds_[i], bounds_[i + 1]));
+  const size_t tokens = tokens_before(bounds_.back()) - tokens_before(bounds_.front());
+  const size_t period = tokens_before(bounds_.back()) - tokens_before(bounds_.end()[-2]);
+  auto loop = std::ranges::find_if(
+      loops_, [&](const Loop& each) { return are_like_lengths(period, each.period); });
+  size_t warm_up = 0;
+  if (loop == loops_.end()) {
+    if (loops_.size() == kMostLoops)
+      loops_.erase(std::ranges::min_element(loops_, {}, &Loop::tokens));
+    warm_up = warm_up_in(times);
+    loop = loops_.insert(loops_.end(),
+                         {.period = period,
+                          .warm_up_steps = warm_up,
+                          .follows_kernels = has_had_kernels_ || first_kernel_ < bounds_[0]});
+  }
+  loop->steps += times.size();
+  loop->tokens += tokens;
+  loop->tokens_by_its_end = tokens_ + tokens_before(bounds_.back());
+  batch.add(bounds_[warm_up], bounds_.back(), loop->sums);
+  for (const double time : std::span(times).subspan(warm_up))
+    loop->times.add(static_cast<Time>(time));
+}
+
+void Phase::take(const Batch& batch, size_t cut) {
+  take_steps(batch, cut);
+  tokens_ += tokens_before(cut);
+  has_had_kernels_ |= first_kernel_ < cut;
+  size_t from = 0;
+  for (size_t place = 0; place < cut; ++place) {
+    if (!is_mark(batch[place], is_open_ ? Activity::kClose : Activity::kOpen)) continue;
+    if (is_open_) take_window(batch, from, place + 1);
+    is_open_ = !is_open_;
+    from = place + 1;
+    if (is_open_ && openings_++ > 0) earlier_openings_.add(std::exchange(this_opening_, 0));
+  }
+  if (is_open_) take_window(batch, from, cut);
+}
+
+// A loop that is a small part of the program, or after which most is still to come, is not it.
+const Phase::Loop* Phase::main_loop() const {
+  const auto loop = std::ranges::max_element(loops_, {}, &Loop::tokens);
+  const bool is_main = loop != loops_.end() && loop->steps > loop->warm_up_steps &&
+                       5 * loop->tokens >= tokens_ &&
+                       loop->tokens >= tokens_ - loop->tokens_by_its_end;
+  return is_main ? &*loop : nullptr;
+}
+
+std::optional<PhaseSummary> Phase::summarise(const NameOrigin& name_origin) const {
+  PhaseSummary summary{{}, start_.value_or(0), end_};
+  Wall& wall = summary.wall;
+  wall.whole = whole_.account(1, name_origin);
+  if (wall.whole.total_ns() == 0) return std::nullopt;
+  const Loop* loop = openings_ == 1 ? main_loop() : nullptr;
+  StepTimes times = loop != nullptr ? loop->times : earlier_openings_;
+  if (loop == nullptr) times.add(this_opening_);
+  if (openings_ > 1) wall.kind = Steps::kMarked;
+  if (loop != nullptr) wall.kind = Steps::kFound;
+  wall.steps = static_cast<double>(loop != nullptr ? loop->steps : openings_);
+  wall.steady_ns = times.steady(1);
+  wall.steady_mean_ns = times.steady(kStepsInAMean);
+  // If a marked region has nothing but steps, all of it is what its author wants timed.
+  if (loop == nullptr || (key_ && !loop->follows_kernels)) {
+    wall.step.add(wall.whole, 1 / wall.steps);
+    return summary;
+  }
+  wall.warm_up_steps = static_cast<double>(loop->warm_up_steps);
+  const double counted = wall.steps - wall.warm_up_steps;
+  wall.step = loop->sums.account(counted, name_origin);
+  summary.set_apart_ns = wall.whole.total_ns() - counted * wall.step.total_ns();
+  return summary;
+}
+
+}  // namespace warpwatch::timeline

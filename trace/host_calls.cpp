@@ -1,0 +1,81 @@
+#include "trace/host_calls.h"
+
+#include "trace/origins.h"
+#include "trace/wall_clock.h"
+
+namespace warpwatch::trace {
+namespace {
+
+struct OpenCall {
+  int depth = 0;
+  timeline::Span span;
+};
+
+thread_local OpenCall in_cuda, in_library;
+
+void begin(OpenCall& call, timeline::Span span) {
+  using enum timeline::Activity;
+  if (call.depth++ > 0) return;
+  span.start = now();
+  follow_others_region(span.start);
+  const bool launches =
+      span.activity == kLaunch || span.activity == kGraphLaunch || span.activity == kLibrary;
+  if (launches && !span.is_nested) probe_host(span.start);
+  if (!launches && !span.is_nested) span.origin = sample_origin(span.function);
+  call.span = span;
+}
+
+void finish(OpenCall& call) {
+  // The call in which the driver started was never entered.
+  if (call.depth == 0 || --call.depth > 0) return;
+  call.span.end = now();
+  add_span(call.span);
+}
+
+}  // namespace
+
+std::string plain_name(std::string_view function) {
+  if (function.starts_with("__")) function.remove_prefix(2);
+  return std::string(function.substr(0, function.find('_')));
+}
+
+std::optional<timeline::Activity> activity_of(std::string_view function) {
+  using enum timeline::Activity;
+  const auto has = [&](auto... parts) {
+    return ((function.find(parts) != std::string::npos) || ...);
+  };
+  if (function.ends_with("GetDevice") ||
+      has("CallConfiguration", "cudaRegister", "cudaUnregister", "cudaGetKernel", "SetDevice",
+          "DeviceCount", "DeviceGetCount", "Error", "Captur", "cuCtxGet", "Current",
+          "GetProcAddress", "EntryPoint", "GetState", "StreamGet", "PointerGetAttribute",
+          "cuKernelGet", "cuLibraryGet", "Profiler", "TensorMap"))
+    return std::nullopt;
+  if (has("Node")) return kCall;
+  if (has("GraphLaunch")) return kGraphLaunch;
+  if (has("LaunchKernel", "LaunchCooperativeKernel")) return kLaunch;
+  if (has("Synchronize") || (has("Memcpy") && !has("Async"))) return kWait;
+  if (has("Memcpy", "Memset")) return kCopy;
+  if (has("Free", "MemRelease", "MemUnmap", "HostUnregister")) return kRelease;
+  if (has("Malloc", "Alloc", "MemCreate", "HostRegister") && !has("Get")) return kAllocation;
+  if (has("ModuleLoad", "LibraryLoad", "cuLink", "CtxRetain", "CtxCreate", "cuInit")) return kLoad;
+  return has("GraphInstantiate") ? kPlan : kCall;
+}
+
+void enter_cuda(const char* function, timeline::Activity activity, uint32_t correlation) {
+  begin(in_cuda, {.activity = activity,
+                  .function = function,
+                  .correlation = correlation,
+                  .is_nested = in_library.depth > 0});
+}
+
+void leave_cuda() { finish(in_cuda); }
+
+void note_module_load() { in_cuda.span.loads = in_library.span.loads = true; }
+
+TimedLibraryCall::TimedLibraryCall(const char* function, timeline::Activity activity) {
+  begin(in_library, {.activity = activity, .function = function});
+}
+
+TimedLibraryCall::~TimedLibraryCall() { finish(in_library); }
+
+}  // namespace warpwatch::trace
