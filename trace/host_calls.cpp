@@ -17,7 +17,7 @@ void begin(OpenCall& call, timeline::Span span) {
   using enum timeline::Activity;
   if (call.depth++ > 0) return;
   span.start = now();
-  follow_others_region(span.start);
+  if (span.activity != kCall) follow_others_region(span.start);
   const bool launches =
       span.activity == kLaunch || span.activity == kGraphLaunch || span.activity == kLibrary;
   if (launches && !span.is_nested) probe_host(span.start);
@@ -62,10 +62,11 @@ std::optional<timeline::Activity> activity_of(std::string_view function) {
 }
 
 void enter_cuda(const char* function, timeline::Activity activity, uint32_t correlation) {
+  // A library's call has no start if CUDA started in it.
   begin(in_cuda, {.activity = activity,
                   .function = function,
                   .correlation = correlation,
-                  .is_nested = in_library.depth > 0});
+                  .is_nested = in_library.depth > 0 && in_library.span.start != 0});
 }
 
 void leave_cuda() { finish(in_cuda); }

@@ -120,7 +120,7 @@ void add_span(Span span) {
   if (clock == nullptr || span.start == 0) return;
   span.thread = thread;
   std::unique_lock lock(clock->mutex);
-  if (span.correlation != 0 && span.is_call() && clock->others_opening != 0)
+  if (span.correlation != 0 && span.is_call() && span.activity != Activity::kCall)
     clock->last_call = span.end;
   clock->inbox.push_back(span);
   if (clock->inbox.size() < kMostInInbox) return;
@@ -192,7 +192,7 @@ void settle_spans() {
 Json wall_rows() {
   Json rows = Json::array();
   WallClock* clock = wall_clock;
-  if (clock == nullptr) return rows;
+  if (clock == nullptr || (roster()->has_region && !clock->has_marks)) return rows;
   settle_spans();
   std::unique_lock copying(clock->timeline_mutex);
   timeline::Timeline copy = clock->timeline;

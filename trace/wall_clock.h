@@ -20,7 +20,8 @@ void add_span(timeline::Span span);
 // The phase is open while any thread has it open.
 void open_phase(uint32_t phase);
 void close_phase(uint32_t phase);
-// Before each call. A process without a region of its own takes its marks from the others'.
+// Before each call but a query, which any thread may make at any time. A process without a region
+// of its own takes its marks from the others'.
 void follow_others_region(timeline::Time time);
 // Times the fixed loop, at most once a millisecond.
 void probe_host(timeline::Time time);

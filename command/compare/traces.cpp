@@ -95,10 +95,16 @@ Range excused_by_clocks(const Run& base, const Run& changed, Reasons& reasons) {
 // Counts are exact, but one that depends on timing can differ between processes.
 void check_rise(const char* name, const std::function<double(const Wall&)>& count,
                 Evidence& evidence) {
+  const double steps = evidence.base.representative->wall->steps;
+  const bool have_same_steps =
+      all_have(evidence, [&](auto* each) { return each->wall->steps == steps; });
   const auto counts_in = [&](const Series& side) {
     std::vector<double> counts;
-    for (const Measurement* each : side.measurements)
-      counts.push_back(std::round(100 * count(*each->wall)) / 100);
+    for (const Measurement* each : side.measurements) {
+      const double mean = std::round(100 * count(*each->wall)) / 100;
+      // A call that is made only once is a larger share of fewer steps.
+      counts.push_back(have_same_steps ? mean : std::floor(mean));
+    }
     return counts;
   };
   const double before = std::ranges::max(counts_in(evidence.base));

@@ -93,6 +93,9 @@ WallChange change_of(const Judged& total, const std::vector<Series>& sides,
 void account_for_wall(const std::vector<Aligned>& benchmarks, Comparison& comparison) {
   for (const Judged& each : comparison.benchmarks) {
     if (each.role != Role::kWall || !(each.ratio > 0)) continue;
+    // Another program's benchmark may have that name.
+    const auto has_wall = [](const Series& side) { return side.middle()->wall != nullptr; };
+    if (!std::ranges::all_of(benchmarks[each.index].runs, has_wall)) continue;
     comparison.wall.push_back(
         change_of(each, benchmarks[each.index].runs, comparison.account_entries));
   }

@@ -46,6 +46,8 @@ class Rounds {
         judging_(std::move(judging)),
         schedule_(schedule),
         looks_(gate_looks(schedule.most_rounds)) {
+    if (schedule.checks_soon && looks_.size() > 1 && looks_[1] > kFirstRounds + 1)
+      looks_.insert(looks_.begin() + 1, kFirstRounds + 1);
     judging_.looks = static_cast<int>(looks_.size());
   }
 

@@ -59,6 +59,7 @@ struct GateFlags {
       require_libraries_exist({.environment = side->environment, .folder = side->folder});
     }
     options.flags = rest;
+    options.schedule.checks_soon = options.tracing.on;
     options.judging = judge_options(judging);
     check_outputs(judging.outs, {options.base.program, options.head.program, judging.policy});
     if (options.tracing.on) options.typed.emplace_back("--trace");

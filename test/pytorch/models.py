@@ -1,9 +1,10 @@
 """Ten training steps of a model, for warpwatch to trace.
 
-Usage: models.py resnet|llama|long_llama|audio [profile]
+Usage: models.py resnet|llama|long_llama|audio [profile|unmarked]
 
 It prints the wall time of a step, and with `profile` what PyTorch's profiler
-gives as the device time of ten more. REPEAT_LAYER=N runs Llama's output layer
+gives as the device time of ten more. With `unmarked` it opens no region, so a
+trace has all twenty steps. REPEAT_LAYER=N runs Llama's output layer
 N more times in each step.
 """
 
@@ -120,6 +121,8 @@ def main() -> None:
                 torch._foreach_add_(weights, [each.grad for each in weights], alpha=-1e-4)
         torch.cuda.synchronize()
 
+    if "unmarked" in sys.argv:
+        return train(2 * STEPS)
     train(STEPS)
     torch.cuda.profiler.start()
     start = time.perf_counter()

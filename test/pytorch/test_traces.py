@@ -1,20 +1,13 @@
-"""Traces of real PyTorch programs. It needs a GPU: pytest -s test/pytorch/test_traces.py
+"""Traces of real PyTorch programs. It needs a GPU: pytest -s test/pytorch/test_traces.py"""
 
-WARPWATCH names the command, if that is not build/warpwatch.
-"""
-
-import json
-import os
 import re
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
 
 import pytest
+from running import HERE, WARPWATCH, Words, compare, output_of, row_of, trace
 
-HERE = Path(__file__).parent
-WARPWATCH = os.environ.get("WARPWATCH", HERE.parent.parent / "build" / "warpwatch")
 TORCHRUN = ["-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2"]
 NEIGHBOUR = """
 import torch
@@ -22,35 +15,6 @@ matrix = torch.ones(4096, 4096, device="cuda")
 while True:
     print((matrix @ matrix)[0, 0].item(), flush=True)
 """
-Words = list[str | Path]
-Json = dict[str, Any]
-
-
-def output_of(words: Words, **variables: str) -> str:
-    ran = subprocess.run(words, env=os.environ | variables, stdout=subprocess.PIPE, text=True)
-    print(ran.stdout, end="")
-    assert ran.returncode == 0
-    return ran.stdout
-
-
-def trace(out: Path, arguments: Words, **variables: str) -> Json:
-    output_of([WARPWATCH, "trace", f"--out={out}", "--", sys.executable, *arguments], **variables)
-    results = json.loads(out.read_text())
-    assert results["finished"]
-    assert "trace_lost_records" not in results["context"]
-    return results
-
-
-def compare(base: Path, new: Path) -> Json:
-    words: Words = [WARPWATCH, "compare", "--format=json", base, new]
-    verdict = json.loads(subprocess.run(words, stdout=subprocess.PIPE).stdout)
-    print(verdict["summary"], *verdict["account"], *verdict["warnings"], sep="\n")
-    return verdict
-
-
-def row_of(results: Json, part_of_name: str) -> Json:
-    [row] = (each for each in results["benchmarks"] if part_of_name in each["name"])
-    return row
 
 
 @pytest.mark.parametrize("kind", ["daemon", "pool", "rank"])

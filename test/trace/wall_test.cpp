@@ -139,7 +139,9 @@ TEST_F(WallTime, RunsOfOtherLengthsCompare) {
             "(+0.0%). The GPU is busy for 1.20 ms, as before. The sides ran 10 and {} steps.",
             steps)));
   }
-  // The host waits less for it, so only the kernel shows it.
+  EXPECT_THAT(judge(region_of(10, kStep), region_of(9, kStep)).output,
+              ::testing::Not(HasSubstr("rose")));
+  // The host's time hides it from the wall's clock.
   EXPECT_EQ(judge(region_of(11, "spend=900 run=a:100 run=b:100"),
                   region_of(10, "spend=900 run=a:115 run=b:100"))
                 .status,
@@ -193,6 +195,19 @@ TEST_F(WallTime, AWorkerIsTimedInItsParentsRegionAndRunsInARowAddUp) {
   EXPECT_EQ(row("Wall/total")["real_time"], 2e6);
 }
 
+TEST_F(WallTime, AProcessThatWorksOnlyOutsideTheRegionHasNone) {
+  with_program({"trace", "--out=t.json", "--range=step"},
+               "push pop worker init run=a:9000 done init push run=a:95 pop");
+  EXPECT_EQ(row("Wall/total")["real_time"], 100'000);
+}
+
+TEST_F(WallTime, ARangeWithoutWorkOnTheGpuIsTimedToo) {
+  with_program({"trace", "--out=t.json", "--range=load", "--range=step"},
+               "init range=load spend=700 pop push run=a:95 pop");
+  EXPECT_EQ(row("Wall/total/range:load")["real_time"], 700'000);
+  EXPECT_EQ(row("Wall/busy/range:step")["real_time"], 95'000);
+}
+
 TEST_F(WallTime, AGateFailsOnWallTimeAndAnOldTraceSaysWhatItLacks) {
   const std::string program = built("test/traced_program") + " ";
   const Ran ran =
@@ -200,6 +215,7 @@ TEST_F(WallTime, AGateFailsOnWallTimeAndAnOldTraceSaysWhatItLacks) {
                  "--head=" + program + region_of(10, std::string("spend=130 ") + kStep)});
   EXPECT_EQ(ran.status, 1);
   EXPECT_THAT(ran.output, HasSubstr("+130 us   idle in the program's own code"));
+  EXPECT_THAT(ran.output, HasSubstr("Processes: 4 of the base"));
   auto old = nlohmann::json::parse(read("raw/base.json"));
   auto& rows = old["benchmarks"].get_ref<nlohmann::json::array_t&>();
   std::erase_if(rows, [](const auto& each) { return each.value("name", "").starts_with("Wall/"); });
