@@ -31,8 +31,8 @@ size_t Phase::look_at(const Batch& batch, size_t cut) {
   first_kernel_ = batch.size();
   if (openings_ > (is_open_ ? 1 : 0)) return cut;
   size_t start = 0;
-  while (!is_open_ && start < batch.size() && !is_mark(batch[start++], Activity::kOpen)) {
-  }
+  for (bool is_open = is_open_; !is_open && start < batch.size(); ++start)
+    is_open = is_mark(batch[start], Activity::kOpen);
   std::vector<Token> tokens;
   for (size_t place = start; place < batch.size() && !is_mark(batch[place], Activity::kClose);
        ++place) {

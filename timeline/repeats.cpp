@@ -15,9 +15,15 @@ constexpr size_t kMostOddSteps = kFewestSteps - 1;
 constexpr size_t kLongerThanALayer = 128;
 // Of what the best anchor covers.
 constexpr double kLeastCover = 0.7;
-// Of the launches of two steps in a row.
-constexpr double kLeastInCommon = 0.75;
-constexpr size_t kPairsToCompare = 16;
+// Of the pairs of tokens in two steps in a row.
+constexpr double kLeastInCommon = 0.6;
+constexpr size_t kStepsToCompare = 16;
+// Of anchors with one period. The rest would show the same.
+constexpr int kAnchorsToTry = 2;
+
+uint64_t pair_at(std::span<const Token> tokens, size_t place) {
+  return uint64_t{tokens[place]} << 32 | tokens[place + 1];
+}
 
 // A token, or two in a row, that may come once in each step.
 struct Anchor {
@@ -44,8 +50,8 @@ bool measure(Anchor& anchor, std::span<const Token> tokens) {
   const size_t period = anchor.period = *middle;
   const auto is_usual = [&](size_t length) { return are_like_lengths(length, period); };
   const size_t usual = std::ranges::find_if(lengths, is_usual) - lengths.begin();
-  const size_t end =
-      std::find_if(lengths.rbegin(), lengths.rend(), is_usual).base() - lengths.begin();
+  size_t end = lengths.size();
+  while (!is_usual(lengths[end - 1])) --end;
   // Anything that comes between layers is the end of a step. Steps may differ a little.
   const bool may_vary =
       period >= kLongerThanALayer || std::ranges::count(anchor.step(tokens, usual), kWaitToken) > 0;
@@ -69,8 +75,7 @@ std::vector<Anchor> anchors_in(std::span<const Token> tokens) {
   std::array<std::unordered_map<uint64_t, Anchor>, 2> by_length;
   for (uint32_t place = 0; place < tokens.size(); ++place) {
     by_length[0][tokens[place]].places.push_back(place);
-    if (place + 1 < tokens.size())
-      by_length[1][uint64_t{tokens[place]} << 32 | tokens[place + 1]].places.push_back(place);
+    if (place + 1 < tokens.size()) by_length[1][pair_at(tokens, place)].places.push_back(place);
   }
   std::vector<Anchor> anchors;
   for (auto& all : by_length) {
@@ -86,23 +91,23 @@ std::vector<Anchor> anchors_in(std::span<const Token> tokens) {
 
 // A kernel can also come twice in a step, at equal distances.
 bool has_like_steps(const Anchor& anchor, std::span<const Token> tokens) {
-  const auto sorted_step = [&](size_t index) {
-    const std::span<const Token> step = anchor.step(tokens, index);
-    std::vector<Token> copy(step.begin(), step.end());
-    std::ranges::sort(copy);
-    return copy;
+  const auto sorted_pairs = [&](size_t step) {
+    std::vector<uint64_t> pairs(anchor.length(step));
+    for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = pair_at(tokens, anchor.places[step] + i);
+    std::ranges::sort(pairs);
+    return pairs;
   };
-  const size_t pairs = std::min(anchor.places.size() - 2, kPairsToCompare);
+  const size_t tries = std::min(anchor.places.size() - 2, kStepsToCompare);
   size_t alike = 0;
-  for (size_t pair = 0; pair < pairs; ++pair) {
-    const size_t index = pair * (anchor.places.size() - 2) / pairs;
-    std::vector<Token> common;
-    std::ranges::set_intersection(sorted_step(index), sorted_step(index + 1),
+  for (size_t i = 0; i < tries; ++i) {
+    const size_t step = i * (anchor.places.size() - 2) / tries;
+    std::vector<uint64_t> common;
+    std::ranges::set_intersection(sorted_pairs(step), sorted_pairs(step + 1),
                                   std::back_inserter(common));
     if (static_cast<double>(common.size()) >= kLeastInCommon * static_cast<double>(anchor.period))
       ++alike;
   }
-  return 2 * alike >= pairs;
+  return 2 * alike >= tries;
 }
 
 // The shortest period that nothing interrupts regularly, or else the one that covers most.
@@ -115,8 +120,10 @@ const Anchor* choose(std::vector<Anchor>& anchors, std::span<const Token> tokens
   std::ranges::stable_sort(anchors, std::greater(), [](const Anchor& each) {
     return each.odd <= kMostOddSteps ? SIZE_MAX : each.covered;
   });
-  const auto first = std::ranges::find_if(
-      anchors, [&](const Anchor& each) { return has_like_steps(each, tokens); });
+  std::map<size_t, int> tried;
+  const auto first = std::ranges::find_if(anchors, [&](const Anchor& each) {
+    return ++tried[each.period] <= kAnchorsToTry && has_like_steps(each, tokens);
+  });
   if (first == anchors.end()) return nullptr;
   // One anchor may also come in the start-up, and another be missing from the first step.
   std::map<size_t, std::vector<const Anchor*>, std::greater<>> by_count;

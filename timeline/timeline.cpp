@@ -15,6 +15,7 @@ void Timeline::add(const Span& span) {
 
 void Timeline::settle(bool all) {
   std::vector<Phase*> phases;
+  phases.reserve(phases_.size());
   for (auto& [key, phase] : phases_) phases.push_back(&phase);
   if (phases.empty()) phases.push_back(&whole_run_);
   Batch batch(spans_, carried_, sweep_.now(), launchers_);

@@ -54,7 +54,8 @@ std::string symbol_in(const char* path, uint64_t address) {
   return "";
 }
 
-// Without its return type, template arguments, parameters, and all but its last two scopes.
+// Without its return type, template arguments, parameters, and all but its last two scopes. A
+// lambda is the function that it is in, and the standard library's are empty.
 std::string brief_function(const std::string& signature) {
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   std::string name;
@@ -65,12 +66,15 @@ std::string brief_function(const std::string& signature) {
       i += kAnonymous.size() - 1;
     } else if (letter == '<' || letter == '>') {
       depth += letter == '<' ? 1 : -1;
-    } else if (depth == 0 && (letter == '(' || letter == '.' || letter == '[')) {
+    } else if (depth == 0 && (letter == '(' || letter == '.' || letter == '[' || letter == '{')) {
       break;
     } else if (depth == 0) {
-      name = letter == ' ' ? "" : name + letter;
+      name += letter;
+      if (letter == ' ') name.clear();
     }
   }
+  if (name.ends_with("::")) name.resize(name.size() - 2);
+  if (name.starts_with("std::")) return "";
   const size_t last = name.rfind("::");
   const size_t before = last == std::string::npos || last == 0 ? last : name.rfind("::", last - 1);
   return before == std::string::npos ? name : name.substr(before + 2);

@@ -27,7 +27,8 @@ void begin(OpenCall& call, timeline::Span span) {
 
 void finish(OpenCall& call) {
   // The call in which the driver started was never entered.
-  if (call.depth == 0 || --call.depth > 0) return;
+  if (call.depth == 0) return;
+  if (--call.depth > 0) return;
   call.span.end = now();
   add_span(call.span);
 }

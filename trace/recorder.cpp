@@ -82,6 +82,7 @@ class Recorder {
     // A busy process may survive its signal, and then needs those records.
     if (is_exiting || member_.calls() == calls) collect(true);
     file_.wall = wall_rows();
+    if (is_exiting) stop_wall_clock();
     save();
     (is_exiting ? member_.has_exited : member_.was_stopped) = true;
     member_.answers = request;

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "schema/keys.h"
 #include "schema/trace.h"
 #include "schema/wall_rows.h"
 #include "support/cupti.h"
@@ -112,6 +113,8 @@ void start_wall_clock(Time tracer_began) {
     if (phases[phase].depth > 0) mark(Activity::kOpen, phase, converted(phases[phase].since));
   }
 }
+
+void stop_wall_clock() { wall_clock = nullptr; }
 
 void add_span(Span span) {
   static std::atomic<uint16_t> threads = 0;

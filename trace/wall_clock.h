@@ -11,6 +11,8 @@ namespace warpwatch::trace {
 
 // Once CUPTI has started, which took the time since `tracer_began` on the steady clock.
 void start_wall_clock(timeline::Time tracer_began);
+// Before CUPTI shuts down, as destructors still call the libraries after that.
+void stop_wall_clock();
 timeline::Time steady_now();
 // On the clock of CUPTI's records.
 timeline::Time now();

@@ -142,7 +142,7 @@ void account_for_total(const std::vector<Aligned>& benchmarks, Comparison& compa
     listed.push_back(entry);
     rest -= entry.nanoseconds;
   }
-  if (!listed.empty()) listed.push_back({rest, "all the other rows"});
+  if (!listed.empty()) listed.push_back({std::round(rest), "all the other rows"});
   for (const AccountEntry& entry : listed) {
     const double milliseconds = entry.nanoseconds * 1e-6;
     lines.push_back(fmt::format("{:+.3f} ms: {}",

@@ -23,7 +23,7 @@ WallAccount mean_account(const Series& side, double shown) {
   }
   WallAccount mean;
   mean.add(sum, 1 / static_cast<double>(side.values().size()));
-  const double scale = mean.total_ns() > 0 ? shown / mean.total_ns() : 1;
+  const double scale = mean.total_ns() >= 1 ? shown / mean.total_ns() : 1;
   mean.busy_ns *= scale;
   mean.summed_ns *= scale;
   for (auto& [cause, part] : mean.idle) part.ns *= scale;
@@ -68,6 +68,11 @@ WallChange change_of(const Judged& total, const std::vector<Series>& sides,
                   format_change(total.ratio), time_in_words(after.busy_ns),
                   is_as_busy ? "as before" : "from " + time_in_words(before.busy_ns),
                   basis_in_words(*sides[0].middle(), example))};
+  // The mean has the host's slow spells, and may be far from the figure that decided.
+  const Reason* steady = total.reasons.find(why::kSteadyTime);
+  if (steady != nullptr && std::abs(std::log(steady->size / total.ratio)) > total.threshold / 2)
+    change.headline +=
+        fmt::format(" While the host was quiet, the change is {}.", format_change(steady->size));
   if (total.verdict == Verdict::kSame && is_as_busy) return change;
   std::vector<AccountEntry> causes =
       causes_between(before, after, example.basis == Basis::kStep ? " in a step" : "", on_device);

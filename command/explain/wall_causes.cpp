@@ -138,9 +138,8 @@ class Causes {
     const bool are_alike = std::ranges::all_of(moves, [&](const Move& each) {
       return format_count(each.calls()) == format_count(first.calls());
     });
-    const std::string of = moves.size() == 1 ? ""
-                           : are_alike       ? " of each"
-                                             : " of " + first.function();
+    std::string of;
+    if (moves.size() > 1) of = are_alike ? " of each" : " of " + first.function();
     std::string text;
     if (calls_differ(first.before.calls, first.after.calls)) {
       text = more_or_fewer(first.calls(), "call", "calls") + of + unit_;

@@ -48,12 +48,15 @@ std::pair<std::string, std::string> split_range(const std::string& name) {
   return {name.substr(0, mark), name.substr(mark + std::string_view(kWallRangeMark).size())};
 }
 
+// Zero for what no trace has, so that sums stay finite.
+double amount_in(std::optional<double> number) {
+  const double amount = number.value_or(0);
+  return amount > 0 && amount < 1e18 ? amount : 0;
+}
+
 void read_account(const FileRow& row, const std::string& name, const std::string& prefix,
                   WallAccount& account) {
-  const auto number = [&](const char* key) {
-    const double value = row.number(prefix + key).value_or(0);
-    return std::isfinite(value) ? value : 0;
-  };
+  const auto number = [&](const char* key) { return amount_in(row.number(prefix + key)); };
   if (name == kWallTotal) {
     std::ranges::transform(kCountNames, account.counts.begin(), number);
   } else if (name == kWallBusy) {
@@ -64,7 +67,7 @@ void read_account(const FileRow& row, const std::string& name, const std::string
     part = {number(keys::kRealTime), number(keys::kCalls), number(keys::kLoads)};
     if (!row.fields[keys::kOrigins].is_object()) return;
     for (const auto& [origin, share] : row.fields[keys::kOrigins].get_object())
-      part.origins[std::string(origin)] = std::fmax(number_in(share).value_or(0), 0);
+      part.origins[std::string(origin)] = amount_in(number_in(share));
   }
 }
 
@@ -72,9 +75,9 @@ void read_steps(const FileRow& row, Wall& wall) {
   const auto* kind = std::ranges::find(kStepsNames, row.text(keys::kStepsKind));
   wall.kind =
       kind == kStepsNames.end() ? Steps::kNone : static_cast<Steps>(kind - kStepsNames.begin());
-  wall.steps = std::fmax(row.number(keys::kSteps).value_or(1), 1);
-  wall.warm_up_steps = std::fmax(row.number(keys::kWarmUpSteps).value_or(0), 0);
-  wall.peak_device_bytes = std::fmax(row.number(keys::kPeakDeviceBytes).value_or(0), 0);
+  wall.steps = std::max(amount_in(row.number(keys::kSteps)), 1.0);
+  wall.warm_up_steps = amount_in(row.number(keys::kWarmUpSteps));
+  wall.peak_device_bytes = amount_in(row.number(keys::kPeakDeviceBytes));
 }
 
 bool is_part_of_wall(const std::string& name) {

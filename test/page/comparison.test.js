@@ -128,6 +128,28 @@ inEachBrowser("a comparison", (view, browser) => {
     });
   });
 
+  test("leads with a trace's wall time, and its causes", async () => {
+    const trace = (query) =>
+      results({
+        "Trace/total": { real_time: 1e7, calls: 10, clock: "device" },
+        "Wall/total": { real_time: 1e6 + query, steps: 10, steps_are: "marked", clock: "host" },
+        "Wall/busy": { real_time: 1e6, summed_ns: 1e6 },
+        "Wall/idle/call/cudaMemGetInfo": {
+          real_time: query,
+          calls: query ? 2 : 0,
+          origins: { "from <b>poll</b>": 1 },
+        },
+      });
+    await view([trace(0), trace(3e6)], async (page) => {
+      const shown = await firstScreen(page);
+      assert.match(shown, /A step takes 4\.00.ms, from 1\.00.ms/);
+      assert.match(
+        shown,
+        /\+3.ms idle in cudaMemGetInfo: 2 new calls in a step, from <b>poll<\/b>/,
+      );
+    });
+  });
+
   test("keeps every character of a name on a phone", async () => {
     const sides = ["9.14", "9.19"].map((version) => `examples/h200/cudnn-${version}.json`);
     for (const files of [sides, TRACES]) {

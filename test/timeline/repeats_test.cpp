@@ -4,6 +4,7 @@
 #include <rapidcheck/gtest.h>
 
 #include <numeric>
+#include <random>
 
 #include "test/program.h"
 
@@ -44,6 +45,13 @@ TEST(Repeats, FewerThanThreeAreNone) {
   EXPECT_EQ(steps_in({}), 0);
   EXPECT_EQ(steps_in(times(2, {1, 2, 3})), 0);
   EXPECT_EQ(steps_in(distinct(1, 50)), 0);
+}
+
+TEST(Repeats, TheSameKernelsInNoOrderAreNone) {
+  std::mt19937 engine(1);
+  Tokens tokens(20'000);
+  for (Token& each : tokens) each = 1 + engine() % 200;
+  EXPECT_EQ(steps_in(tokens), 0);
 }
 
 TEST(Repeats, ALayerIsNoStep) {

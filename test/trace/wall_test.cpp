@@ -102,7 +102,7 @@ TEST_F(WallTime, ANewWaitIsToldFromASlowLoaderAfterAnOldOne) {
 
 TEST_F(WallTime, ASlowQueryAndAStallFail) {
   expect_cause(region_of(50, "run=a:10"), region_of(50, "query=370 run=a:10"),
-               "idle in cudaDeviceGetAttribute: 1 new call in a step");
+               "idle in cudaDeviceGetAttribute: 1 new call in a step, from main");
   expect_cause(region_of(20, kStep), region_of(4, repeated(5, kStep).substr(1) + " spend=2000"),
                "own code");
 }
@@ -233,6 +233,17 @@ TEST_F(WallTime, AHistoryDoesNotTakeMoreAndShorterStepsForAGain) {
   EXPECT_THAT(
       warpwatch({"report", "0.json", "1.json", "2.json", "3.json", "4.json", "5.json"}).output,
       ::testing::ContainsRegex("[+]693.*Wall/total|Wall/total.*[+]693"));
+}
+
+TEST_F(WallTime, TheHeadlineHasTheSteadyChangeIfTheMeanIsFarFromIt) {
+  const auto with_spell = [](int spent, int steps) {
+    const std::string step = fmt::format("spend={} {}", spent, kStep);
+    return "init start" + repeated(steps, "spend=500 " + step) + repeated(40 - steps, step) +
+           " stop";
+  };
+  EXPECT_THAT(judge(with_spell(0, 0), with_spell(130, 20)).output,
+              HasSubstr("(+29.2%). The GPU is busy for 1.20 ms, as before. While the host was "
+                        "quiet, the change is +10.0%."));
 }
 
 TEST_F(WallTime, ACallFromPythonHasItsFileAndLine) {

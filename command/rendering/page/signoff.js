@@ -196,8 +196,8 @@ function causeList({ benchmarks, wall = [], account_entries: entries = [] }, sco
     causes.map(({ ns, text }) => [
       html("span", { class: ns > 0 ? "wary" : "good" }, signedTime(ns)),
       " ",
-      rowLink(scope + benchmark, benchmark),
-      html("div", {}, breakable(typeset(text))),
+      wall.length > 1 && rowLink(scope + benchmark, benchmark),
+      html(wall.length > 1 ? "div" : "span", {}, breakable(typeset(text))),
     ]),
   );
   return [
