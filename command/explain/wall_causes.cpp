@@ -226,7 +226,7 @@ class Causes {
         return each.after.loads == each.before.loads && each.calls() * change > 0;
       // Not if the time between two launches has more than doubled too.
       const double fewer = most - std::abs(change);
-      const auto [less, more] = std::minmax(own_time(before_), own_time(after_));
+      const auto [less, more] = std::minmax({own_time(before_), own_time(after_)});
       return (each.is(idle::kOwnCode) || each.is(idle::kAfterWait)) &&
              (more * fewer <= 2 * less * most || most >= 2 * fewer);
     };

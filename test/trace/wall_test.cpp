@@ -100,6 +100,14 @@ TEST_F(WallTime, ANewWaitIsToldFromASlowLoaderAfterAnOldOne) {
                "idle in the program's own code");
 }
 
+TEST_F(WallTime, AFewMoreLaunchesAccountOnlyForTheCodeThatTheyBring) {
+  const auto launches = [](int count, int spent) {
+    return region_of(10, "run=first:1" + repeated(count, fmt::format("spend={} run=a:1", spent)));
+  };
+  expect_cause(launches(9, 20), launches(12, 20), "between launches: 3 new launches in a step");
+  expect_cause(launches(9, 20), launches(12, 200), "idle in the program's own code");
+}
+
 TEST_F(WallTime, ASlowQueryAndAStallFail) {
   expect_cause(region_of(50, "run=a:10"), region_of(50, "query=370 run=a:10"),
                "idle in cudaDeviceGetAttribute: 1 new call in a step, from main");
