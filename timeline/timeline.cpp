@@ -4,11 +4,12 @@
 
 namespace warpwatch::timeline {
 
-Timeline::Timeline(Time start, size_t most_spans) : most_spans_(most_spans), sweep_(start) {}
+Timeline::Timeline(Time start, size_t most_spans) : most_spans_(most_spans), sweep_(start) {
+  spans_.reserve(most_spans);
+}
 
 void Timeline::add(const Span& span) {
   if (span.activity == Activity::kOpen) phases_.try_emplace(span.key, span.key);
-  spans_.reserve(most_spans_);
   spans_.push_back(span);
   if (spans_.size() >= carried_ + most_spans_) settle(false);
 }

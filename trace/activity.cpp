@@ -145,20 +145,19 @@ void CUPTIAPI on_call(void* /*ours*/, CUpti_CallbackDomain domain, CUpti_Callbac
 template <class Record>
 timeline::Span span_of(const Record& record, const char* name) {
   using enum timeline::Activity;
-  timeline::Span span{requires {record.gridX;
+  timeline::Span span{.activity = kTransfer,
+                      .start = static_cast<timeline::Time>(record.start),
+                      .end = static_cast<timeline::Time>(record.end),
+                      .correlation = record.correlationId,
+                      .key = static_cast<uint32_t>(std::hash<std::string_view>()(name))};
+  if constexpr (requires { record.gridX; }) span.activity = kKernel;
+  if constexpr (requires { record.srcKind; }) {
+    if (record.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+        record.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE)
+      span.activity = kPageableCopy;
+  }
+  return span;
 }
-? kKernel : kTransfer, static_cast<timeline::Time>(record.start),
-    static_cast<timeline::Time>(record.end)
-};  // namespace
-if constexpr (requires { record.srcKind; }) {
-  if (record.srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
-      record.dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE)
-    span.activity = kPageableCopy;
-}
-span.correlation = record.correlationId;
-span.key = static_cast<uint32_t>(std::hash<std::string_view>()(name));
-return span;
-}  // namespace warpwatch::trace
 
 void add_other_record(const CUpti_Activity& record) {
   if (record.kind != CUPTI_ACTIVITY_KIND_MEMORY2) return;
@@ -229,7 +228,8 @@ void watch_calls() {
     for (CUpti_CallbackId id = 1; id < kMostFunctions; ++id) {
       const char* name = nullptr;
       if (!cupti::call("cuptiGetCallbackName", domain, id, &name)) continue;
-      kinds->at(id) = {plain_name(name), kind_of(name), activity_of(plain_name(name))};
+      const std::string plain = plain_name(name);
+      kinds->at(id) = {plain, kind_of(name), activity_of(plain)};
       if (kinds->at(id).activity) watch(domain, id);
     }
   }

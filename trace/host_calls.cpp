@@ -21,7 +21,7 @@ void begin(OpenCall& call, timeline::Span span) {
   const bool launches =
       span.activity == kLaunch || span.activity == kGraphLaunch || span.activity == kLibrary;
   if (launches && !span.is_nested) probe_host(span.start);
-  if (!launches && !span.is_nested) span.origin = sample_origin(span.function);
+  if (!launches && !span.is_nested && span.start != 0) span.origin = sample_origin(span.function);
   call.span = span;
 }
 

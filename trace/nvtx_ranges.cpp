@@ -5,7 +5,6 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
-#include <map>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -75,20 +74,17 @@ int pop(nvtxDomainHandle_t domain) {
   return depth_in(domain);
 }
 
-nvtxDomainHandle_t create_domain(const char* name) {
-  static std::mutex mutex;
-  static auto* const domains = new std::map<std::string, char>();
-  const std::scoped_lock lock(mutex);
-  return reinterpret_cast<nvtxDomainHandle_t>(&(*domains)[name]);
-}
-
-// The handle is a copy of the text.
-nvtxStringHandle_t register_string(nvtxDomainHandle_t /*domain*/, const char* text) {
+// A domain's or a string's handle is the one lasting copy of its text.
+template <class Handle>
+Handle handle_of(const char* text) {
   static std::mutex mutex;
   static auto* const texts = new std::set<std::string>();
   const std::scoped_lock lock(mutex);
-  return reinterpret_cast<nvtxStringHandle_t>(
-      const_cast<char*>(texts->insert(name_in(text)).first->c_str()));
+  return reinterpret_cast<Handle>(const_cast<char*>(texts->insert(name_in(text)).first->c_str()));
+}
+
+nvtxStringHandle_t register_string(nvtxDomainHandle_t /*domain*/, const char* text) {
+  return handle_of<nvtxStringHandle_t>(text);
 }
 
 }  // namespace
@@ -127,7 +123,7 @@ extern "C" int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table) {
   set(kDomains, NVTX_CBID_CORE2_DomainRangeEnd, end);
   set(kDomains, NVTX_CBID_CORE2_DomainRangePushEx, push<Event>);
   set(kDomains, NVTX_CBID_CORE2_DomainRangePop, pop);
-  set(kDomains, NVTX_CBID_CORE2_DomainCreateA, create_domain);
+  set(kDomains, NVTX_CBID_CORE2_DomainCreateA, handle_of<nvtxDomainHandle_t>);
   set(kDomains, NVTX_CBID_CORE2_DomainRegisterStringA, register_string);
   return 1;
 }

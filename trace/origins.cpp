@@ -54,7 +54,7 @@ bool is_due(const char* function) {
 }  // namespace
 
 uint16_t sample_origin(const char* function) {
-  if (now() == 0 || !is_due(function)) return 0;
+  if (!is_due(function)) return 0;
   const OwnWork looking;
   CallSite site{std::vector<void*>(kMostFrames), python_line(), innermost_range()};
   site.frames.resize(backtrace(site.frames.data(), kMostFrames));

@@ -37,6 +37,13 @@ const std::vector<std::string>& chosen_ranges() {
   return *names;
 }
 
+bool leave_one(std::atomic<int>& depth) {
+  int before = depth;
+  while (before > 0 && !depth.compare_exchange_weak(before, before - 1)) {
+  }
+  return before == 1;
+}
+
 Region& region() {
   static constinit Region only;
   return only;
@@ -51,10 +58,7 @@ void Region::enter() {
 }
 
 void Region::leave() {
-  int depth = depth_;
-  while (depth > 0 && !depth_.compare_exchange_weak(depth, depth - 1)) {
-  }
-  if (depth == 1) --roster()->open_regions;
+  if (leave_one(depth_)) --roster()->open_regions;
 }
 
 void Region::abandon() {

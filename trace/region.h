@@ -16,6 +16,9 @@ Roster* roster();
 // Of NVTX. Without any, the region is the profiler's.
 const std::vector<std::string>& chosen_ranges();
 
+// Lowers a count of openings, but never below zero. True if that closed the last.
+bool leave_one(std::atomic<int>& depth);
+
 // Open for all threads while any has it open, as a framework launches from threads of its own.
 class Region {
  public:

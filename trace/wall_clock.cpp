@@ -30,7 +30,7 @@ constexpr size_t kMostInInbox = size_t{1} << 15;
 constexpr uint32_t kOthersPhase = kMostRanges;
 
 struct WallClock {
-  WallClock(Time start, Time since_load) : timeline(start), loaded(start - since_load) {}
+  WallClock(Time start, Time load) : timeline(start), loaded(load) {}
 
   std::mutex timeline_mutex;  // For the next two.
   timeline::Timeline timeline;
@@ -106,7 +106,7 @@ void start_wall_clock(Time tracer_began) {
   for (const auto& phase : phases) {
     if (phase.depth > 0) first = std::min(first, converted(phase.since));
   }
-  wall_clock = new WallClock(first, first - converted(loaded_at));
+  wall_clock = new WallClock(first, converted(loaded_at));
   // When the driver began to start is not known, so this also has the program's code before that.
   if (first < started) add_span({Activity::kLoad, first, started, "the start of CUDA"});
   for (uint32_t phase = 0; phase < kMostRanges; ++phase) {
@@ -140,10 +140,7 @@ void open_phase(uint32_t phase) {
 }
 
 void close_phase(uint32_t phase) {
-  int depth = phases[phase].depth;
-  while (depth > 0 && !phases[phase].depth.compare_exchange_weak(depth, depth - 1)) {
-  }
-  if (depth == 1) mark(Activity::kClose, phase, now());
+  if (leave_one(phases[phase].depth)) mark(Activity::kClose, phase, now());
 }
 
 void follow_others_region(Time time) {

@@ -66,10 +66,9 @@ Comparison judge(const Run& base, const Run& changed, const std::vector<Aligned>
     const Measurement& example = benchmarks[i].example();
     const bool selected = is_selected(benchmarks[i], options);
     if (example.role != Role::kBenchmark) {
-      traced[example.role == Role::kStartUp ? Role::kWall : example.role]
-            [name.substr(std::min(example.name.size(), name.size()))]
-                .push_back(
-                    {&benchmarks[i], selected ? std::optional(evidence.size()) : std::nullopt});
+      const Role role = example.is_wall_time() ? Role::kWall : example.role;
+      traced[role][name.substr(std::min(example.name.size(), name.size()))].push_back(
+          {&benchmarks[i], selected ? std::optional(evidence.size()) : std::nullopt});
     }
     if (!selected) continue;
     const Limits limits =

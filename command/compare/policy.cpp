@@ -47,32 +47,20 @@ void read_amounts(const toml::table& table, auto& limits) {
   read_amount(table, "inconclusive_from", 0.01, limits.inconclusive_from);
 }
 
-std::vector<std::string_view> what_may_rise() {
-  std::vector<std::string_view> names(kCountNames.begin(), kCountNames.end());
-  names.insert(names.end(), {keys::kPeakDeviceBytes, kStartUpName});
-  return names;
-}
-
-// Zero for any other name.
-unsigned bit_of(std::string_view name) {
-  static const std::vector<std::string_view> names = what_may_rise();
-  const auto found = std::ranges::find(names, name);
-  return found == names.end() ? 0 : 1U << (found - names.begin());
-}
-
-unsigned read_rises(const toml::node& list) {
+std::vector<std::string> read_rises(const toml::node& list) {
+  std::vector<std::string> valid(kCountNames.begin(), kCountNames.end());
+  valid.insert(valid.end(), {keys::kPeakDeviceBytes, kStartUpName});
   const auto refuse = [&] {
     refuse_at(list.source(), fmt::format("fail_on_rise must be a list of any of \"{}\"",
-                                         fmt::join(what_may_rise(), "\", \"")));
+                                         fmt::join(valid, "\", \"")));
   };
   if (!list.is_array()) refuse();
-  unsigned bits = 0;
+  std::vector<std::string> names;
   for (const toml::node& each : *list.as_array()) {
-    const unsigned bit = bit_of(each.value_or(std::string_view()));
-    if (bit == 0) refuse();
-    bits |= bit;
+    names.push_back(each.value_or(std::string()));
+    if (std::ranges::count(valid, names.back()) == 0) refuse();
   }
-  return bits;
+  return names;
 }
 
 PolicyRule read_rule(const toml::table& table) {
@@ -95,7 +83,7 @@ PolicyRule read_rule(const toml::table& table) {
 }  // namespace
 
 bool Limits::fails_on_rise_of(std::string_view name) const {
-  return (fail_on_rise & bit_of(name)) != 0;
+  return std::ranges::count(fail_on_rise, name) > 0;
 }
 
 Limits Policy::limits_for(const std::string& name) const {

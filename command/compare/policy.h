@@ -18,7 +18,7 @@ struct Limits {
   double inconclusive_from = 0.25;
   bool fail_on_unsure = false;
   bool fail_on_removed = false;
-  unsigned fail_on_rise = 0;  // A bit for each figure of a trace that the policy can name.
+  std::vector<std::string> fail_on_rise;  // Figures of a trace.
 
   [[nodiscard]] bool fails_on_rise_of(std::string_view name) const;
 };

@@ -1,5 +1,6 @@
 #include "command/compare/steps.h"
 
+#include <functional>
 #include <map>
 #include <utility>
 
@@ -12,10 +13,6 @@ namespace {
 constexpr double kLikeCounts = 1.5;
 // Of a row's calls, from those that the number of steps would give. Start-up has some too.
 constexpr double kLikeCalls = 1.25;
-
-bool is_wall(const Measurement& row) {
-  return row.role == Role::kWall || row.role == Role::kStartUp;
-}
 
 bool has_role(const Run& run, Role role) {
   return std::ranges::any_of(run.processes, [&](const Process& each) {
@@ -88,14 +85,15 @@ Choice choose_basis(const std::vector<Total>& totals) {
 }
 
 void put_on_basis(Measurement& total, const Choice& choice) {
-  Wall wall = *total.wall;
   total.basis = choice.basis;
   total.is_other_amount = choice.is_other_amount;
+  if (choice.basis == Basis::kStep) return;
+  Wall wall = *total.wall;
   if (choice.basis == Basis::kAllSteps) {
     wall.step = {};
     wall.step.add(total.wall->step, wall.steps);
     for (double* time : {&total.value, &total.steady_ns, &total.mean_ns}) *time *= wall.steps;
-  } else if (choice.basis == Basis::kWhole) {
+  } else {
     wall.step = wall.whole;
     total.value = wall.whole.total_ns();
     total.steady_ns = total.mean_ns = NAN;
@@ -153,9 +151,10 @@ void match_program(const std::map<std::string, std::vector<Total>>& by_name, Rea
       put_on_basis(*each.row, choice);
     }
   }
-  if (!to_scale.empty() && !reasons.has(why::kOtherSteps)) reasons.add(why::kOtherSteps);
-  for (const auto& [process, factors] : to_scale)
-    scale_device_rows(*process, device_rows(*model), factors);
+  if (to_scale.empty()) return;
+  if (!reasons.has(why::kOtherSteps)) reasons.add(why::kOtherSteps);
+  const RowsByName model_rows = device_rows(*model);
+  for (const auto& [process, factors] : to_scale) scale_device_rows(*process, model_rows, factors);
 }
 
 }  // namespace
@@ -177,7 +176,8 @@ MatchedRuns::MatchedRuns(std::vector<const Run*> given, bool device_only) : runs
   std::map<std::string, std::map<std::string, std::vector<Total>>> totals;
   for (Run& run : copies_) {
     for (Process& process : run.processes) {
-      if (device_only || with_wall == 1) std::erase_if(process.measurements, is_wall);
+      if (device_only || with_wall == 1)
+        std::erase_if(process.measurements, std::mem_fn(&Measurement::is_wall_time));
       const std::string program = has_several_programs ? process.setting(keys::kExecutable) : "";
       for (Measurement& each : process.measurements) {
         if (each.role == Role::kWall && each.value > 0)

@@ -17,12 +17,11 @@ constexpr double kLeastShareOfWall = 0.005;
 
 // The mean of the processes' accounts, scaled to the time that the side's row shows.
 WallAccount mean_account(const Series& side, double shown) {
-  WallAccount sum;
-  for (const Measurement* each : side.measurements) {
-    if (each->wall && each->value > 0) sum.add(each->wall->step, 1);
-  }
+  const double weight = 1 / static_cast<double>(side.values().size());
   WallAccount mean;
-  mean.add(sum, 1 / static_cast<double>(side.values().size()));
+  for (const Measurement* each : side.measurements) {
+    if (each->wall && each->value > 0) mean.add(each->wall->step, weight);
+  }
   const double scale = mean.total_ns() >= 1 ? shown / mean.total_ns() : 1;
   mean.busy_ns *= scale;
   mean.summed_ns *= scale;

@@ -121,7 +121,7 @@ void take_wall_rows(const std::vector<FileRow>& rows, Process& process) {
     const std::string full_name = row.text(keys::kName);
     if (!full_name.starts_with(kWallPrefix)) continue;
     const auto [name, range] = split_range(full_name);
-    if (name != kWallTotal && name != kWallBusy && !name.starts_with(kWallIdlePrefix)) continue;
+    if (name != kWallTotal && !is_part_of_wall(name)) continue;
     Wall& wall = by_range[range];
     wall.range = range;
     if (name == kWallTotal) read_steps(row, wall);

@@ -60,7 +60,7 @@ CardRecord reduce_to_card(const std::vector<Process>& processes) {
     for (const Measurement& each : process.measurements) {
       if (each.status >= Status::kNoGpu) card.failures.emplace(each.name, each.message);
       // Wall time is as much the host's as the card's.
-      if (each.role != Role::kWall && each.role != Role::kStartUp) benchmarks[each.name].add(each);
+      if (!each.is_wall_time()) benchmarks[each.name].add(each);
     }
   }
   const double bandwidth = bandwidth_of(processes[0]);

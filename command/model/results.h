@@ -73,6 +73,7 @@ struct Measurement {
   [[nodiscard]] bool has_label(const char* label) const {
     return std::ranges::count(labels, label) > 0;
   }
+  [[nodiscard]] bool is_wall_time() const { return role == Role::kWall || role == Role::kStartUp; }
   // Its time follows the host, whose speed jumps between levels.
   [[nodiscard]] bool is_jumpy() const { return timing == Timing::kHost || timing == Timing::kLink; }
   // So short a call on the device clock is much gaps and waits, which vary.
