@@ -19,6 +19,8 @@ constexpr int kLoopSteps = 2000;
 constexpr double kSteadyQuantile = 0.1;
 // Steps of the clock's frequency are smaller than this, and a shared core is slower.
 constexpr double kSlow = 1.2;
+// A call also waits for caches and locks that neighbours use, which the loop does not feel.
+constexpr double kSlowCall = 1.04;
 constexpr int kCoresToTry = 12;
 // A search leaves the caches cold, so one that fails is not repeated at once.
 constexpr double kAfterFailedSearch = 10e-3;
@@ -94,7 +96,11 @@ void HostSpeedLog::add(double seconds) {
   const double elapsed = host_.now() - block_start_;
   if (elapsed < kBlockSeconds) return;
   const double loop = time_loop();
-  if (is_slow(std::max(blocks_.back().loop, loop))) slow_seconds_ += elapsed;
+  const double call =
+      median({samples_.begin() + static_cast<ptrdiff_t>(blocks_.back().first_sample), samples_.end()});
+  fastest_call_ = std::min(fastest_call_, call);
+  if (is_slow(std::max(blocks_.back().loop, loop)) || call > kSlowCall * fastest_call_)
+    slow_seconds_ += elapsed;
   blocks_.push_back({samples_.size(), find_fast_core(loop)});
   block_start_ = host_.now();
 }

@@ -3,6 +3,7 @@
 // shows those spells.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <functional>
 #include <vector>
@@ -46,7 +47,7 @@ class HostSpeedLog {
   HostSpeedLog(Host host, double& fastest_loop);
 
   void add(double seconds);
-  // How long the host has been slow so far.
+  // For how long the loop or the call has been slower than at its best.
   [[nodiscard]] double slow_seconds() const { return slow_seconds_; }
   // Of the last `count` samples, of which there must be one.
   [[nodiscard]] HostTimes summarise(size_t count) const;
@@ -66,6 +67,7 @@ class HostSpeedLog {
   std::vector<double> samples_;
   std::vector<Block> blocks_;
   double block_start_ = 0;
+  double fastest_call_ = INFINITY;  // Of the blocks' medians.
   double slow_seconds_ = 0;
   double next_search_ = 0;
 };

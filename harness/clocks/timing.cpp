@@ -20,6 +20,8 @@ namespace {
 constexpr double kShortCallSeconds = 1e-6;
 constexpr double kBatchSeconds = 20e-6;
 constexpr double kHostResolution = 1e-12;
+// At which the default budget is spent.
+constexpr double kRateWhileSlow = 0.3;
 
 class NvtxRange {
  public:
@@ -69,9 +71,8 @@ Estimate sample_on_fast_core(SampleSource source, Clock clock, const Options& op
     log.add(sample.seconds);
     return sample;
   };
-  // While the host is slow, the default budget is spent at half the rate.
   if (!options.budget_seconds)
-    source.now = [&] { return steady_seconds() - log.slow_seconds() / 2; };
+    source.now = [&] { return steady_seconds() - (1 - kRateWhileSlow) * log.slow_seconds(); };
   Estimate estimate = sample_warm(source, clock, options);
   const HostTimes times = log.summarise(estimate.samples);
   estimate.steady = times.steady;
