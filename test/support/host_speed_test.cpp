@@ -81,6 +81,20 @@ TEST(HostSpeed, LeavesASharedCoreAndStaysOnAFreeOne) {
   }
 }
 
+TEST(HostSpeed, ACallThatIsSlowerThanItWasCountsAsSlowThoughTheLoopIsNot) {
+  for (const auto& [factor, slow_seconds] : {std::pair(1.02, 0.0), {1.3, 0.03}, {0.7, 0.0}}) {
+    FakeHost host{.cores = 8, .fastest_loop = 3e-6};
+    HostSpeedLog log = host.start();
+    while (host.now < 0.05) {
+      const double call = host.now < 0.02 ? 10e-6 : 10e-6 * factor;
+      host.now += call;
+      log.add(call);
+    }
+    EXPECT_NEAR(log.slow_seconds(), slow_seconds, 0.002) << factor;
+    EXPECT_EQ(host.moves, 0);
+  }
+}
+
 TEST(HostSpeed, AStepOfTheFrequencyIsNoReasonToMove) {
   FakeHost host{[](int, double now) { return now < 0.01 ? 1 : 1.1; }, 8};
   host.fastest_loop = 3e-6;
