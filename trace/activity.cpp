@@ -132,10 +132,12 @@ void on_function(const Function& function, CUpti_CallbackId id, const CUpti_Call
   if (!enters) leave_cuda();
   const CallKind kind = function.kind;
   if (kind == CallKind::kOther) return;
-  if (kind == CallKind::kManagesMemory) {
+  if (is_light_process()) {
+    if (enters) state->launches.count_call();
+  } else if (kind == CallKind::kManagesMemory) {
     note_blind_spot("the program has managed memory, whose migrations a trace does not count");
   } else if (enters) {
-    state->launches.enter(call.correlationId, kind == CallKind::kLaunches && !is_light_process(),
+    state->launches.enter(call.correlationId, kind == CallKind::kLaunches,
                           state->follows_modules ? kUnknownModule : kFirstWithTheName);
   } else {
     // The driver and the runtime both return zero for success.

@@ -49,6 +49,8 @@ void Launches::enter(uint32_t correlation, bool launches, ModuleId module) {
   ++member_.tallies.at(origin.part).calls;
 }
 
+void Launches::count_call() { ++member_.tallies.at(region().part()).calls; }
+
 void Launches::leave(bool succeeded) {
   // The call in which the driver started was never entered.
   if (current.depth == 0) return;

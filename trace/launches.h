@@ -21,6 +21,8 @@ class Launches {
   // A call `launches` if it runs a kernel or a graph.
   void enter(uint32_t correlation, bool launches, ModuleId module);
   void leave(bool succeeded);
+  // In place of those two, where no record will come.
+  void count_call();
   static void mark_captured();
   void set_module(ModuleId module);
 

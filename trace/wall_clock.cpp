@@ -30,7 +30,8 @@ constexpr size_t kMostInInbox = size_t{1} << 15;
 constexpr uint32_t kOthersPhase = kMostRanges;
 
 struct WallClock {
-  WallClock(Time start, Time load) : timeline(start), loaded(load) {}
+  WallClock(Time start, Time load, std::array<std::vector<Span>, 2> rooms)
+      : timeline(start), settling(std::move(rooms[0])), loaded(load), inbox(std::move(rooms[1])) {}
 
   std::mutex timeline_mutex;  // For the next two.
   timeline::Timeline timeline;
@@ -59,6 +60,13 @@ struct {
   std::atomic<int> depth;
   std::atomic<Time> since;
 } phases[kMostRanges];
+
+// With its pages touched, as a fault in a virtual machine costs more than a launch.
+std::vector<Span> room_for_inbox() {
+  std::vector<Span> spans(kMostInInbox);
+  spans.clear();
+  return spans;
+}
 
 void forget_parent() {
   wall_clock = nullptr;
@@ -105,6 +113,7 @@ Time now() {
 void start_wall_clock(Time tracer_began) {
   get_timestamp =
       reinterpret_cast<decltype(get_timestamp)>(find_symbol(cupti::library(), "cuptiGetTimestamp"));
+  std::array rooms{room_for_inbox(), room_for_inbox()};
   uint64_t stamp = 0;
   if (get_timestamp == nullptr || get_timestamp(&stamp) != CUPTI_SUCCESS) return;
   // The tracer's own start is cut out of the time.
@@ -114,7 +123,7 @@ void start_wall_clock(Time tracer_began) {
   for (const auto& phase : phases) {
     if (phase.depth > 0) first = std::min(first, converted(phase.since));
   }
-  wall_clock = new WallClock(first, converted(loaded_at));
+  wall_clock = new WallClock(first, converted(loaded_at), std::move(rooms));
   // When the driver began to start is not known, so this also has the program's code before that.
   if (first < started) add_span({Activity::kLoad, first, started, "the start of CUDA"});
   for (uint32_t phase = 0; phase < kMostRanges; ++phase) {
