@@ -4,7 +4,6 @@ WARPS sets num_warps for the widest rows, to try a change with the gate's --head
 """
 
 import os
-from typing import Any
 
 import pytest
 import torch
@@ -14,7 +13,7 @@ from warpwatch.plugin import GpuBenchmark
 
 
 @triton.jit
-def softmax_rows(out: Any, values: Any, columns: tl.constexpr) -> None:
+def softmax_rows(out: tl.tensor, values: tl.tensor, columns: tl.constexpr) -> None:
     places = tl.program_id(0) * columns + tl.arange(0, columns)
     row = tl.load(values + places)
     powers = tl.exp(row - tl.max(row))

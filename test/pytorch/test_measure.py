@@ -78,10 +78,11 @@ def test_streams_cupy_and_compiled_functions() -> None:
     plain = warpwatch.measure(x.neg_).seconds
     with torch.cuda.stream(torch.cuda.Stream()):
         assert warpwatch.measure(x.neg_).seconds == pytest.approx(plain, rel=0.05)
+    negated = warpwatch.measure(lambda: cupy.negative(y, y))
+    assert [each.name[:13] for each in negated.kernels] == ["cupy_negative"]
     with cupy.cuda.Stream(non_blocking=True):
-        assert warpwatch.measure(lambda: cupy.negative(y, y)).seconds == pytest.approx(
-            plain, rel=0.7
-        )
+        on_its_own = warpwatch.measure(lambda: cupy.negative(y, y))
+    assert on_its_own.seconds == pytest.approx(negated.seconds, rel=0.05)
     compiled = torch.compile(lambda values: values.sin().cos())
     result = warpwatch.measure(lambda: compiled(x))
     assert result.held and [each.name[:7] for each in result.kernels] == ["triton_"]
