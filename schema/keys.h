@@ -65,6 +65,8 @@ constexpr const char* kGate = "warpwatch_gate";
 constexpr const char* kRound = "warpwatch_round";
 constexpr const char* kSubset = "warpwatch_subset";
 constexpr const char* kSilence = "warpwatch_silence_seconds";
+constexpr const char* kCommit = "commit";
+constexpr const char* kCommand = "warpwatch_command";
 
 // The versions that every context has, if only as kNotInUse, each with its title.
 constexpr std::array<std::pair<const char*, const char*>, 6> kHeadlines{
@@ -133,6 +135,8 @@ constexpr const char* kDeviceIndex = "device_index";
 
 // Values of keys.
 constexpr const char* kNotInUse = "none";
+// After a commit that was run with changes.
+constexpr const char* kUncommitted = "-dirty";
 constexpr const char* kIterationRow = "iteration";
 constexpr const char* kAggregateRow = "aggregate";
 constexpr const char* kDeviceClock = "device";

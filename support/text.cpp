@@ -170,6 +170,16 @@ std::string shell_word(std::string_view text) {
   return plain ? std::string(text) : quote(text, '\'', R"('\'')");
 }
 
+std::string shell_line(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + shell_word(word);
+  return line;
+}
+
+std::string short_hash(std::string_view text) {
+  return fmt::format("{:08x}", static_cast<uint32_t>(std::hash<std::string_view>()(text)));
+}
+
 std::string counted(size_t count, std::string_view noun) {
   const char* plural = noun.ends_with('s') ? "es" : "s";
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);

@@ -30,7 +30,10 @@ std::string printable_command(std::string_view command);
 std::string csv_text(std::string_view text);
 // One word of a POSIX shell command.
 std::string shell_word(std::string_view text);
+std::string shell_line(const std::vector<std::string>& words);
 
+// Eight hexadecimal digits, for the name of something that may be made again.
+std::string short_hash(std::string_view text);
 // As "1 run" or "2 runs".
 std::string counted(size_t count, std::string_view noun);
 // As nvidia-smi -L prints it.

@@ -95,7 +95,7 @@ if(TARGET warpwatch_command)
 
   warpwatch_test(test_rates
     rates/comparison_rates_test.cpp rates/properties_test.cpp rates/recordings.cpp
-    rates/rollout_rates_test.cpp)
+    rates/rollout_rates_test.cpp rates/bisection_rates_test.cpp)
   target_link_libraries(test_rates PRIVATE warpwatch_command_parts)
   # These do run long enough to gain from it.
   target_compile_options(test_rates PRIVATE -O1)
@@ -114,6 +114,7 @@ if(TARGET warpwatch_command)
     command/subcommands/compare_test.cpp command/subcommands/fleet_test.cpp
     command/subcommands/report_test.cpp command/diagnosis/diagnosis_test.cpp
     command/explain/row_names_test.cpp command/profiles/profile_test.cpp
+    command/revisions/base_revision_test.cpp command/revisions/bisect_test.cpp
     workflows/workflow_test.cpp)
   target_link_libraries(test_command PRIVATE warpwatch_command_parts warpwatch_timeline)
   add_dependencies(test_command warpwatch_command subject fake_nvbench)

@@ -25,6 +25,7 @@ struct Change {
   double ratio = NAN, low = NAN, high = NAN;  // New over base, whichever way is better.
   double could_miss = NAN;  // The largest worsening, as a factor, that is not ruled out.
   double worsening = NAN;   // Of the quantity that was tested, beyond any excuse, as a logarithm.
+  double margin = NAN;      // Half the width of its interval.
 
   [[nodiscard]] bool has_both_sides() const {
     return !base_values.empty() && !changed_values.empty();

@@ -12,7 +12,6 @@ constexpr size_t kToShowLevels = 10;
 // Sizes are logarithms of ratios, and count only what goes beyond any excuse.
 struct Estimated : Change {
   double limit = 0;          // Beyond which a change counts.
-  double margin = NAN;       // Of `worsening`, for this benchmark alone. NaN if nothing was tested.
   double lasting = 0;        // The share of the margin's square that no count of processes shrinks.
   double by_chance = 0;      // How far apart so few processes can land, if the judge is wary.
   bool significant = false;  // Among all the suite's tests.

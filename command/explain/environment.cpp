@@ -15,7 +15,8 @@ bool varies_by_itself(const std::string& key) {
   static const std::set<std::string> varying{
       keys::kDate,          keys::kExecutable,    "mhz_per_cpu",   keys::kSmClockMhz,
       keys::kTimerOverhead, keys::kReadBandwidth, keys::kWarnings, keys::kGate,
-      keys::kRound,         keys::kSubset,        keys::kSilence,  keys::kTimerStep};
+      keys::kRound,         keys::kSubset,        keys::kSilence,  keys::kTimerStep,
+      keys::kCommand};
   return varying.contains(key) || key.starts_with(keys::kProbePrefix);
 }
 

@@ -187,7 +187,8 @@ void decide_on(Member& card, const JudgeOptions& options) {
   for (const Oddity& each : card.odd)
     card.worsening = std::max(card.worsening, options.metric.worsening(std::log(each.ratio)));
   // The groups have had their own thresholds.
-  Estimated worst{.margin = 0, .significant = card.is_slow()};
+  Estimated worst{.significant = card.is_slow()};
+  worst.margin = 0;
   worst.worsening = card.worsening;
   static_cast<Decision&>(card) =
       decide({.limits = options.policy.limits, .reasons = card.reasons}, worst, options.metric);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "command/explain/sentence.h"
 #include "support/text.h"
 
 namespace warpwatch {
@@ -26,6 +27,15 @@ std::string code(std::string_view raw, bool in_table) {
   }
   return fmt::format("{0}{1}{2}{1}{0}", std::string(longest + 1, '`'),
                      longest > 0 || text.empty() ? " " : "", text);
+}
+
+std::string markdown_of(const std::string& sentence, bool in_table) {
+  std::string text;
+  for (bool is_quote = true; const std::string& part : parts_of(sentence)) {
+    is_quote = !is_quote;
+    text += is_quote ? code(part, in_table) : part;
+  }
+  return text;
 }
 
 }  // namespace warpwatch

@@ -17,5 +17,7 @@ std::string paint(const std::string& text, int code, const RenderOptions& option
 
 // A code span, in which nothing is markup, a link or a mention.
 std::string code(std::string_view raw, bool in_table = true);
+// With its quotes as code spans.
+std::string markdown_of(const std::string& sentence, bool in_table);
 
 }  // namespace warpwatch

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "command/bisect/bisect.h"
 #include "command/explain/wording.h"
 #include "command/fleet/fleet.h"
 
@@ -27,5 +28,10 @@ std::string render_table(const Fleet& fleet, const RenderOptions& options);
 std::string render_markdown(const Fleet& fleet, const RenderOptions& options);
 std::string render_json(const Fleet& fleet);
 std::string render_csv(const Fleet& fleet);
+
+std::string render_table(const Bisection& bisection, const RenderOptions& options);
+std::string render_markdown(const Bisection& bisection, const RenderOptions& options);
+std::string render_json(const Bisection& bisection);
+std::string render_csv(const Bisection& bisection);
 
 }  // namespace warpwatch

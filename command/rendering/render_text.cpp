@@ -23,15 +23,6 @@ int colour_of(const Judged& judged) {
   return judged.verdict <= Verdict::kRemoved ? kYellow : 0;
 }
 
-std::string markdown_of(const std::string& sentence, bool in_table) {
-  std::string text;
-  for (bool is_quote = true; const std::string& part : parts_of(sentence)) {
-    is_quote = !is_quote;
-    text += is_quote ? code(part, in_table) : part;
-  }
-  return text;
-}
-
 // What stands under a benchmark's row, between its cause and its kernels.
 std::vector<std::string> notes_of(const Judged& judged) {
   std::vector<std::string> lines;

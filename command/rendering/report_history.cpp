@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "command/explain/environment.h"
 #include "command/explain/wording.h"
 #include "command/history/history.h"
@@ -32,11 +34,33 @@ void append_first(const Ranked& ranked, const char* what, std::vector<std::strin
                                    ranked.size() - kMostFindings));
 }
 
+// Empty unless the runs name two commits. What was stored is quoted anew, as a file may be
+// anyone's.
+std::string bisect_command(const Run& earlier, const Run& later, const Limits& limits) {
+  const auto commit_of = [](const Run& run) {
+    const auto commits = run.settings(keys::kCommit);
+    return commits.size() == 1
+               ? Pattern(kUncommitted).replace(*commits.begin(), "").value_or(*commits.begin())
+               : "";
+  };
+  Names words{"warpwatch", "bisect", commit_of(earlier), commit_of(later)};
+  const Pattern revision("^[0-9A-Za-z][^ ]*$");
+  if (!revision.matches(words[2]) || !revision.matches(words[3]) || words[2] == words[3]) return "";
+  if (limits.threshold != Limits().threshold)
+    words.push_back(fmt::format("--threshold={:g}", 100 * limits.threshold));
+  const auto commands = later.settings(keys::kCommand);
+  std::ranges::copy(commands.empty() ? Names{"--", program_in(later.processes[0].context)}
+                                     : split_words(*commands.begin()),
+                    std::back_inserter(words));
+  return shell_line(words);
+}
+
 // The page's rows, and what the findings say of them.
 struct HistoryRows {
   Json runs = Json::array();  // Track after track.
   std::string rows;
   Ranked moves, lapses, unproven;
+  std::set<std::string> bisections;
   std::vector<Blindness> blind;
   size_t benchmarks = 0, shifted = 0;
   bool has_times = false, hosts_vary = false;
@@ -62,7 +86,12 @@ struct HistoryRows {
              {"failed_runs", history.failed_runs},
              {"could_miss", history.could_miss}};
     const char* by_policy = history.limits.warn_only ? " It only warns, by the policy." : "";
-    for (const auto& [run, ratio, gradual, alone] : history.shifts) {
+    for (size_t level = 0; const auto& [run, ratio, gradual, alone] : history.shifts) {
+      size_t before = gradual ? level : run - 1;
+      while (before > 0 && std::isnan(history.values[before])) --before;
+      level = run;
+      if (ratio > 1)
+        bisections.insert(bisect_command(track.runs[before], track.runs[run], history.limits));
       row["shifts"].push_back(
           {{"run", run}, {"ratio", ratio}, {"gradual", gradual}, {"last_run_alone", alone}});
       moves.emplace(
@@ -116,6 +145,9 @@ Report report_history(const Tracks& tracks, size_t files, const JudgeOptions& op
         "The hosts' names differ, but not their hardware, so they are taken for one machine.");
   append_first(found.lapses, "Failures and gaps", findings);
   append_first(found.moves, "Smaller shifts", findings);
+  found.bisections.erase("");
+  for (const std::string& command : found.bisections | std::views::take(kMostFindings))
+    findings.push_back("To find the commit, with --build=COMMAND if it needs one: " + command);
   if (const auto worst = found.unproven.begin(); worst != found.unproven.end()) {
     findings.push_back(fmt::format(
         "The last run looks slower in {}, which noise could explain; most in {}, by {}.",

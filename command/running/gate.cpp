@@ -33,18 +33,26 @@ bool is_recorded(const GateSide& side) {
 // The whole text is the program if such a file exists; otherwise it is a program and its arguments.
 std::vector<std::string> words_of(const GateSide& side) {
   std::error_code ignored;
-  const fs::path folder = side.folder.empty() ? fs::path() : fs::absolute(side.folder);
-  std::vector<std::string> words = fs::exists(folder / side.program, ignored)
+  std::vector<std::string> words = fs::exists(fs::path(side.folder) / side.program, ignored)
                                        ? std::vector{side.program}
                                        : split_words(side.program);
   if (words.empty())
     throw InputError(
         fmt::format("'{}' is no command: it is empty, or leaves a quote open", side.program));
-  // "bench" means the one here if there is one, as it does for a file.
-  if (words[0].find('/') == std::string::npos && fs::is_regular_file(folder / words[0], ignored))
-    words[0].insert(0, "./");
-  if (words[0].find('/') != std::string::npos) words[0] = folder / words[0];
   return words;
+}
+
+// As the side's own shell would find it, but that "bench" means the one there if there is one.
+std::string path_of(const std::string& program, const GateSide& side) {
+  const fs::path folder = side.folder.empty() ? fs::path() : fs::absolute(side.folder);
+  if (program.find('/') != std::string::npos) return folder / program;
+  Names places =
+      side.environment.contains("PATH") ? split(side.environment.at("PATH"), ':') : Names();
+  places.insert(places.begin(), ".");
+  for (std::error_code ignored; const std::string& place : places) {
+    if (fs::is_regular_file(folder / place / program, ignored)) return folder / place / program;
+  }
+  return program;
 }
 
 Side recorded_base(const GateOptions& options, Patience& patience) {
@@ -70,6 +78,7 @@ Side recorded_base(const GateOptions& options, Patience& patience) {
 Command command_of(const GateOptions& options, const GateSide& side) {
   Command command{side.program.empty() ? Names() : words_of(side), side.environment, side.folder};
   command.arguments.insert(command.arguments.end(), options.flags.begin(), options.flags.end());
+  command.arguments[0] = path_of(command.arguments[0], side);
   return command;
 }
 
@@ -80,6 +89,7 @@ Side program_side(const GateOptions& options, const GateSide& side, Patience& pa
   if (!side.folder.empty()) label += " in " + side.folder;
   for (const auto& [name, value] : side.environment)
     label += fmt::format(" with {}={}", name, value);
+  if (!side.label.empty()) label = side.label;
   const Task task{command_of(options, side), patience, {options.judging.metric}};
   return {label, make_launcher(task, options.tracing), options.judging, file};
 }
@@ -123,8 +133,7 @@ std::string reproduction(const GateOptions& options, const Side& head,
   if (narrow)
     std::ranges::copy(head.launcher().flags_for({names.begin(), names.end()}),
                       std::back_inserter(words));
-  std::ranges::transform(words, words.begin(), shell_word);
-  return fmt::to_string(fmt::join(words, " "));
+  return shell_line(words);
 }
 
 void create_results_folder(const GateOptions& options, const fs::path& head_file) {
@@ -149,7 +158,7 @@ Comparison gate(const GateOptions& options) {
   Side head = program_side(options, options.head, patience, head_file);
   create_results_folder(options, head_file);
   Comparison comparison = run_rounds(base, head, options.judging, options.schedule);
-  try_autotuning(options, head.results(), patience, comparison);
+  if (options.digs_deeper) try_autotuning(options, head.results(), patience, comparison);
   comparison.results_folder = options.results;
   comparison.reproduce = reproduction(options, head, comparison);
   return comparison;

@@ -20,7 +20,6 @@ constexpr size_t kFirstBatch = 16;
 constexpr size_t kLargestBatch = size_t{1} << 20;
 // The end of the budget is kept for suspects that the other reruns turn up.
 constexpr double kReservedShare = 0.25;
-constexpr double kShareOfHarmless = 0.025;
 
 bool is_suspect(const Judged* each) { return each->open || each->fails; }
 
@@ -94,8 +93,8 @@ class Rounds {
   // After two checks it looks unchanged, and no large slowdown is possible. It gets only the start
   // of the budget, or it would take most of a gate's time for little.
   [[nodiscard]] bool is_harmless(const Judged& each) const {
-    return has_used(kShareOfHarmless) && rounds_of(each) >= 2 * kFirstRounds && !each.fails &&
-           each.looks_unchanged && each.worsening <= std::log1p(each.threshold) &&
+    return has_used(schedule_.share_of_harmless) && rounds_of(each) >= 2 * kFirstRounds &&
+           !each.fails && each.looks_unchanged && each.worsening <= std::log1p(each.threshold) &&
            each.could_miss <
                1 + judging_.policy.limits_for(each.listed_in_changed).inconclusive_from;
   }

@@ -43,9 +43,10 @@ class Side {
 };
 
 struct Schedule {
-  int most_rounds = 16;       // Of any one benchmark.
-  Child::Seconds budget{60};  // For the rounds after the first check.
-  bool checks_soon = false;   // Again after one more round, where rounds take long.
+  int most_rounds = 16;              // Of any one benchmark.
+  Child::Seconds budget{60};         // For the rounds after the first check.
+  double share_of_harmless = 0.025;  // Of the budget, for benchmarks that look unchanged.
+  bool checks_soon = false;          // Again after one more round, where rounds take long.
   std::function<Child::Seconds()> now = [] {
     return std::chrono::steady_clock::now().time_since_epoch();
   };

@@ -39,15 +39,6 @@ Metric metric_from(const JudgingFlags& flags) {
   return {flags.metric, speed || has("rate$"), !certain};
 }
 
-// Among several files, --format is for those whose extension says nothing.
-std::string format_for(const JudgingFlags& flags, const std::string& out) {
-  static const std::map<std::string, std::string> by_extension{
-      {".md", "markdown"}, {".json", "json"}, {".csv", "csv"}, {".html", "html"}};
-  const auto usual = by_extension.find(fs::path(out).extension());
-  const bool is_told = !flags.format.empty() && flags.outs.size() <= 1;
-  return is_told || usual == by_extension.end() ? flags.format : usual->second;
-}
-
 template <class Result>
 std::string render(const Result& result, const JudgingFlags& flags, const std::string& out) {
   const std::string format = format_for(flags, out);
@@ -76,6 +67,14 @@ int write_out(const Result& result, const JudgingFlags& flags,
 }
 
 }  // namespace
+
+std::string format_for(const JudgingFlags& flags, const std::string& out) {
+  static const std::map<std::string, std::string> by_extension{
+      {".md", "markdown"}, {".json", "json"}, {".csv", "csv"}, {".html", "html"}};
+  const auto usual = by_extension.find(fs::path(out).extension());
+  const bool is_told = !flags.format.empty() && flags.outs.size() <= 1;
+  return is_told || usual == by_extension.end() ? flags.format : usual->second;
+}
 
 void add_policy_flags(CLI::App& command, JudgingFlags& flags) {
   command.add_option("--threshold", flags.threshold,
@@ -144,6 +143,35 @@ void add_run_flags(CLI::App& command, Patience& patience, Tracing& tracing) {
   add_range(command, tracing)->needs(flag);
 }
 
+void add_gate_flags(CLI::App& command, GateOptions& options, JudgingFlags& judging) {
+  command
+      .add_option("--rounds", options.schedule.most_rounds,
+                  fmt::format("The most runs of a benchmark on each side (default {})",
+                              options.schedule.most_rounds))
+      ->check(CLI::Range(1, 100'000));
+  add_seconds(command, "--budget", options.schedule.budget, "Seconds for rerunning the undecided");
+  command.add_option("--results", options.results,
+                     "Folder for the raw results (default: a new one)");
+  add_run_flags(command, options.patience, options.tracing);
+  add_judging_flags(command, judging);
+}
+
+void add_build_flags(CLI::App& command, BuildOptions& building) {
+  command.add_option("--build", building.command,
+                     "A shell command that builds each side, in its own copy");
+  command.add_option("--builds", building.folder,
+                     "Folder that keeps the copies (default: in ~/.cache/warpwatch)");
+}
+
+void complete_gate(GateOptions& options, const JudgingFlags& judging, const Names& rest) {
+  options.flags = rest;
+  options.schedule.checks_soon = options.tracing.on;
+  options.schedule.announce = [](const std::string& round) { fmt::print(stderr, "{}\n", round); };
+  options.tracing.device_only = judging.device_only;
+  options.judging = judge_options(judging);
+  check_outputs(judging.outs, {options.base.program, options.head.program, judging.policy});
+}
+
 JudgeOptions judge_options(const JudgingFlags& flags) {
   JudgeOptions options{.metric = metric_from(flags),
                        .filter = Pattern::filter(flags.filter),
@@ -178,6 +206,10 @@ void check_outputs(const std::vector<std::string>& outs, const std::vector<std::
 
 int deliver(const Comparison& comparison, const JudgingFlags& flags) {
   return write_out(comparison, flags, caveats_of(comparison));
+}
+
+int deliver(const Bisection& bisection, const JudgingFlags& flags) {
+  return write_out(bisection, flags, bisection.warnings);
 }
 
 int deliver(const Fleet& fleet, const JudgingFlags& flags) {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "command/running/gate.h"
+#include "command/revisions/gate_copies.h"
 #include "command/running/library_paths.h"
 #include "command/subcommands/flags.h"
 #include "support/input_error.h"
@@ -21,6 +21,8 @@ void set_variable(GateSide& side, const std::string& setting) {
 struct GateFlags {
   GateOptions options;
   JudgingFlags judging;
+  std::string base_revision;
+  BuildOptions building;
   const CLI::App* parsed = nullptr;
 
   std::map<std::string, GateSide*> sides() {
@@ -40,42 +42,53 @@ struct GateFlags {
           ->each(std::bind_front(set_variable, std::ref(*side)))
           ->take_all();
     }
-    command
-        .add_option("--rounds", options.schedule.most_rounds,
-                    "The most runs of a benchmark on each side (default 16)")
-        ->check(CLI::Range(1, 100'000));
-    add_seconds(command, "--budget", options.schedule.budget,
-                "Seconds for rerunning the undecided");
-    command.add_option("--results", options.results,
-                       "Folder for the raw results (default: a new one in warpwatch-results)");
-    add_run_flags(command, options.patience, options.tracing);
-    add_judging_flags(command, judging);
+    CLI::Option* revision =
+        command.add_option("--base-rev", base_revision,
+                           "Compare the working tree with its merge base with this commit");
+    revision->excludes("--base-dir", "--head-dir");
+    add_build_flags(command, building);
+    for (const char* flag : {"--build", "--builds"}) command.get_option(flag)->needs(revision);
+    add_gate_flags(command, options, judging);
+  }
+
+  void name_results(const std::filesystem::path& folder) {
+    if (!options.results.empty()) return;
+    options.results =
+        folder / fmt::format("{:%Y%m%d-%H%M%S}-{}", fmt::gmtime(std::time(nullptr)), getpid());
+  }
+
+  Comparison gate_revision() {
+    Builds builds(Repository::here(), building);
+    const Commit commit = builds.repository().merge_base(base_revision, "HEAD");
+    name_results(builds.folder() / "results");
+    // First, so that the user can go on editing.
+    const BuiltCopy head = builds.of_working_tree();
+    const BuiltCopy base = builds.of(commit);
+    builds.remove_old();
+    return gate_copies(builds.repository(), base, head, options);
   }
 
   int run(const std::vector<std::string>& rest) {
+    const bool is_revision = parsed->count("--base-rev") > 0;
     for (const auto& [flag, side] : sides()) {
-      if (side->program.empty() && (!options.tracing.on || rest.empty()))
-        throw InputError(flag + " is required, or with --trace a command after --");
-      require_libraries_exist({.environment = side->environment, .folder = side->folder});
+      if (side->program.empty() && is_revision && rest.empty())
+        throw InputError("gate needs a command: warpwatch gate --base-rev=REV -- COMMAND");
+      if (side->program.empty() && (!(options.tracing.on || is_revision) || rest.empty()))
+        throw InputError(flag + " is required, or with --base-rev or --trace a command after --");
+      if (!is_revision)
+        require_libraries_exist({.environment = side->environment, .folder = side->folder});
     }
-    options.flags = rest;
-    options.schedule.checks_soon = options.tracing.on;
-    options.tracing.device_only = judging.device_only;
-    options.judging = judge_options(judging);
-    check_outputs(judging.outs, {options.base.program, options.head.program, judging.policy});
+    complete_gate(options, judging, rest);
     if (options.tracing.on) options.typed.emplace_back("--trace");
     if (judging.device_only) options.typed.emplace_back("--device-only");
-    for (const std::string flag :
-         {"--range", "--base", "--head", "--base-dir", "--head-dir", "--base-env", "--head-env",
-          "--threshold", "--policy", "--filter", "--better", "--metric"}) {
+    for (const std::string flag : {"--range", "--base-rev", "--build", "--base", "--head",
+                                   "--base-dir", "--head-dir", "--base-env", "--head-env",
+                                   "--threshold", "--policy", "--filter", "--better", "--metric"}) {
       for (const std::string& value : parsed->get_option(flag)->results())
         options.typed.push_back(fmt::format("{}={}", flag, value));
     }
-    options.schedule.announce = [](const std::string& round) { fmt::print(stderr, "{}\n", round); };
-    if (options.results.empty()) {
-      options.results = fmt::format("warpwatch-results/{:%Y%m%d-%H%M%S}-{}",
-                                    fmt::gmtime(std::time(nullptr)), getpid());
-    }
+    if (is_revision) return deliver(gate_revision(), judging);
+    name_results("warpwatch-results");
     return deliver(gate(options), judging);
   }
 };

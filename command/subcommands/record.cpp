@@ -1,6 +1,8 @@
+#include "command/revisions/repository.h"
 #include "command/running/each_gpu.h"
 #include "command/subcommands/flags.h"
 #include "support/input_error.h"
+#include "support/text.h"
 
 namespace warpwatch {
 namespace {
@@ -21,6 +23,14 @@ struct RecordFlags {
     if (rest.empty())
       throw InputError("record needs a program: warpwatch record --out=FILE -- PROGRAM [FLAGS]");
     options.command = {rest};
+    // With these, a history can say how to bisect a shift.
+    if (const std::string commit = current_commit(); !commit.empty()) {
+      Names words = options.tracing.on ? Names{"--trace"} : Names();
+      for (const std::string& range : options.tracing.ranges) words.push_back("--range=" + range);
+      words.emplace_back("--");
+      words.insert(words.end(), rest.begin(), rest.end());
+      options.context = {{keys::kCommit, commit}, {keys::kCommand, shell_line(words)}};
+    }
     options.tracing.device_only = each_gpu;  // As a fleet is judged.
     return each_gpu ? record_each_gpu(options) : record(options);
   }
