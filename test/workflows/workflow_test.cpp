@@ -77,6 +77,25 @@ TEST_F(Workflow, TheGateUsesTheMergeBaseAndThePolicyOfTheBase) {
   EXPECT_THAT(read("results/verdict.md"), HasSubstr("did not finish"));
 }
 
+TEST_F(Workflow, TheGateTakesACommandATraceAndAnInstalledWarpwatch) {
+  replace_file("run it.sh", "SUBJECT=$(cat times) exec " + shell_word(subject_) + " \"$@\"\n");
+  shell(R"(git init -q .; git config user.name t; git config user.email t@example.com
+           echo a=100 > times; git add .; git commit -qm start; echo a=120 > times; git commit -qam slow
+           printf '#!/bin/sh\necho "$@" > "$RESULTS/words"' > warpwatch; chmod +x warpwatch)");
+  std::map<std::string, std::string> settings{{"BASE_SHA", "HEAD^"},
+                                              {"HEAD_SHA", "HEAD"},
+                                              {"WARPWATCH", "warpwatch"},
+                                              {"PATH", built("") + ":/usr/bin:/bin"}};
+  EXPECT_THAT(script("gate", settings).errors, HasSubstr("a program or a command"));
+  settings["COMMAND"] = "sh 'run it.sh'";
+  EXPECT_EQ(script("gate", settings).status, 1);
+  EXPECT_THAT(read("results/verdict.md"), HasSubstr("+20.0%"));
+  settings["WARPWATCH"] = "./warpwatch";
+  settings["TRACE"] = "true";
+  EXPECT_EQ(script("gate", settings).status, 0);
+  EXPECT_THAT(read("results/words"), HasSubstr("--head=sh 'run it.sh' --trace "));
+}
+
 TEST_F(Workflow, OneCommentIsKeptUpToDateAndACutOneStillSaysHowToReproduce) {
   shell(
       "mkdir results; (seq 100000; echo 'To reproduce the worst:'; echo '    it') > "

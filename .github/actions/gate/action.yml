@@ -1,12 +1,21 @@
 name: warpwatch gate
-description: Fails a pull request that slows a Google Benchmark program down.
+description: Fails a pull request that slows a benchmark, a pytest suite or a traced program down.
 inputs:
   build:
     description: The shell command that builds the program, run in the merge base and in the head.
-    required: true
+    default: ""
   program:
     description: The program's path in the repository after that.
-    required: true
+    default: ""
+  command:
+    description: In place of a program, a command that runs in each side's folder, such as "pytest tests".
+    default: ""
+  trace:
+    description: If "true", the program or the command is traced, and can be any CUDA program.
+    default: "false"
+  warpwatch:
+    description: An installed warpwatch command, by its name or absolute path. Without one, it is built.
+    default: ""
   flags:
     description: Flags for the program, one to a line.
     default: ""
@@ -30,8 +39,11 @@ runs:
         fetch-depth: 0
         persist-credentials: false
     - name: Build warpwatch
+      if: inputs.warpwatch == ''
       shell: bash
       run: '"$GITHUB_ACTION_PATH/../../scripts/build-command" "$RUNNER_TEMP/warpwatch"'
+      env:
+        TRACE: ${{ inputs.trace }}
     - name: Gate
       id: gate
       continue-on-error: true
@@ -39,12 +51,14 @@ runs:
       working-directory: warpwatch-head
       run: '"$GITHUB_ACTION_PATH/../../scripts/gate"'
       env:
-        WARPWATCH: ${{ runner.temp }}/warpwatch/warpwatch
+        WARPWATCH: ${{ inputs.warpwatch || format('{0}/warpwatch/warpwatch', runner.temp) }}
         RESULTS: ${{ runner.temp }}/warpwatch-results
         BASE_SHA: ${{ github.event.pull_request.base.sha }}
         HEAD_SHA: ${{ github.event.pull_request.head.sha }}
         BUILD: ${{ inputs.build }}
         PROGRAM: ${{ inputs.program }}
+        COMMAND: ${{ inputs.command }}
+        TRACE: ${{ inputs.trace }}
         FLAGS: ${{ inputs.flags }}
         POLICY: ${{ inputs.policy }}
     - if: ${{ !cancelled() }}
