@@ -6,7 +6,7 @@ find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRE
 
 set(page_scripts dom.js format.js address.js search.js tooltip.js details.js table.js chart.js
                  families.js roofline.js run_charts.js run.js signoff.js comparison.js history.js
-                 fleet.js step_chart.js trace.js main.js)
+                 fleet.js diff.js step_chart.js trace.js main.js)
 set(page_files page.html page.css ${page_scripts})
 list(TRANSFORM page_files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/rendering/page/)
 add_custom_command(OUTPUT page_template.h
@@ -29,7 +29,8 @@ target_link_libraries(warpwatch_command_parts PUBLIC warpwatch_schema warpwatch_
 
 add_executable(warpwatch_command subcommands/main.cpp subcommands/flags.cpp
   subcommands/compare.cpp subcommands/record.cpp subcommands/gate.cpp subcommands/report.cpp
-  subcommands/fleet.cpp subcommands/trace.cpp subcommands/draw.cpp subcommands/bisect.cpp)
+  subcommands/fleet.cpp subcommands/trace.cpp subcommands/draw.cpp subcommands/bisect.cpp
+  subcommands/diff.cpp)
 warpwatch_program(warpwatch_command warpwatch)
 warpwatch_unity(warpwatch_command)
 # In the wheel its libraries lie beside it. RPATH, unlike RUNPATH, also finds those that they need.

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "schema/instructions.h"
+
 namespace warpwatch {
 
 // One kernel of a timed call, as a row's "kernels" lists it. Without a grid it is a copy or a
@@ -20,6 +22,7 @@ struct KernelLaunch {
   int local_bytes = -1;   // Of a thread.
   std::string code_hash = {};
   double bytes = -1;  // That all the launches of a transfer move.
+  InstructionMix instructions = {};
 
   [[nodiscard]] bool is_transfer() const { return name.starts_with('['); }
   // Without its time, so that the same launch always reads the same.
@@ -40,8 +43,11 @@ void visit_fields(Kernel& kernel, const Visit& visit) {
   visit("local_bytes", kernel.local_bytes);
   visit("code_hash", kernel.code_hash);
   visit("bytes", kernel.bytes);
+  visit("instructions", kernel.instructions);
 }
 
+void to_json(nlohmann::json& json, const InstructionMix& mix);
+void from_json(const nlohmann::json& json, InstructionMix& mix);
 void to_json(nlohmann::json& json, const KernelLaunch& kernel);
 // A missing field keeps its default. One of the wrong type throws nlohmann's exception.
 void from_json(const nlohmann::json& json, KernelLaunch& kernel);

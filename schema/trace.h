@@ -26,6 +26,7 @@ constexpr const char* kCopyBetweenCards = "[copy between cards]";
 constexpr const char* kMemset = "[memset]";
 // The region of a trace that has none.
 constexpr const char* kWholeRun = "the whole run";
+constexpr const char* kProfilerRegion = "cudaProfilerStart to Stop";
 
 // Of a library's function, such as [cudnnBackendExecute], for calls that no benchmark describes.
 inline bool is_undescribed_call(std::string_view name) {

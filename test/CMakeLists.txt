@@ -58,6 +58,16 @@ if(TARGET warpwatch_bench)
   warpwatch_target(launch_bound)
   target_link_libraries(launch_bound PRIVATE CUDA::cudart)
 
+  foreach(dozen first)
+    foreach(after 0 1)
+      add_executable(${dozen}_dozen_${after} causes/${dozen}_dozen.cu)
+      warpwatch_target(${dozen}_dozen_${after})
+      target_compile_definitions(${dozen}_dozen_${after} PRIVATE AFTER=${after})
+      set_target_properties(${dozen}_dozen_${after} PROPERTIES CUDA_ARCHITECTURES 90)
+      target_link_libraries(${dozen}_dozen_${after} PRIVATE warpwatch::timed)
+    endforeach()
+  endforeach()
+
   add_library(old_driver SHARED bench/old_driver.cpp)
   warpwatch_target(old_driver)
   set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
@@ -132,7 +142,9 @@ endif()
 
 # Tests of the two halves together.
 if(TARGET warpwatch_command AND TARGET warpwatch_bench)
-  target_sources(test_command PRIVATE bench/findings_test.cpp)
+  target_sources(test_command PRIVATE bench/findings_test.cpp causes/diff_test.cpp)
+  target_compile_definitions(test_command PRIVATE WARPWATCH_NVCC="${CMAKE_CUDA_COMPILER}")
+  add_dependencies(test_command first_dozen_0 first_dozen_1)
   target_sources(test_release PRIVATE release/bench_test.cpp)
   foreach(tests test_command test_release)
     target_compile_definitions(${tests} PRIVATE

@@ -40,6 +40,13 @@ struct Decision {
   Reasons reasons;
 };
 
+// The kernel that got slower by most, whose counters may say more than its code does.
+struct Suspect {
+  KernelLaunch before, after;
+  int launches = 1;         // Of its name, on the side that has more.
+  std::string lead, words;  // Of the cause: what names it, and all that is said of it.
+};
+
 struct Explanation {
   std::vector<std::string> labels;                // Of either side.
   std::string listed_in_base, listed_in_changed;  // In a gate, as each side's program knows it.
@@ -49,6 +56,7 @@ struct Explanation {
   // Of a trace's row: what tells it from the others, and is the same for rows that fold into one.
   std::string short_name;
   std::string cause;       // A sentence with quotes in it.
+  std::shared_ptr<const Suspect> suspect;
   double autotuned = NAN;  // The time of the new side's best plan, where that had a say.
 };
 

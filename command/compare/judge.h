@@ -6,11 +6,6 @@
 
 namespace warpwatch {
 
-// The width in which a kernel's instructions move most of their bytes. Zero if it has none.
-struct AccessWidths {
-  int load = 0, store = 0;
-};
-
 struct JudgeOptions {
   Policy policy;
   Metric metric;
@@ -23,7 +18,8 @@ struct JudgeOptions {
   // Where sides cannot be rerun, an alarm has to exceed so many times what few processes differ by
   // when they land on different levels.
   double wariness = 0;
-  std::function<std::optional<AccessWidths>(const Run&, const std::string& code_hash)> disassemble;
+  // For a kernel whose results lack them.
+  std::function<InstructionMix(const Run&, const std::string& code_hash)> instructions_of;
 };
 
 // Validity, estimate and decision for each of the runs' aligned benchmarks. Throws InputError if

@@ -17,6 +17,7 @@ namespace {
 using Kernels = std::vector<KernelLaunch>;
 
 constexpr size_t kMostDifferences = 3;
+constexpr const char* kNothingDiffers = "its code and launch are the same, so look to the driver, the clocks or the data";
 // Of a kernel's launch shapes, one has moved if it did so by this share of the one that moved most.
 constexpr double kShareThatMoved = 0.2;
 
@@ -74,17 +75,6 @@ bool is_other_kernel(const Pair& pair) {
          !(same_name(*pair.before, *pair.after) || same_code(*pair.before, *pair.after));
 }
 
-// Without its return type and its parameters.
-std::string bare_name(const KernelLaunch& kernel) {
-  std::string name = kernel.name.substr(kernel.name.starts_with("void ") ? 5 : 0);
-  int depth = 0;
-  for (size_t at = name.ends_with(')') ? name.size() : 0; at-- > 1;) {
-    depth += static_cast<int>(name[at] == ')') - static_cast<int>(name[at] == '(');
-    if (depth == 0) return name.substr(0, at);
-  }
-  return name;
-}
-
 std::string short_name(const KernelLaunch& kernel) {
   return quote(shortened(bare_name(kernel), 60));
 }
@@ -107,85 +97,66 @@ std::string takes(const char* verb, const KernelLaunch& work) {
   return work.ns > 0 ? fmt::format(", which {} {}", verb, format_seconds(work.ns * 1e-9)) : "";
 }
 
-std::string local_memory_change(const KernelLaunch& before, const KernelLaunch& after) {
-  if (std::min(before.local_bytes, after.local_bytes) < 0 ||
-      before.local_bytes == after.local_bytes)
-    return "";
-  if (before.local_bytes == 0)
-    return fmt::format("it now keeps {} bytes a thread in local memory",
-                       format_digits(after.local_bytes));
-  return fmt::format("its local memory went from {} bytes a thread to {}",
-                     format_digits(before.local_bytes), format_digits(after.local_bytes));
+bool code_differs(const KernelLaunch& before, const KernelLaunch& after) {
+  const bool hashes_known = !before.code_hash.empty() && !after.code_hash.empty();
+  return hashes_known ? !same_code(before, after) : before.registers != after.registers;
 }
 
-std::string width_changes(const std::optional<AccessWidths>& before,
-                          const std::optional<AccessWidths>& after) {
-  if (!before || !after) return "";
-  std::vector<std::string> changes;
-  for (const auto& [what, was, now] :
-       {std::tuple{"loads", before->load, after->load}, {"stores", before->store, after->store}}) {
-    if (was != now && was * now != 0)
-      changes.push_back(fmt::format("{0}-byte {2} became {1}-byte {2}", was, now, what));
+// Only those that go the way that the time went.
+std::vector<std::string> changes_of_code(KernelLaunch before, KernelLaunch after, const Disassembly& instructions_of,
+                                         const Judged& judged) {
+  // Reading a program takes seconds.
+  if (judged.verdict == Verdict::kSlower && !same_code(before, after) && !before.code_hash.empty() && !after.code_hash.empty()) {
+    if (!before.instructions.is_known()) before.instructions = instructions_of(0, before);
+    if (!after.instructions.is_known()) after.instructions = instructions_of(1, after);
   }
-  return changes.empty() ? "" : fmt::format(": {}", fmt::join(changes, ", and "));
-}
-
-std::string sizes_of(const KernelLaunch& kernel) {
-  return quote(
-      fmt::format("<<<{}, {}>>>", fmt::join(kernel.grid, "x"), fmt::join(kernel.block, "x")));
+  std::vector<CodeChange> changes = code_changes(before, after);
+  std::erase_if(changes, [&](const CodeChange& each) { return each.costs == (judged.worsening < 0); });
+  std::vector<std::string> said;
+  for (const CodeChange& each : changes) {
+    const bool is_vague = each.resource == Resource::kInstructions && changes[0].resource != Resource::kInstructions;
+    if (said.size() < kMostDifferences && !is_vague) said.push_back(each.text);
+  }
+  return said;
 }
 
 std::vector<std::string> changes_within(const KernelLaunch& before, const KernelLaunch& after,
-                                        const Disassembly& widths_in, const Judged& judged) {
-  std::vector<std::string> changes;
-  const std::string spill = local_memory_change(before, after);
-  const bool hashes_known = !before.code_hash.empty() && !after.code_hash.empty();
-  if (!spill.empty()) {
-    changes.push_back(spill);
-  } else if (hashes_known ? !same_code(before, after) : before.registers != after.registers) {
-    // Disassembling takes seconds.
-    const bool look = hashes_known && judged.verdict == Verdict::kSlower;
-    changes.push_back("its code changed" +
-                      (look ? width_changes(widths_in(0, before), widths_in(1, after)) : ""));
-  }
-  if (std::min(before.shared_bytes, after.shared_bytes) >= 0 &&
-      before.shared_bytes != after.shared_bytes) {
-    changes.push_back(fmt::format("its shared memory went from {} bytes to {}",
-                                  format_digits(before.shared_bytes),
-                                  format_digits(after.shared_bytes)));
-  }
+                                        const Disassembly& instructions_of, const Judged& judged) {
+  std::vector<std::string> changes = changes_of_code(before, after, instructions_of, judged);
+  if (changes.empty() && code_differs(before, after)) changes.emplace_back("its code changed");
+  changes.push_back(shared_memory_change(before, after));
   // Where fewer warps fit, or the compiler ran out of them.
-  if (before.registers != after.registers &&
-      (!spill.empty() || !hashes_known || after.registers >= before.registers * 5 / 4))
-    changes.push_back(
-        fmt::format("its registers went from {} to {}", before.registers, after.registers));
-  if (!same_sizes(before, after))
-    changes.push_back(
-        fmt::format("its launch went from {} to {}", sizes_of(before), sizes_of(after)));
+  if (after.local_bytes > before.local_bytes || before.code_hash.empty() || after.code_hash.empty() ||
+      after.registers > std::max(before.registers * 5 / 4 - 1, 32))
+    changes.push_back(register_change(before, after));
+  changes.push_back(launch_change(before, after));
   // A trace's row has its calls in its note.
   if (before.launches != after.launches && !judged.reasons.has(why::kOtherCalls))
-    changes.push_back(
-        fmt::format("its launches went from {} to {}", before.launches, after.launches));
+    changes.push_back(fmt::format("its launches went from {} to {}", before.launches, after.launches));
+  std::erase(changes, "");
   return changes;
 }
 
-// Empty if nothing differs.
-std::string kernel_change(const Pair& pair, bool is_alone, const Disassembly& widths_in,
-                          const Judged& judged) {
+struct Clause {
+  std::string lead, words;     // What names a kernel, and what is said of it.
+  std::string otherwise = {};  // If there are no such words.
+
+  [[nodiscard]] std::string text() const { return words.empty() ? otherwise : lead + words; }
+};
+
+Clause kernel_change(const Pair& pair, bool is_alone, const Disassembly& instructions_of, const Judged& judged) {
   const auto [before, after] = pair;
   if (before == nullptr)
-    return fmt::format("there is a new kernel, {}{}", short_name(*after), takes("takes", *after));
+    return {"", fmt::format("there is a new kernel, {}{}", short_name(*after), takes("takes", *after))};
   if (after == nullptr)
-    return fmt::format("the kernel {} is gone{}", short_name(*before), takes("took", *before));
-  const std::string spill = local_memory_change(*before, *after);
+    return {"", fmt::format("the kernel {} is gone{}", short_name(*before), takes("took", *before))};
   if (is_other_kernel(pair)) {
-    return fmt::format("it runs {} in place of {}{}", name_beside(*after, *before),
-                       name_beside(*before, *after), spill.empty() ? "" : ", and " + spill);
+    const std::string other = fmt::format("it runs {} in place of {}", name_beside(*after, *before), name_beside(*before, *after));
+    const auto changes = changes_of_code(*before, *after, instructions_of, judged);
+    return {other + ", and ", changes.empty() ? "" : changes[0], other};
   }
-  const auto changes = changes_within(*before, *after, widths_in, judged);
-  if (changes.empty()) return "";
-  return fmt::format("{}{}", is_alone ? "" : fmt::format("in {}, ", short_name(*after)),
-                     fmt::join(changes, ", and "));
+  return {is_alone ? "" : fmt::format("in {}, ", short_name(*after)),
+          fmt::to_string(fmt::join(changes_within(*before, *after, instructions_of, judged), ", and "))};
 }
 
 // Returns the names that had several launch shapes or builds.
@@ -202,16 +173,40 @@ std::set<std::string> keep_shapes_that_moved(std::vector<Pair>& pairs) {
   return several;
 }
 
-std::string shape_change(const Pair& pair, const Disassembly& widths_in, const Judged& judged) {
+Clause shape_change(const Pair& pair, const Disassembly& instructions_of, const Judged& judged) {
   const auto [before, after] = pair;
   const std::string launch =
       fmt::format("the launch {} of {}", sizes_of(pair.either()), short_name(pair.either()));
-  if (before == nullptr) return fmt::format("{} is new{}", launch, takes("takes", *after));
-  if (after == nullptr) return fmt::format("{} is gone{}", launch, takes("took", *before));
-  if (is_other_kernel(pair)) return kernel_change(pair, false, widths_in, judged);
-  const auto changes = changes_within(*before, *after, widths_in, judged);
-  if (changes.empty()) return "";
-  return fmt::format("in {}, {}", launch, fmt::join(changes, ", and "));
+  if (before == nullptr) return {"", fmt::format("{} is new{}", launch, takes("takes", *after))};
+  if (after == nullptr) return {"", fmt::format("{} is gone{}", launch, takes("took", *before))};
+  Clause clause = kernel_change(pair, false, instructions_of, judged);
+  if (!is_other_kernel(pair)) clause.lead = fmt::format("in {}, ", launch);
+  return clause;
+}
+
+// Whether it moved the time that way, and by enough. It may have, if its own time is not known.
+bool can_account(const Pair& pair, const Judged& judged, double most_apart) {
+  constexpr double kShareThatCounts = 0.1;
+  const auto [before, after] = pair;
+  if (most_apart == 0 || (before != nullptr && before->ns == 0) || (after != nullptr && after->ns == 0)) return true;
+  // Launches also cost the gaps between them.
+  if (before == nullptr || after == nullptr || before->launches != after->launches) return true;
+  return pair.nanoseconds_apart() >= kShareThatCounts * most_apart &&
+         (is_other_kernel(pair) || (after->ns < before->ns) == (judged.worsening < 0));
+}
+
+// Null unless a launch of it takes longer.
+std::shared_ptr<const Suspect> suspect_of(const Pair& pair, const Clause& clause, const std::array<Kernels, 2>& sides) {
+  constexpr double kLonger = 1.01;
+  const auto [before, after] = pair;
+  if (before == nullptr || after == nullptr || after->ns / after->launches < kLonger * before->ns / before->launches)
+    return nullptr;
+  std::array<double, 2> launches{};
+  for (const size_t side : {0, 1}) {
+    for (const KernelLaunch& each : sides.at(side))
+      launches.at(side) += each.name == (side == 0 ? before : after)->name ? each.launches : 0;
+  }
+  return std::make_shared<Suspect>(Suspect{*before, *after, static_cast<int>(std::min(std::ranges::max(launches), 1e9)), clause.lead, clause.text()});
 }
 
 // As older traces list them.
@@ -283,7 +278,7 @@ bool lacks_autotuning(const Judged& judged) {
 
 }  // namespace
 
-void explain_cause(const Series& base, const Series& changed, const Disassembly& widths_in,
+void explain_cause(const Series& base, const Series& changed, const Disassembly& instructions_of,
                    Judged& judged) {
   const Measurement* before = typical_of(base);
   const Measurement* after = typical_of(changed);
@@ -298,17 +293,27 @@ void explain_cause(const Series& base, const Series& changed, const Disassembly&
   const std::array sides{listed(*before), listed(*after)};
   std::vector<Pair> kernels = pair_up(sides[0], sides[1]);
   const auto with_shapes = by_shape ? keep_shapes_that_moved(kernels) : std::set<std::string>();
+  const bool has_transfers = lists_transfers(*before) && lists_transfers(*after);
+  const auto transfers = has_transfers ? pair_up(before->transfers, after->transfers) : std::vector<Pair>();
+  double most_apart = 0;
+  for (const auto& pairs : {kernels, transfers}) {
+    for (const Pair& pair : pairs) most_apart = std::max(most_apart, pair.nanoseconds_apart());
+  }
+  bool has_idle_change = false;
   for (const Pair& pair : kernels) {
     list_changed_launch(pair, judged);
-    by_time.emplace(pair.nanoseconds_apart(),
-                    with_shapes.contains(pair.either().name)
-                        ? shape_change(pair, widths_in, judged)
-                        : kernel_change(pair, kernels.size() == 1, widths_in, judged));
+    const Clause clause = with_shapes.contains(pair.either().name)
+                              ? shape_change(pair, instructions_of, judged)
+                              : kernel_change(pair, kernels.size() == 1, instructions_of, judged);
+    if (pair.nanoseconds_apart() == most_apart && judged.verdict == Verdict::kSlower)
+      judged.suspect = suspect_of(pair, clause, sides);
+    if (kernels.size() + transfers.size() == 1 || can_account(pair, judged, most_apart)) {
+      by_time.emplace(pair.nanoseconds_apart(), clause.text());
+    } else {
+      has_idle_change |= !clause.text().empty();
+    }
   }
-  if (lists_transfers(*before) && lists_transfers(*after)) {
-    for (const Pair& pair : pair_up(before->transfers, after->transfers))
-      by_time.emplace(pair.nanoseconds_apart(), transfer_change(pair));
-  }
+  for (const Pair& pair : transfers) by_time.emplace(pair.nanoseconds_apart(), transfer_change(pair));
   std::vector<std::string> differences;
   for (const auto& [nanoseconds, text] : by_time) {
     if (!text.empty() && std::ranges::count(differences, text) == 0) differences.push_back(text);
@@ -321,17 +326,28 @@ void explain_cause(const Series& base, const Series& changed, const Disassembly&
   }
   if (!judged.is_unremarkable()) judged.cause = fmt::to_string(fmt::join(differences, "; "));
   const bool moved = judged.verdict == Verdict::kSlower || judged.verdict == Verdict::kFaster;
-  const bool code_is_known = !kernels.empty() && std::ranges::all_of(kernels, [](const Pair& pair) {
-    return !is_other_kernel(pair) && same_code(*pair.before, *pair.after);
-  });
-  if (!differences.empty() || !moved || !code_is_known || judged.reasons.has(why::kOtherCalls))
-    return;
-  judged.cause = "its code and launch are the same, so look to the driver, the clocks or the data";
-  if (const Pair most = std::ranges::max(kernels, {}, &Pair::nanoseconds_apart);
-      with_shapes.contains(most.after->name)) {
+  if (!differences.empty() || !moved || kernels.empty() || judged.reasons.has(why::kOtherCalls)) return;
+  const Pair most = std::ranges::max(kernels, {}, &Pair::nanoseconds_apart);
+  if (is_other_kernel(most) || !same_code(*most.before, *most.after)) return;
+  judged.cause = kNothingDiffers;
+  if (with_shapes.contains(most.after->name) || has_idle_change) {
     judged.cause = fmt::format("the launch {} of {} went from {} to {}; {}", sizes_of(*most.after),
                                short_name(*most.after), format_seconds(most.before->ns * 1e-9),
                                format_seconds(most.after->ns * 1e-9), judged.cause);
+  }
+}
+
+void explain_counters(const GpuCounters& before, const GpuCounters& after, Judged& judged) {
+  const Suspect& suspect = *judged.suspect;
+  const auto changes = weighed_changes(suspect.before, suspect.after, before, after);
+  if (changes.empty()) return;
+  const std::string said = fmt::format("{}{}", suspect.lead, fmt::join(changes, "; "));
+  if (judged.cause.empty() || judged.cause.ends_with(kNothingDiffers)) {
+    judged.cause = said;
+  } else if (!suspect.words.empty() && judged.cause.starts_with(suspect.words)) {
+    judged.cause.replace(0, suspect.words.size(), said);
+  } else {
+    judged.cause.insert(0, said + "; ");
   }
 }
 

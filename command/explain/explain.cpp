@@ -107,10 +107,9 @@ Comparison compare(const Run& given_base, const Run& given_changed, const JudgeO
   const std::vector<Aligned> benchmarks = align({&base, &changed});
   Comparison comparison = judge(base, changed, benchmarks, options);
   std::ranges::copy(matched.reasons, std::back_inserter(comparison.reasons));
-  const auto widths_in = [&](size_t side, const KernelLaunch& kernel) {
-    return options.disassemble
-               ? options.disassemble(side == 0 ? given_base : given_changed, kernel.code_hash)
-               : std::nullopt;
+  const auto instructions_of = [&](size_t side, const KernelLaunch& kernel) {
+    return options.instructions_of ? options.instructions_of(side == 0 ? given_base : given_changed, kernel.code_hash)
+                                   : InstructionMix();
   };
   const bool is_gate = !changed.settings(keys::kGate).empty();
   for (Judged& each : comparison.benchmarks) {
@@ -123,7 +122,7 @@ Comparison compare(const Run& given_base, const Run& given_changed, const JudgeO
     explain_labels(sides, each);
     explain_clock(sides, options.metric, each);
     explain_host(sides, each);
-    explain_cause(sides[0], sides[1], widths_in, each);
+    explain_cause(sides[0], sides[1], instructions_of, each);
   }
   account_for_total(benchmarks, comparison);
   account_for_wall(benchmarks, comparison);

@@ -1,5 +1,6 @@
 #include "command/formats/file_row.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "schema/keys.h"
@@ -23,6 +24,13 @@ void read_field(element value, Number& field) {
 
 void read_field(element values, std::vector<unsigned>& field) {
   for (const element each : values) read_field(each, field.emplace_back());
+}
+
+void read_field(element counts, InstructionMix& field) {
+  for (const auto [name, count] : simdjson::dom::object(counts)) {
+    const auto* const known = std::ranges::find(kInstructionNames, name);
+    if (known != kInstructionNames.end()) read_field(count, field.counts.at(known - kInstructionNames.begin()));
+  }
 }
 
 }  // namespace

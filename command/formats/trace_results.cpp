@@ -186,7 +186,7 @@ Json trace_results(const Roster& roster, const std::vector<Json>& files, Json co
   add_wall_rows(counted, rows);
   merge_contexts(counted, shortfall, context);
   context[keys::kResultsFormat] = fmt::to_string(kFormatVersion);
-  context[keys::kTraceRegion] = roster.has_region ? "cudaProfilerStart to Stop" : kWholeRun;
+  context[keys::kTraceRegion] = roster.has_region ? kProfilerRegion : kWholeRun;
   if (!ranges.empty()) {
     context[keys::kTraceRegion] =
         fmt::format("the NVTX range{} {}", ranges.size() == 1 ? "" : "s", fmt::join(ranges, ", "));

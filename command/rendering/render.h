@@ -3,6 +3,7 @@
 #include <string>
 
 #include "command/bisect/bisect.h"
+#include "command/diff/code_diff.h"
 #include "command/explain/wording.h"
 #include "command/fleet/fleet.h"
 
@@ -28,6 +29,11 @@ std::string render_table(const Fleet& fleet, const RenderOptions& options);
 std::string render_markdown(const Fleet& fleet, const RenderOptions& options);
 std::string render_json(const Fleet& fleet);
 std::string render_csv(const Fleet& fleet);
+
+std::string render_table(const CodeDiff& diff, const RenderOptions& options);
+std::string render_markdown(const CodeDiff& diff, const RenderOptions& options);
+std::string render_json(const CodeDiff& diff);
+std::string render_csv(const CodeDiff& diff);
 
 std::string render_table(const Bisection& bisection, const RenderOptions& options);
 std::string render_markdown(const Bisection& bisection, const RenderOptions& options);

@@ -9,6 +9,8 @@
 
 #include "command/explain/cause.h"
 #include "command/formats/reader.h"
+#include "command/running/profiler.h"
+#include "schema/trace.h"
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -114,6 +116,35 @@ void try_autotuning(const GateOptions& options, const Run& head, Patience& patie
   }
 }
 
+// The verdict stands whatever becomes of this too.
+void try_counters(const GateOptions& options, const Side& base, const Side& head, Comparison& comparison) {
+  constexpr int kMostTried = 4;
+  constexpr Child::Seconds kMostTime{19};
+  const auto start = std::chrono::steady_clock::now();
+  for (int tried = 0; Judged & each : comparison.benchmarks) {
+    if (!each.fails || !each.suspect) continue;
+    const Child::Seconds spent = std::chrono::steady_clock::now() - start;
+    if (tried == kMostTried || spent * (tried + 1) > kMostTime * std::max(tried, 1)) return;
+    ++tried;
+    const auto wanted = [&](const GateSide& how, const Side& side, const std::string& listed, const KernelLaunch& kernel) {
+      Command command = command_of(options, how);
+      std::ranges::move(side.launcher().flags_for({listed}), std::back_inserter(command.arguments));
+      const auto regions = side.results().settings(keys::kTraceRegion);
+      return ProfiledLaunch{command, kernel, each.suspect->launches, regions.contains(kProfilerRegion)};
+    };
+    const Profiled profiled = profile_launches({wanted(options.base, base, each.listed_in_base, each.suspect->before),
+                                                wanted(options.head, head, each.listed_in_changed, each.suspect->after)},
+                                               kMostTime - spent);
+    if (profiled.is_refused) {
+      comparison.warnings.emplace_back(
+          "the GPU's counters could say more of the cause, but are refused: run as root or with CAP_SYS_ADMIN, or load "
+          "the driver with NVreg_RestrictProfilingToAdminUsers=0");
+    }
+    if (profiled.is_refused || profiled.counters.empty()) return;
+    explain_counters(profiled.counters[0], profiled.counters[1], each);
+  }
+}
+
 std::string reproduction(const GateOptions& options, const Side& head,
                          const Comparison& comparison) {
   const Judged& worst = comparison.benchmarks.front();
@@ -158,6 +189,8 @@ Comparison gate(const GateOptions& options) {
   Side head = program_side(options, options.head, patience, head_file);
   create_results_folder(options, head_file);
   Comparison comparison = run_rounds(base, head, options.judging, options.schedule);
+  if (options.digs_deeper && options.reads_counters && !base.is_recorded())
+    try_counters(options, base, head, comparison);
   if (options.digs_deeper) try_autotuning(options, head.results(), patience, comparison);
   comparison.results_folder = options.results;
   comparison.reproduce = reproduction(options, head, comparison);

@@ -27,6 +27,7 @@ struct GateOptions {
   std::filesystem::path results;
   Tracing tracing;
   bool digs_deeper = true;  // What got slower may run once more, for its cause.
+  bool reads_counters = true;  // If it digs deeper.
 };
 
 // Throws InputError and Interrupted.

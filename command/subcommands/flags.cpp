@@ -7,7 +7,6 @@
 #include "command/formats/reader.h"
 #include "command/rendering/render.h"
 #include "command/rendering/report.h"
-#include "command/running/disassembler.h"
 #include "schema/trace.h"
 #include "support/files.h"
 #include "support/input_error.h"
@@ -39,12 +38,23 @@ Metric metric_from(const JudgingFlags& flags) {
   return {flags.metric, speed || has("rate$"), !certain};
 }
 
+void add_threshold(CLI::App& command, JudgingFlags& flags) {
+  command.add_option("--threshold", flags.threshold,
+                     "Smallest change that counts, in percent (default 5)");
+}
+
+void add_policy(CLI::App& command, JudgingFlags& flags) {
+  command.add_option("--policy", flags.policy,
+                     "Policy file (default: warpwatch.toml, if there is one)");
+}
+
 template <class Result>
 std::string render(const Result& result, const JudgingFlags& flags, const std::string& out) {
   const std::string format = format_for(flags, out);
   if (format == "markdown") return render_markdown(result, {.all = flags.all});
   if (format == "json") return render_json(result);
   if (format == "csv") return render_csv(result);
+  if (format == "html" && std::is_same_v<Result, CodeDiff>) return page("diff", render_json(result));
   if (format == "html")
     return page(std::is_same_v<Result, Fleet> ? "fleet" : "comparison", render_json(result));
   return render_table(result, {out.empty() && terminal_has_colour(), flags.all});
@@ -77,28 +87,31 @@ std::string format_for(const JudgingFlags& flags, const std::string& out) {
 }
 
 void add_policy_flags(CLI::App& command, JudgingFlags& flags) {
-  command.add_option("--threshold", flags.threshold,
-                     "Smallest change that counts, in percent (default 5)");
-  command.add_option("--policy", flags.policy,
-                     "Policy file (default: warpwatch.toml, if there is one)");
+  add_threshold(command, flags);
+  add_policy(command, flags);
 }
 
-void add_judging_flags(CLI::App& command, JudgingFlags& flags) {
-  add_policy_flags(command, flags);
+void add_verdict_flags(CLI::App& command, JudgingFlags& flags) {
+  add_policy(command, flags);
   command.add_option("--filter", flags.filter,
                      "Judge only the names that match this regular expression");
-  command.add_option("--metric", flags.metric, "real_time (default), cpu_time or a counter's name");
-  command
-      .add_option("--better", flags.better,
-                  "Which way the metric improves (default: by its name, where that is certain)")
-      ->check(CLI::IsMember({"lower", "higher"}));
   command.add_option("--format", flags.format, "Default: by the extension of --out, or table")
       ->check(CLI::IsMember({"table", "markdown", "json", "csv", "html"}));
   command.add_option("--out", flags.outs, "Write to this file; repeatable")
       ->allow_extra_args(false)
       ->take_all();
+  command.add_flag("--all", flags.all, "Show what is unchanged too");
+}
+
+void add_judging_flags(CLI::App& command, JudgingFlags& flags) {
+  add_threshold(command, flags);
+  add_verdict_flags(command, flags);
+  command.add_option("--metric", flags.metric, "real_time (default), cpu_time or a counter's name");
+  command
+      .add_option("--better", flags.better,
+                  "Which way the metric improves (default: by its name, where that is certain)")
+      ->check(CLI::IsMember({"lower", "higher"}));
   command.add_flag("--device-only", flags.device_only, "Of traces, judge only the time on the GPU");
-  command.add_flag("--all", flags.all, "Show unchanged benchmarks too");
 }
 
 void add_seconds(CLI::App& command, const std::string& name, Child::Seconds& value,
@@ -152,6 +165,7 @@ void add_gate_flags(CLI::App& command, GateOptions& options, JudgingFlags& judgi
   add_seconds(command, "--budget", options.schedule.budget, "Seconds for rerunning the undecided");
   command.add_option("--results", options.results,
                      "Folder for the raw results (default: a new one)");
+  command.add_flag("!--no-counters", options.reads_counters, "Do not run what got slower under Nsight Compute");
   add_run_flags(command, options.patience, options.tracing);
   add_judging_flags(command, judging);
 }
@@ -176,7 +190,7 @@ JudgeOptions judge_options(const JudgingFlags& flags) {
   JudgeOptions options{.metric = metric_from(flags),
                        .filter = Pattern::filter(flags.filter),
                        .device_only = flags.device_only,
-                       .disassemble = Disassembler()};
+                       .instructions_of = ProgramCode()};
   const std::string policy =
       flags.policy.empty() && fs::exists(kDefaultPolicy) ? kDefaultPolicy : flags.policy;
   if (!policy.empty()) options.policy = parse_policy(read_text(policy, kMostPolicyBytes), policy);
@@ -210,6 +224,10 @@ int deliver(const Comparison& comparison, const JudgingFlags& flags) {
 
 int deliver(const Bisection& bisection, const JudgingFlags& flags) {
   return write_out(bisection, flags, bisection.warnings);
+}
+
+int deliver(const CodeDiff& diff, const JudgingFlags& flags) {
+  return write_out(diff, flags, diff.warnings);
 }
 
 int deliver(const Fleet& fleet, const JudgingFlags& flags) {

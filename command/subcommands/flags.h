@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "command/bisect/bisect.h"
+#include "command/diff/code_diff.h"
 #include "command/fleet/fleet.h"
 #include "command/subcommands/subcommand.h"
 
@@ -24,6 +25,8 @@ struct JudgingFlags {
 };
 
 void add_policy_flags(CLI::App& command, JudgingFlags& flags);
+// --policy, --filter, and what to write.
+void add_verdict_flags(CLI::App& command, JudgingFlags& flags);
 void add_judging_flags(CLI::App& command, JudgingFlags& flags);
 void add_seconds(CLI::App& command, const std::string& name, Child::Seconds& value,
                  const std::string& description);
@@ -45,6 +48,7 @@ JudgeOptions judge_options(const JudgingFlags& flags);
 void check_outputs(const std::vector<std::string>& outs, const std::vector<std::string>& inputs);
 // Writes the verdict where and how the flags say, and returns the exit status.
 int deliver(const Comparison& comparison, const JudgingFlags& flags);
+int deliver(const CodeDiff& diff, const JudgingFlags& flags);
 int deliver(const Fleet& fleet, const JudgingFlags& flags);
 int deliver(const Bisection& bisection, const JudgingFlags& flags);
 

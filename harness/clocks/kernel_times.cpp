@@ -119,6 +119,7 @@ void add_kernel_times(const KernelTimes& times, std::vector<KernelLaunch>& liste
     kernel.shared_bytes = timed->shared_bytes;
     kernel.local_bytes = timed->local_bytes;
     kernel.code_hash = timed->code_hash;
+    kernel.instructions = timed->instructions;
   }
 }
 

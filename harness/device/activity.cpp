@@ -45,6 +45,7 @@ void add_code(KernelLaunch& kernel) {
     if (code == module->end() || code->second.hash < kernel.code_hash) continue;
     kernel.code_hash = code->second.hash;
     kernel.local_bytes = code->second.local_bytes;
+    kernel.instructions = code->second.instructions;
   }
 }
 

@@ -1,5 +1,6 @@
 import { followAddress } from "./address.js";
 import { drawComparison } from "./comparison.js";
+import { drawDiff } from "./diff.js";
 import { openForPrinting } from "./dom.js";
 import { drawFleet } from "./fleet.js";
 import { drawHistory } from "./history.js";
@@ -10,6 +11,7 @@ import { drawTrace } from "./trace.js";
 const DRAWERS = {
   run: drawRun,
   comparison: drawComparison,
+  diff: drawDiff,
   fleet: drawFleet,
   history: drawHistory,
   trace: drawTrace,

@@ -1,7 +1,5 @@
 #include "command/explain/sentence.h"
 #include "command/rendering/render.h"
-#include "command/running/disassembler.h"
-#include "schema/machine_code.h"
 #include "test/command/runs.h"
 
 namespace warpwatch::test {
@@ -36,9 +34,12 @@ warpwatch::Run side(double time, const Kernels& kernels, const Kernels& transfer
 
 std::string cause(const warpwatch::Run& head, const warpwatch::Run& base = side(1e5, {kernel()})) {
   const auto disassemble = [](const warpwatch::Run& /*run*/, const std::string& hash) {
-    return std::optional(AccessWidths{hash == "narrow" ? 2 : 16, 16});
+    InstructionMix mix;
+    mix.of(Instruction::kAll) = 100;
+    mix.of(Instruction::kLoadOfByte, hash == "narrow" ? 1 : 4) = hash == "narrow" ? 8 : 1;
+    return mix;
   };
-  return without_quotes(find(compare(base, head, {.disassemble = disassemble}), kName).cause);
+  return without_quotes(find(compare(base, head, {.instructions_of = disassemble}), kName).cause);
 }
 
 TEST(Cause, ATraceByShapeIsSummedByNameAgainstAnOlderOne) {
@@ -56,7 +57,7 @@ TEST(Cause, EachKindOfCommitHasItsSentence) {
       after([](auto& each) { each.code_hash = "b", each.local_bytes = 504, each.registers = 40; }),
       "it now keeps 504 bytes a thread in local memory, and its registers went from 80 to 40");
   EXPECT_EQ(after([](auto& each) { each.code_hash = "narrow"; }),
-            "its code changed: 16-byte loads became 2-byte loads");
+            "16-byte loads became 2-byte loads");
   EXPECT_EQ(after([](auto& each) { each.code_hash = "b", each.shared_bytes = 4096; }),
             "its code changed, and its shared memory went from 4,224 bytes to 4,096");
   EXPECT_EQ(after([](auto& each) {
@@ -71,7 +72,7 @@ TEST(Cause, EachKindOfCommitHasItsSentence) {
             "there is a new memset of 64.0 MiB, which takes 25.0 us");
 }
 
-TEST(Cause, WhatMovedMostTimeComesFirst) {
+TEST(Cause, WhatMovedMostTimeComesFirstAndWhatMovedNoneIsLeftOut) {
   const KernelLaunch second = kernel([](auto& each) { each.name = "sum", each.code_hash = "s"; });
   KernelLaunch spilled = second;
   spilled.local_bytes = 8;
@@ -80,7 +81,7 @@ TEST(Cause, WhatMovedMostTimeComesFirst) {
                        {{.name = "[memset]", .ns = 1e4}}),
                   side(2e5, {kernel(), second})),
             "in sum, it now keeps 8 bytes a thread in local memory; there is a new memset, which "
-            "takes 10.0 us; in tile, its code changed");
+            "takes 10.0 us");
 }
 
 TEST(Cause, TheSameCodeUnderAnotherNameIsNotMentioned) {
@@ -122,19 +123,21 @@ TEST(Cause, MarkdownOpensWithItAndMarksWhatDiffersInALongName) {
   EXPECT_THAT(page, HasSubstr("nchw_`<b>`tile64`</b>`_stage3"));
 }
 
-TEST(Cause, AListingGivesTheWidthsUnderTheHashOfItsEncodings) {
-  const auto widths = widths_in_listing(
-      "\t\tFunction : one\n"
-      "  /*0000*/      LDG.E.U16.CONSTANT R1, desc[UR4][R2.64] ;  /* 0x0000000000000001 */\n"
-      "                                                           /* 0x0000000000000002 */\n"
-      "  /*0010*/ @!P0 STG.E.128 desc[UR4][R2.64], R4 ;           /* 0x0000000000000003 */\n"
-      "                                                           /* 0xf000000000000004 */\n"
-      "\t\tFunction : two\n"
-      "  /*0000*/      LDC.64 R1, c[0x0][0x28] ;                  /* 0x0000000000000005 */\n");
-  const AccessWidths one =
-      widths.at(hash_of_code(std::array<uint64_t, 4>{1, 2, 3, 0xf000000000000004}));
-  EXPECT_EQ(std::pair(one.load, one.store), std::pair(2, 16));
-  EXPECT_EQ(widths.at(hash_of_code(std::array<uint64_t, 1>{5})).load, 0);
+TEST(Cause, TheMixOfInstructionsSaysWhatWentTheWayOfTheTime) {
+  const auto with = [](const std::map<Instruction, int>& counts) {
+    return kernel([&](auto& each) {
+      each.code_hash = std::to_string(counts.size());
+      each.instructions.of(Instruction::kAll) = 100;
+      for (const auto& [kind, count] : counts) each.instructions.of(kind) = count;
+    });
+  };
+  const KernelLaunch plain = with({{Instruction::kBarrier, 2}});
+  const KernelLaunch doubles = with({{Instruction::kFp64, 32}, {Instruction::kAll, 200}});
+  EXPECT_EQ(cause(side(2e5, {doubles}), side(1e5, {plain})), "double-precision arithmetic has appeared");
+  EXPECT_EQ(cause(side(2e5, {plain}), side(1e5, {doubles})), "barriers were added");
+  EXPECT_EQ(cause(side(1e5, {plain}), side(2e5, {doubles})), "its double-precision arithmetic is gone");
+  EXPECT_EQ(cause(side(2e5, {with({{Instruction::kBarrier, 2}, {Instruction::kAll, 500}})}), side(1e5, {plain})),
+            "its instructions went from 100 to 500");
 }
 
 }  // namespace
