@@ -58,7 +58,7 @@ if(TARGET warpwatch_bench)
   warpwatch_target(launch_bound)
   target_link_libraries(launch_bound PRIVATE CUDA::cudart)
 
-  foreach(dozen first)
+  foreach(dozen first second)
     foreach(after 0 1)
       add_executable(${dozen}_dozen_${after} causes/${dozen}_dozen.cu)
       warpwatch_target(${dozen}_dozen_${after})
@@ -125,7 +125,7 @@ if(TARGET warpwatch_command)
     command/subcommands/report_test.cpp command/diagnosis/diagnosis_test.cpp
     command/explain/row_names_test.cpp command/profiles/profile_test.cpp
     command/revisions/base_revision_test.cpp command/revisions/bisect_test.cpp
-    workflows/workflow_test.cpp)
+    workflows/workflow_test.cpp causes/counters_test.cpp)
   target_link_libraries(test_command PRIVATE warpwatch_command_parts warpwatch_timeline)
   add_dependencies(test_command warpwatch_command subject fake_nvbench)
 
@@ -144,7 +144,7 @@ endif()
 if(TARGET warpwatch_command AND TARGET warpwatch_bench)
   target_sources(test_command PRIVATE bench/findings_test.cpp causes/diff_test.cpp)
   target_compile_definitions(test_command PRIVATE WARPWATCH_NVCC="${CMAKE_CUDA_COMPILER}")
-  add_dependencies(test_command first_dozen_0 first_dozen_1)
+  add_dependencies(test_command first_dozen_0 first_dozen_1 second_dozen_0 second_dozen_1)
   target_sources(test_release PRIVATE release/bench_test.cpp)
   foreach(tests test_command test_release)
     target_compile_definitions(${tests} PRIVATE

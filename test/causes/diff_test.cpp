@@ -186,6 +186,17 @@ TEST_F(Diff, WhatCannotBeComparedIsAnError) {
   }
 }
 
+TEST_F(Diff, TheActionRunsItWithThePolicyOfTheBase) {
+  shell(R"(git init -q .; git config user.name t; git config user.email t@example.com
+           echo '__global__ void scale(float* x) { *x *= 0.3f; }' > a.cu; git add a.cu; git commit -qm start
+           sed -i s/3f/3/ a.cu; printf '[[rule]]\nmatch = "."\nwarn_only = true' > warpwatch.toml; git add .; git commit -qm slow)");
+  const Ran ran = run({{source(".github/scripts/gate")},
+                       {{"WARPWATCH", built("warpwatch")}, {"RESULTS", "results"}, {"BASE_SHA", "HEAD^"}, {"HEAD_SHA", "HEAD"},
+                        {"BUILD", shell_word(WARPWATCH_NVCC) + " -c a.cu"}, {"DIFF", "a.o"}, {"GITHUB_STEP_SUMMARY", std::filesystem::absolute("summary")}}});
+  EXPECT_EQ(ran.status, 1) << ran.errors;
+  EXPECT_THAT(read("summary"), AllOf(HasSubstr("### FAIL: 1 worse"), HasSubstr("double-precision arithmetic has appeared")));
+}
+
 TEST(Occupancy, StepsDownWithRegistersAndSharedMemory) {
   const auto of = [](int architecture, int registers, int shared_bytes, unsigned threads) {
     return occupancy_on(architecture, {.block = {threads}, .registers = registers, .shared_bytes = shared_bytes});

@@ -88,7 +88,7 @@ def test_streams_cupy_and_compiled_functions() -> None:
     assert result.held and [each.name[:7] for each in result.kernels] == ["triton_"]
 
 
-@pytest.mark.parametrize("warps, gates", [("4", 1), ("", 10)])
+@pytest.mark.parametrize("warps, gates", [("8", 1), ("", 10)])
 def test_a_gate_of_a_triton_suite(tmp_path: Path, warps: str, gates: int) -> None:
     sides = [f"--{side}={sys.executable} -m pytest" for side in ("base", "head")]
     words = ["warpwatch", "gate", *sides, f"--head-env=WARPS={warps}", "--format=json"]

@@ -13,6 +13,9 @@ inputs:
   trace:
     description: If "true", the program or the command is traced, and can be any CUDA program.
     default: "false"
+  diff:
+    description: In place of either, a binary or a folder whose machine code is compared. That needs no GPU.
+    default: ""
   warpwatch:
     description: An installed warpwatch command, by its name or absolute path. Without one, it is built.
     default: ""
@@ -59,6 +62,7 @@ runs:
         PROGRAM: ${{ inputs.program }}
         COMMAND: ${{ inputs.command }}
         TRACE: ${{ inputs.trace }}
+        DIFF: ${{ inputs.diff }}
         FLAGS: ${{ inputs.flags }}
         POLICY: ${{ inputs.policy }}
     - if: ${{ !cancelled() }}
