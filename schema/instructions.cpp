@@ -80,8 +80,8 @@ void count_access(uint64_t operation, uint64_t high, int architecture, Instructi
   if (operation == 0x180 || operation == 0x181) ++mix.of(kLoadOfByte, kWidths.at(size));
   if (operation == 0x185 || operation == 0x186) ++mix.of(kStoreOfByte, kWidths.at(size));
   if (operation == 0x1AE) ++mix.of(kLoadOfByte, architecture < 100 ? kWidths.at(size) : 2 + size / 2);
-  if (operation == 0x17E && architecture >= 100) ++mix.of(kLoadOfByte, 5);
-  if (operation == 0x17F && architecture >= 100) ++mix.of(kStoreOfByte, 5);
+  if (operation == 0x17E && architecture >= 100) ++mix.of(kLoadOf32);
+  if (operation == 0x17F && architecture >= 100) ++mix.of(kStoreOf32);
 }
 
 }  // namespace

@@ -26,9 +26,19 @@ enum class Instruction : uint8_t {
   // These two count the compiler's subroutines that the kernel has.
   kDivisionRoutine,
   kRootRoutine,
-  // Of global memory. Each is followed by those of 2, 4, 8, 16 and 32 bytes.
+  // Of global memory, by their bytes.
   kLoadOfByte,
-  kStoreOfByte = kLoadOfByte + 6,
+  kLoadOf2,
+  kLoadOf4,
+  kLoadOf8,
+  kLoadOf16,
+  kLoadOf32,
+  kStoreOfByte,
+  kStoreOf2,
+  kStoreOf4,
+  kStoreOf8,
+  kStoreOf16,
+  kStoreOf32,
 };
 
 constexpr size_t kAccessWidths = 6;

@@ -96,7 +96,7 @@ class Search {
     std::vector<Gap> gaps{{0, last, target, 1}};
     while (has_rest(target, 0)) {
       const auto slowest = std::ranges::max_element(gaps, {}, [](const Gap& each) {
-        return each.is_slower() && !each.is_final ? each.reading.rise : -INFINITY;
+        return each.is_slower() && !each.is_final ? each.reading.rise : -HUGE_VAL;
       });
       if (slowest->is_slower() && !slowest->is_final) {
         if (const auto upper = divide(*slowest, target)) {
@@ -116,7 +116,7 @@ class Search {
   Gap* most_doubtful(std::vector<Gap>& gaps, const Reading& target) const {
     const auto promise = [&](const Gap& each) -> double {
       const bool is_settled = each.reading.verdict != Verdict::kUnsure && each.attempts > 0;
-      if (each.is_final || is_settled || each.attempts == kMostAttempts) return -INFINITY;
+      if (each.is_final || is_settled || each.attempts == kMostAttempts) return -HUGE_VAL;
       return each.reading.rise + each.reading.margin / 3 - each.attempts * target.rise / 2;
     };
     Gap& best = *std::ranges::max_element(gaps, {}, promise);

@@ -102,7 +102,11 @@ bool code_differs(const KernelLaunch& before, const KernelLaunch& after) {
   return hashes_known ? !same_code(before, after) : before.registers != after.registers;
 }
 
-// Only those that go the way that the time went.
+bool has_moved(const Judged& judged) {
+  return judged.verdict == Verdict::kSlower || judged.verdict == Verdict::kFaster;
+}
+
+// If the time moved, only those that go its way.
 std::vector<std::string> changes_of_code(KernelLaunch before, KernelLaunch after, const Disassembly& instructions_of,
                                          const Judged& judged) {
   // Reading a program takes seconds.
@@ -111,7 +115,7 @@ std::vector<std::string> changes_of_code(KernelLaunch before, KernelLaunch after
     if (!after.instructions.is_known()) after.instructions = instructions_of(1, after);
   }
   std::vector<CodeChange> changes = code_changes(before, after);
-  std::erase_if(changes, [&](const CodeChange& each) { return each.costs == (judged.worsening < 0); });
+  std::erase_if(changes, [&](const CodeChange& each) { return has_moved(judged) && each.costs == (judged.worsening < 0); });
   std::vector<std::string> said;
   for (const CodeChange& each : changes) {
     const bool is_vague = each.resource == Resource::kInstructions && changes[0].resource != Resource::kInstructions;
@@ -188,7 +192,7 @@ Clause shape_change(const Pair& pair, const Disassembly& instructions_of, const 
 bool can_account(const Pair& pair, const Judged& judged, double most_apart) {
   constexpr double kShareThatCounts = 0.1;
   const auto [before, after] = pair;
-  if (most_apart == 0 || (before != nullptr && before->ns == 0) || (after != nullptr && after->ns == 0)) return true;
+  if (!has_moved(judged) || most_apart == 0 || (before != nullptr && before->ns == 0) || (after != nullptr && after->ns == 0)) return true;
   // Launches also cost the gaps between them.
   if (before == nullptr || after == nullptr || before->launches != after->launches) return true;
   return pair.nanoseconds_apart() >= kShareThatCounts * most_apart &&
@@ -325,8 +329,7 @@ void explain_cause(const Series& base, const Series& changed, const Disassembly&
         fmt::format("and {} more that {} less", more, more == 1 ? "matters" : "matter"));
   }
   if (!judged.is_unremarkable()) judged.cause = fmt::to_string(fmt::join(differences, "; "));
-  const bool moved = judged.verdict == Verdict::kSlower || judged.verdict == Verdict::kFaster;
-  if (!differences.empty() || !moved || kernels.empty() || judged.reasons.has(why::kOtherCalls)) return;
+  if (!differences.empty() || !has_moved(judged) || kernels.empty() || judged.reasons.has(why::kOtherCalls)) return;
   const Pair most = std::ranges::max(kernels, {}, &Pair::nanoseconds_apart);
   if (is_other_kernel(most) || !same_code(*most.before, *most.after)) return;
   judged.cause = kNothingDiffers;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "support/text.h"
 
@@ -204,8 +205,8 @@ std::vector<std::string> weighed_changes(const KernelLaunch& before, const Kerne
   constexpr double kLeastSlowdown = 1.02;
   constexpr size_t kMostSaid = 3;
   const CounterPair pair(counted_before, counted_after);
-  if (!(pair.factor(Counter::kCycles) > kLeastSlowdown && pair.multiprocessors() >= 1 && pair.was(Counter::kInstructions) > 0))
-    return {};
+  const bool saw_it = pair.factor(Counter::kCycles) > kLeastSlowdown && pair.multiprocessors() >= 1 && pair.was(Counter::kInstructions) > 0;
+  if (!saw_it) return {};
   Candidates all;
   for (const CodeChange& each : code_changes(before, after)) {
     // The count of its code's instructions says less than that of those which ran.

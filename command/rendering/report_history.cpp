@@ -43,13 +43,13 @@ std::string bisect_command(const Run& earlier, const Run& later, const Limits& l
                ? Pattern(kUncommitted).replace(*commits.begin(), "").value_or(*commits.begin())
                : "";
   };
-  Names words{"warpwatch", "bisect", commit_of(earlier), commit_of(later)};
+  std::vector<std::string> words{"warpwatch", "bisect", commit_of(earlier), commit_of(later)};
   const Pattern revision("^[0-9A-Za-z][^ ]*$");
   if (!revision.matches(words[2]) || !revision.matches(words[3]) || words[2] == words[3]) return "";
   if (limits.threshold != Limits().threshold)
     words.push_back(fmt::format("--threshold={:g}", 100 * limits.threshold));
   const auto commands = later.settings(keys::kCommand);
-  std::ranges::copy(commands.empty() ? Names{"--", program_in(later.processes[0].context)}
+  std::ranges::copy(commands.empty() ? std::vector<std::string>{"--", program_in(later.processes[0].context)}
                                      : split_words(*commands.begin()),
                     std::back_inserter(words));
   return shell_line(words);

@@ -307,6 +307,21 @@ TEST_F(WallTime, LightProcessesRunOnlyWhereRecordsCanMatterAndTheirFailuresCount
   EXPECT_THAT(ran.output, HasSubstr("status 3"));
 }
 
+TEST_F(WallTime, ABisectionOfTracesGivesTheCauseOfItsCulprit) {
+  std::string lines;
+  for (int version = 0; version < 5; ++version)
+    lines += fmt::format("VERSION={} {} {}\n", version, shell_word(built("test/traced_program")),
+                         region_of(10, (version < 3 ? "" : "query=500 ") + std::string(kStep)));
+  replace_file("versions.txt", lines);
+  const Ran ran = warpwatch({"bisect", "--environments=versions.txt", "--builds=kept", "--trace", "--format=json", "--", "sync"});
+  ASSERT_EQ(ran.status, 1) << ran.errors;
+  const auto culprits = nlohmann::json::parse(ran.output)["culprits"];
+  ASSERT_EQ(culprits.size(), 1);
+  EXPECT_THAT(culprits[0]["environment"], ::testing::StartsWith("VERSION=3"));
+  EXPECT_EQ(culprits[0]["benchmark"], "Wall/total");
+  EXPECT_THAT(culprits[0]["cause"], HasSubstr("idle in cudaDeviceGetAttribute"));
+}
+
 TEST_F(WallTime, AHistoryDoesNotTakeMoreAndShorterStepsForAGain) {
   for (int run = 0; run < 6; ++run)
     record(fmt::format("{}.json", run),

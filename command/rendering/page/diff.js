@@ -26,7 +26,10 @@ export function drawDiff(data) {
     .map((kernel, rank) => ({
       ...kernel,
       key: `${kernel.architecture}/${kernel.name}`,
-      title: kernel.name.length > MOST_OF_A_NAME ? `${kernel.name.slice(0, MOST_OF_A_NAME)}…` : kernel.name,
+      title:
+        kernel.name.length > MOST_OF_A_NAME
+          ? `${kernel.name.slice(0, MOST_OF_A_NAME)}…`
+          : kernel.name,
       rank,
     }));
   const find = rowFinder(kernels, (kernel) => [kernel.architecture, kernel.verdict, kernel.cause]);
@@ -37,13 +40,23 @@ export function drawDiff(data) {
       sortBy: (kernel) => kernel.rank,
       show: (kernel) => html(kernel.fails ? "strong" : "span", {}, kernel.verdict),
     },
-    subjectColumn("Kernel", (kernel) => [kernel.cause], (kernel) => [html("p", {}, kernel.name)]),
-    { title: "Architecture", sortBy: (kernel) => kernel.architecture, show: (kernel) => kernel.architecture },
+    subjectColumn(
+      "Kernel",
+      (kernel) => [kernel.cause],
+      (kernel) => [html("p", {}, kernel.name)],
+    ),
+    {
+      title: "Architecture",
+      sortBy: (kernel) => kernel.architecture,
+      show: (kernel) => kernel.architecture,
+    },
   ]);
   const subject = `The machine code of ${data.new} against ${data.base}. Nothing was run.`;
   return [
     heading(data.summary, [subject], bannerTone(data)),
     ...warningLines(data.warnings),
-    ...(kernels.length ? [searchBox("kernels, verdicts and causes"), section("Kernels that changed", [table])] : []),
+    ...(kernels.length
+      ? [searchBox("kernels, verdicts and causes"), section("Kernels that changed", [table])]
+      : []),
   ];
 }

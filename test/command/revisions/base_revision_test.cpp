@@ -88,7 +88,7 @@ TEST_F(BaseRevision, AShallowCloneGetsTheCommandThatDeepensIt) {
 }
 
 TEST_F(BaseRevision, WarnsIfBothSidesRunTheSameFiles) {
-  replace_file("run.sh", "SUBJECT=$(cat \"${TIMES:-times}\") exec \"$PROGRAM\" \"$@\"");
+  replace_file("run.sh", R"sh(SUBJECT=$(cat "${TIMES:-times}") exec "$PROGRAM" "$@")sh");
   commit("a=100");
   replace_file("times", "a=150");
   const auto warnings = [&](const std::string& command) { return gate(command).json["warnings"].dump(); };

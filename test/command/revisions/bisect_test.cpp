@@ -147,7 +147,7 @@ TEST_F(Bisect, TakesEnvironmentsFromAFile) {
 }
 
 TEST_F(Bisect, AHistoryPrintsTheCommandThatFindsItsShift) {
-  replace_file("run it.sh", "SUBJECT=$(cat times) exec \"$PROGRAM\" \"$@\"");
+  replace_file("run it.sh", R"sh(SUBJECT=$(cat times) exec "$PROGRAM" "$@")sh");
   std::string culprit;
   for (int night = 0; night < 6; ++night) {
     const std::string first = commit(night < 3 ? "a=100" : "a=150");
