@@ -82,13 +82,15 @@ std::string faster_variant(const Measurement& slow, const std::vector<Measuremen
                      format_seconds(fastest->value * 1e-9));
 }
 
-// The worst of each family, as a bad variant is bad at most of its shapes.
+// The worst of each family, as a bad variant is bad at most of its shapes. A naive one is meant to
+// be.
 void add_furthest_from_limit(const std::vector<Measurement>& results,
                              std::vector<RunFinding>& findings) {
   std::multimap<double, const Measurement*> by_share;
   for (const Measurement& each : results) {
     const double share = each.counter(keys::kRooflineShare);
-    if (each.value >= kLeastTimeForLimit && share > 0 && share < kNearLimit)
+    if (each.value >= kLeastTimeForLimit && share > 0 && share < kNearLimit &&
+        each.parts.variant != "naive")
       by_share.emplace(share, &each);
   }
   std::set<std::string> families;

@@ -35,7 +35,8 @@ inEachBrowser("many runs", (view) => {
       const check = async (page) => {
         assert.deepEqual(await names(page), ["moved", "steady"]);
         assert.equal(await text(page, ".rows .note"), `shifted +30.0% at ${files[2]}`);
-        await page.click(".rows summary");
+        await page.click("#Findings a");
+        await page.waitForSelector(".rows details[open]");
         assert.ok((await text(page, ".details")).includes(`${files[3]}: 130 ns`));
       };
       await view(files, check, { size });

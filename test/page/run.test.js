@@ -121,6 +121,62 @@ inEachBrowser("a run", (view) => {
     });
   });
 
+  test("finds a shape however it is typed, and no longer number", async () => {
+    const shapes = [
+      [150, 1000],
+      [150, 10000],
+      [1150, 10240],
+    ].map(([m, batch]) => `G/a/m:${m}/n:2/k:256/batch:${batch}`);
+    await view([results(Object.fromEntries(shapes.map((name) => [name, 5])))], async (page) => {
+      for (const [query, found] of Object.entries({
+        "150x2x256": [0, 1],
+        "m=150": [0, 1],
+        "batch 10k": [1, 2],
+        "batch:1000": [0],
+        "m:150/n:2": [0, 1],
+        "2×256 batch=10,000": [1],
+      })) {
+        await search(page, query);
+        assert.deepEqual(
+          await names(page),
+          found.map((place) => shapes[place]),
+          query,
+        );
+      }
+    });
+  });
+
+  test("a link keeps the search and the order, and says if its row is missing", async () => {
+    await view([results({ "A/one": 1, "A/two": 3, "A/three": 2, "B/one": 9 })], async (page) => {
+      await search(page, "A/");
+      await sortBy(page, "Time");
+      await sortBy(page, "Time");
+      await page.click(".rows summary");
+      await page.click(".rows details[open] .row-link");
+      await page.waitForFunction(() => location.hash.includes("row="));
+      await page.reload();
+      assert.deepEqual(await names(page), ["A/two", "A/three", "A/one"]);
+      assert.deepEqual(await texts(page, "details[open] > summary .name"), ["A/two"]);
+      assert.deepEqual(await texts(page, "#missing-row"), []);
+      await page.evaluate((name) => (location.hash = `row=${encodeURIComponent(name)}`), HOSTILE);
+      await page.waitForSelector("#missing-row");
+      assert.equal(await text(page, "#missing-row"), `This page has no row ${HOSTILE}`);
+    });
+  });
+
+  test("explains a rate over the limit, and noise larger than the time", async () => {
+    const rows = (wild) => ({
+      "A/cached": rated(9, 1, 1, 1.36),
+      "A/plain": rated(9, 1, 1, 0.9),
+      "A/wild": wild,
+    });
+    await view([recording([1, 10, 9000].map(rows))], async (page) => {
+      const notes = await texts(page, ".rows .note");
+      assert.equal(notes.length, 2);
+      assert.match(notes.join("\n"), /^over the limit.*\nits noise is larger/);
+    });
+  });
+
   test("a row opens by keyboard to all its kernels and counters, and has a link", async () => {
     const name = "A/b c&q=#%/n:1";
     const kernels = [1, 2, 3, 4, 5, 6].map((each) => ({

@@ -3,7 +3,7 @@ import { titledList } from "./details.js";
 import { bullets, folded, heading, section, svg } from "./dom.js";
 import { formatChange, formatSetting, formatTime, typeset } from "./format.js";
 import { rowFinder, searchBox } from "./search.js";
-import { numberColumn, plainTable, searchableTable, subjectColumn } from "./table.js";
+import { numberColumn, plainTable, rowLink, searchableTable, subjectColumn } from "./table.js";
 
 /**
  * @typedef {{run: number, ratio: number, gradual: boolean, last_run_alone: boolean}} Shift
@@ -103,6 +103,14 @@ export function drawHistory({ files, runs, findings, benchmarks }) {
     numberColumn("Latest", (row) => endsOf(row).last, formatTime),
     { title: "Over the runs", kind: "picture", show: (row) => trendLine(row, runsOf(row)) },
   ]);
+  const longestFirst = benchmarks
+    .map(({ name }) => name)
+    .sort((one, other) => other.length - one.length);
+  /** @param {string} finding which may start with a benchmark's name */
+  const linked = (finding) => {
+    const name = longestFirst.find((each) => finding.startsWith(`${each} `));
+    return name ? [rowLink(name), typeset(finding.slice(name.length))] : typeset(finding);
+  };
   const past = runs.map(({ label, date, changes }) => [
     label,
     formatSetting("date", date),
@@ -110,7 +118,7 @@ export function drawHistory({ files, runs, findings, benchmarks }) {
   ]);
   return [
     heading(`History of ${files} runs`, [`${runs[0].label} to ${runs[runs.length - 1].label}`]),
-    section("Findings", bullets(findings.map(typeset))),
+    section("Findings", bullets(findings.map(linked))),
     folded("Runs", runs.length <= 8, plainTable(["Run", "Date", "What changed"], past)),
     section("Benchmarks, failing and shifted first", [searchBox("names and shifts"), table]),
   ];

@@ -51,12 +51,27 @@ function resultDetails({ name, ns, counters, launches, variants = [] }) {
   ];
 }
 
+/** @param {Result} row */
+function notesOfResult({ message, noise, counters }) {
+  // Less than this is the noise of the limit, which is measured too.
+  const isBeyondLimit = Number(counters.roofline_share) > 1.05;
+  return [
+    message,
+    isBeyondLimit
+      ? "over the limit, which counts every byte as read from memory: some stayed in L2, or the algorithm saves operations"
+      : undefined,
+    Number(noise) > 1
+      ? "its noise is larger than its time: some of its samples or processes took many times as long"
+      : undefined,
+  ];
+}
+
 /** @param {(query: string) => Result[]} find */
 function runTable(find) {
   const benchmarks = find("");
   /** @type {import("./table.js").Column<Result>[]} */
   const columns = [
-    subjectColumn("Benchmark", ({ message }) => [message], resultDetails),
+    subjectColumn("Benchmark", notesOfResult, resultDetails),
     numberColumn("Time", ({ ns }) => ns, formatTime),
     numberColumn("Noise", ({ noise }) => noise || null, formatPercent),
   ];
@@ -110,15 +125,13 @@ function chartFolds({ environment, findings, benchmarks }) {
 }
 
 /**
- * Links that keep the search, and go when it hides their part.
+ * Links that go when the search hides their part.
  * @param {{title: string, fold: HTMLElement}[]} parts
  */
 function contentsOf(parts) {
   const links = parts.map(({ title, fold }) => {
     const link = html("a", { href: addressOf({ at: fold.id }) }, title);
-    onSearch((q) =>
-      Object.assign(link, { hidden: fold.hidden, href: addressOf({ q, at: fold.id }) }),
-    );
+    onSearch(() => (link.hidden = fold.hidden));
     return link;
   });
   return html("nav", { "aria-label": "Contents" }, links);

@@ -1,4 +1,4 @@
-import { addressOf, onNavigation } from "./address.js";
+import { noteInAddress, onNavigation } from "./address.js";
 import { html } from "./dom.js";
 import { formatAxisValue } from "./format.js";
 
@@ -17,7 +17,7 @@ export function searchBox(subjects) {
   const narrow = () => searchers.forEach((searcher) => searcher(box.value.trim()));
   box.addEventListener("input", () => {
     narrow();
-    history.replaceState(null, "", addressOf({ q: box.value }));
+    noteInAddress({ q: box.value });
   });
   onNavigation(({ q = "" }) => {
     if (q === box.value) return;
@@ -44,8 +44,19 @@ export function hasWords(text, query) {
 }
 
 /**
- * Finds the rows that have all the words of a query. An axis and a number, as a caption has them
- * ("n 2" or "bytes 64K"), find just that value.
+ * All that a typed number may mean: "10k" is 10,000 or 10,240.
+ * @param {string} typed
+ */
+function valuesOf(typed) {
+  const [, digits, suffix] = typed.replaceAll(",", "").match(/^(\d+(?:\.\d+)?)([kmg]?)$/) ?? [];
+  if (digits === undefined) return [typed];
+  const power = " kmg".indexOf(suffix || " ");
+  return [1000, 1024].map((base) => String(Number(digits) * base ** power));
+}
+
+/**
+ * Finds the rows that have all the words of a query. An axis and a number ("n 2", "m=150",
+ * "batch:1000" or "bytes 64K") find just that value, and "150x2x256" those values in a row.
  * @template {{name: string, axes?: string[][]}} Row
  * @param {Row[]} rows
  * @param {(row: Row) => (string | undefined)[]} textsOf apart from its name
@@ -61,19 +72,34 @@ export function rowFinder(rows, textsOf) {
       axisNames.add(axis.toLowerCase());
       return [`${axis} ${value}`, `${axis} ${formatAxisValue(value)}`];
     });
-    return [row.name, ...lines, ...textsOf(row), ""].join("\n").toLowerCase();
+    const sizes = `x${axes.flatMap(([, value]) => value ?? []).join("x")}x`;
+    return [row.name, ...lines, sizes, ...textsOf(row), ""].join("\n").toLowerCase();
   };
   /** @type {string[] | undefined} */
   let texts;
   return (query) => {
     if (!query) return rows;
     const all = (texts ??= rows.map(indexed));
-    /** @type {string[]} */
+    /** @type {string[][]} each is met by any of its texts */
     const terms = [];
     for (const word of wordsOf(query)) {
-      const isValue = /^\d/.test(word) && axisNames.has(terms.at(-1));
-      terms.push(isValue ? `\n${terms.pop()} ${word}\n` : word);
+      const [, axis, typed] = word.match(/^(\w+)[:=](\d[^/]*)$/) ?? [];
+      const isValue = /^\d/.test(word) && axisNames.has(terms.at(-1)?.[0]);
+      if (isValue || axisNames.has(axis)) {
+        const name = isValue ? terms.pop()?.[0] : axis;
+        terms.push(valuesOf(isValue ? word : typed).map((value) => `\n${name} ${value}\n`));
+      } else if (/^\d+([x×]\d+)+$/.test(word)) {
+        const sizes = word.replaceAll("×", "x");
+        terms.push([
+          `x${sizes}x`,
+          ...(all.some((text) => text.includes(`x${sizes}x`)) ? [] : [sizes]),
+        ]);
+      } else {
+        terms.push([word]);
+      }
     }
-    return rows.filter((_, index) => terms.every((term) => all[index].includes(term)));
+    return rows.filter((_, index) =>
+      terms.every((term) => term.some((text) => all[index].includes(text))),
+    );
   };
 }

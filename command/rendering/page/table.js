@@ -1,4 +1,4 @@
-import { addressOf, onNavigation, reveal } from "./address.js";
+import { addRowKeys, addressOf, noteInAddress, onNavigation, reveal } from "./address.js";
 import { breakable, each, html } from "./dom.js";
 import { onSearch } from "./search.js";
 
@@ -75,21 +75,31 @@ export function numberColumn(title, valueOf, format) {
  * @param {(order: (one: Row, other: Row) => number) => void} onSort
  */
 function sortingHead(columns, onSort) {
+  /** @param {string} sort as the address has it */
+  const sortAs = (sort) => {
+    const sign = sort.startsWith("-") ? -1 : 1;
+    const place = columns.findIndex(({ title }) => title === sort.replace(/^-/, ""));
+    const sortBy = columns[place]?.sortBy;
+    for (const cell of cells) cell.removeAttribute("aria-sort");
+    if (!sortBy) return onSort(() => 0);
+    cells[place].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+    onSort((one, other) => {
+      const [a, b] = [sortBy(one) ?? null, sortBy(other) ?? null];
+      if (a === null || b === null) return Number(a === null) - Number(b === null);
+      return sign * (typeof a === "string" ? COLLATOR.compare(a, String(b)) : a - Number(b));
+    });
+  };
+  let current = "";
   const cells = columns.map(({ title, sortBy, kind = "" }) => {
     if (!sortBy) return html("th", { class: `${kind} unsorted` }, title);
     const cell = html("th", { class: kind }, html("button", {}, title));
     cell.addEventListener("click", () => {
-      const sign = cell.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-      for (const other of cells) other.removeAttribute("aria-sort");
-      cell.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-      onSort((one, other) => {
-        const [a, b] = [sortBy(one) ?? null, sortBy(other) ?? null];
-        if (a === null || b === null) return Number(a === null) - Number(b === null);
-        return sign * (typeof a === "string" ? COLLATOR.compare(a, String(b)) : a - Number(b));
-      });
+      sortAs((current = current === title ? `-${title}` : title));
+      noteInAddress({ sort: current });
     });
     return cell;
   });
+  onNavigation(({ sort = "" }) => sort !== current && sortAs((current = sort)));
   return html("thead", {}, html("tr", {}, cells));
 }
 
@@ -135,6 +145,11 @@ export function searchableTable(find, columns) {
     [matching, limit] = [find(query), ROWS_AT_ONCE];
     draw();
   });
+  const head = sortingHead(columns, (chosen) => {
+    order = chosen;
+    draw();
+  });
+  addRowKeys(rows.map(({ name, key = name }) => key));
   onNavigation((place) => {
     const row = place.row ? rows.find(({ name, key = name }) => key === place.row) : undefined;
     if (!row) return;
@@ -145,10 +160,6 @@ export function searchableTable(find, columns) {
   });
   more.addEventListener("click", () => {
     limit *= 2;
-    draw();
-  });
-  const head = sortingHead(columns, (chosen) => {
-    order = chosen;
     draw();
   });
   draw();

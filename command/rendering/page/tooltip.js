@@ -1,3 +1,4 @@
+import { keepingView } from "./address.js";
 import { counted } from "./format.js";
 
 // In pixels: how far a point is felt, and how near two have to be for both to be named.
@@ -56,6 +57,6 @@ export function enableTooltips(tooltip) {
   document.addEventListener("pointerup", (event) => {
     if (event.pointerType !== "mouse" || event.button !== 0) return;
     const link = pointsNear(event)[0]?.getAttribute("data-link");
-    if (link) location.hash = link;
+    if (link) location.hash = keepingView(link);
   });
 }

@@ -26,21 +26,22 @@ TEST(RunSummary, NamesFiveFailuresAndCountsTheRest) {
 }
 
 TEST(RunSummary, GivesEachFamilysLongCallThatIsFurthestFromTheLimit) {
-  const std::map<std::string, double> shares{{"A/lib/n:1", 0.2},  {"A/lib/n:2", 0.3},
-                                             {"A/mine/n:1", 0.8}, {"B/lib/n:1", 0.1},
-                                             {"Near/lib", 0.9},   {"Short/lib", 0.01}};
+  const std::map<std::string, double> shares{
+      {"A/lib/n:1", 0.2}, {"A/lib/n:2", 0.3},  {"A/mine/n:1", 0.8},  {"B/lib/n:1", 0.1},
+      {"Near/lib", 0.9},  {"Short/lib", 0.01}, {"A/naive/n:2", 0.01}};
   auto run = run_of({{"A/lib/n:1", {4e6}},
                      {"A/lib/n:2", {4e6}},
                      {"A/mine/n:1", {1e6}},
                      {"B/lib/n:1", {2e6}},
                      {"Near/lib", {1e6}},
-                     {"Short/lib", {5e3}}});
+                     {"Short/lib", {5e3}},
+                     {"A/naive/n:2", {9e7}}});
   for (Measurement& each : run.processes[0].measurements)
     each.counters = {{keys::kRooflineShare, shares.at(each.name)}};
   EXPECT_THAT(
       leading_sentences(run),
       ElementsAre(
-          HasSubstr("6 benchmarks"),
+          HasSubstr("7 benchmarks"),
           "B/lib/n:1 reaches 10% of the card's limit, and takes 2.00 ms.",
           "A/lib/n:1 reaches 20% of the card's limit, and takes 4.00 ms; mine takes 1.00 ms."));
 }
