@@ -30,7 +30,7 @@ target_link_libraries(warpwatch_command_parts PUBLIC warpwatch_schema warpwatch_
 add_executable(warpwatch_command subcommands/main.cpp subcommands/flags.cpp
   subcommands/compare.cpp subcommands/record.cpp subcommands/gate.cpp subcommands/report.cpp
   subcommands/fleet.cpp subcommands/trace.cpp subcommands/draw.cpp subcommands/bisect.cpp
-  subcommands/diff.cpp)
+  subcommands/diff.cpp subcommands/doctor.cpp subcommands/help.cpp)
 warpwatch_program(warpwatch_command warpwatch)
 warpwatch_unity(warpwatch_command)
 # In the wheel its libraries lie beside it. RPATH, unlike RUNPATH, also finds those that they need.

@@ -3,7 +3,7 @@ add_library(warpwatch_harness STATIC
   clocks/device_timing.cpp clocks/kernel_times.cpp clocks/plausibility.cpp clocks/sustained.cpp
   clocks/placements.cpp clocks/timing.cpp
   device/activity.cpp device/probes.cpp
-  device/card.cpp device/diagnosis.cpp device/driver.cpp device/environment.cpp device/errors.cpp
+  device/card.cpp device/driver.cpp device/environment.cpp device/errors.cpp
   device/gpu.cpp device/kernel_list.cpp device/resources.cpp
   output/doctor.cpp output/reporter.cpp output/result.cpp output/row.cpp
   output/row_writers.cpp

@@ -1,5 +1,5 @@
 add_library(warpwatch_schema STATIC
-  call_names.cpp calls.cpp kernel_launch.cpp instructions.cpp machine_code.cpp names.cpp roster.cpp throughput.cpp
+  call_names.cpp calls.cpp checks.cpp kernel_launch.cpp instructions.cpp machine_code.cpp names.cpp roster.cpp throughput.cpp
   wall.cpp wall_rows.cpp)
 warpwatch_target(warpwatch_schema)
 warpwatch_unity(warpwatch_schema "^calls")

@@ -125,7 +125,7 @@ if(TARGET warpwatch_command)
     command/subcommands/report_test.cpp command/diagnosis/diagnosis_test.cpp
     command/explain/row_names_test.cpp command/profiles/profile_test.cpp
     command/revisions/base_revision_test.cpp command/revisions/bisect_test.cpp
-    workflows/workflow_test.cpp causes/counters_test.cpp)
+    workflows/workflow_test.cpp causes/counters_test.cpp command/subcommands/terminal_test.cpp)
   target_link_libraries(test_command PRIVATE warpwatch_command_parts warpwatch_timeline)
   add_dependencies(test_command warpwatch_command subject fake_nvbench)
 

@@ -6,12 +6,15 @@
 #include "command/diff/code_diff.h"
 #include "command/explain/wording.h"
 #include "command/fleet/fleet.h"
+#include "command/rendering/terminal.h"
 
 namespace warpwatch {
 
 struct RenderOptions {
   bool colour = false;
   bool all = false;  // Do not fold the unchanged rows away.
+  Screen screen = {};
+  bool ends_with_conclusion = false;
 };
 
 std::set<std::string_view> codes_of(const Reasons& reasons);

@@ -40,10 +40,11 @@ std::string shown_name(const Judged& judged, const RenderOptions& options) {
   return kTraceKernelPrefix + shortened(judged.short_name, kMostBytes);
 }
 
-std::vector<std::string> text_details(const Judged& judged) {
+std::vector<std::string> text_details(const Judged& judged, const RenderOptions& options) {
   std::vector<std::string> lines = notes_of(judged);
   if (!judged.cause.empty()) lines.insert(lines.begin(), without_quotes(judged.cause));
-  if (!judged.other_kernel) return lines;
+  // The kernels' full names would fill a screen.
+  if (!judged.other_kernel || (options.screen.lines > 0 && !options.all)) return lines;
   for (const std::string& kernel : judged.kernels_gone) lines.push_back("- " + kernel);
   for (const std::string& kernel : judged.kernels_new) lines.push_back("+ " + kernel);
   return lines;
@@ -168,6 +169,24 @@ std::string lines_of_means(const std::vector<FamilyMean>& means) {
   return means.empty() ? "" : text + line + "\n\n";
 }
 
+constexpr std::string_view kTableColumns = "{} {:>8} {:>19} {:>9} {:>9}  {}\n";
+
+std::string table_lines(const Judged& row, const Metric& metric, const RenderOptions& options) {
+  constexpr size_t kMostOfATracesLine = 200;
+  const std::string name = printable(shown_name(row, options));
+  constexpr size_t kColumnOfName = 58;
+  const bool is_apart =
+      options.screen.columns > 0 && kColumnOfName + name.size() > options.screen.columns;
+  std::string lines = fmt::format(
+      kTableColumns, paint(fmt::format("{:<7}", name_of(row.verdict)), colour_of(row), options),
+      format_change(row.ratio), format_interval(row), format_value(row.base, metric),
+      format_value(row.changed, metric), is_apart ? "\n  " + name : name);
+  const size_t most = row.role == Role::kTracePart && !options.all ? kMostOfATracesLine : SIZE_MAX;
+  for (const std::string& line : text_details(row, options))
+    lines += fmt::format("{:10}{}\n", "", printable(shortened(line, most)));
+  return lines;
+}
+
 }  // namespace
 
 std::vector<std::string> wall_lines(const Comparison& comparison) {
@@ -200,32 +219,44 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
     if (!lines.empty()) out += '\n';
   }
 
-  constexpr std::string_view kColumns = "{} {:>8} {:>19} {:>9} {:>9}  {}\n";
-  const auto rows = shown(comparison, options);
-  if (!rows.empty())
-    out += fmt::format(kColumns, "verdict", "change", "interval", "base", "new", "benchmark");
-  for (const Judged* row : rows) {
-    out += fmt::format(
-        kColumns, paint(fmt::format("{:<7}", name_of(row->verdict)), colour_of(*row), options),
-        format_change(row->ratio), format_interval(*row),
-        format_value(row->base, comparison.metric), format_value(row->changed, comparison.metric),
-        printable(shown_name(*row, options)));
-    constexpr size_t kMostOfATracesLine = 200;
-    const size_t most =
-        row->role == Role::kTracePart && !options.all ? kMostOfATracesLine : SIZE_MAX;
-    for (const std::string& line : text_details(*row))
-      out += fmt::format("{:10}{}\n", "", printable(shortened(line, most)));
-  }
-  out += (rows.empty() ? "" : "\n") + folded_line(comparison, rows);
-
-  out += lines_of_means(shown_means(comparison.families)) + evidence_of(comparison) + '\n';
-  for (const std::string& line : caveats_of(comparison)) out += printable(line) + '\n';
-  out += paint(comparison.summary(), colour_of(comparison.conclusion()), options) + '\n';
+  std::string ending =
+      lines_of_means(shown_means(comparison.families)) + evidence_of(comparison) + '\n';
+  for (const std::string& line : caveats_of(comparison)) ending += printable(line) + '\n';
+  const std::string conclusion =
+      paint(comparison.summary(), colour_of(comparison.conclusion()), options) + '\n';
+  if (!options.ends_with_conclusion) ending += conclusion;
   if (!comparison.results_folder.empty())
-    out += fmt::format("Raw results: {}\n", printable(comparison.results_folder));
+    ending += fmt::format("Raw results: {}\n", printable(comparison.results_folder));
   if (!comparison.reproduce.empty())
-    out += fmt::format("To reproduce the worst:\n  {}\n", printable_command(comparison.reproduce));
-  return out;
+    ending += fmt::format("To reproduce the worst:\n{}\n",
+                          wrapped_command(comparison.reproduce, options.screen.columns));
+  if (options.ends_with_conclusion) ending += conclusion;
+
+  // The worst few are shown however small the screen is.
+  constexpr size_t kFewestRows = 3;
+  constexpr size_t kLinesAroundRows = 5;
+  const auto height_of = [&](const std::string& text) {
+    return static_cast<size_t>(std::ranges::count(wrapped(text, options.screen.columns), '\n'));
+  };
+  auto rows = shown(comparison, options);
+  const size_t worth_showing = rows.size();
+  if (!rows.empty())
+    out += fmt::format(kTableColumns, "verdict", "change", "interval", "base", "new", "benchmark");
+  for (size_t place = 0; place < rows.size(); ++place) {
+    const std::string lines = table_lines(*rows[place], comparison.metric, options);
+    const bool has_to_fit = options.screen.lines > 0 && !options.all && place >= kFewestRows;
+    if (has_to_fit && height_of(out + lines + ending) + kLinesAroundRows > options.screen.lines) {
+      rows.resize(place);
+      break;
+    }
+    out += lines;
+  }
+  if (rows.size() < worth_showing)
+    return out +
+           fmt::format("\nNot shown: {} more (--all shows them).\n\n",
+                       comparison.benchmarks.size() - rows.size()) +
+           ending;
+  return out + (rows.empty() ? "" : "\n") + folded_line(comparison, rows) + ending;
 }
 
 std::string render_markdown(const Comparison& comparison, const RenderOptions& options) {

@@ -22,17 +22,6 @@ constexpr const char* kTracer = "libwarpwatch-trace.so";
 constexpr const char* kInjection = "CUDA_INJECTION64_PATH";
 constexpr const char* kNvtxInjection = "NVTX_INJECTION64_PATH";
 
-fs::path find_tracer() {
-  const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& folder : {here, here.parent_path() / "lib" / "warpwatch"}) {
-    if (fs::exists(folder / kTracer)) return folder / kTracer;
-  }
-  throw InputError(
-      fmt::format("there is no {} beside this program or in ../lib/warpwatch; it is built where "
-                  "the CUDA toolkit has CUPTI",
-                  kTracer));
-}
-
 class TraceLauncher final : public Launcher {
  public:
   TraceLauncher(Task task, Tracing tracing) : task_(std::move(task)), tracing_(std::move(tracing)) {
@@ -92,6 +81,17 @@ class TraceLauncher final : public Launcher {
 };
 
 }  // namespace
+
+fs::path find_tracer() {
+  const fs::path here = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& folder : {here, here.parent_path() / "lib" / "warpwatch"}) {
+    if (fs::exists(folder / kTracer)) return folder / kTracer;
+  }
+  throw InputError(
+      fmt::format("there is no {} beside this program or in ../lib/warpwatch; it is built where "
+                  "the CUDA toolkit has CUPTI",
+                  kTracer));
+}
 
 TracedRun::TracedRun(Command command, std::vector<std::string> ranges, LightOn light)
     : asked_(std::move(command)),

@@ -51,4 +51,7 @@ class TracedRun {
 // For a Google Benchmark program, or with tracing on for any.
 std::unique_ptr<Launcher> make_launcher(const Task& task, const Tracing& tracing);
 
+// Throws InputError.
+std::filesystem::path find_tracer();
+
 }  // namespace warpwatch

@@ -29,7 +29,7 @@ struct DiffFlags {
   }
 };
 
-const Registered<Subcommand> kDiff({"diff", "Say how the kernels of two builds differ, without a GPU", define<DiffFlags>});
+const Registered<Subcommand> kDiff({"diff", "Say how the kernels of two builds differ, without a GPU", define<DiffFlags>, {.usage = {"[OPTIONS] OLD NEW"}, .examples = {"warpwatch diff old/libkernels.so new/libkernels.so", "warpwatch diff ../old/build build --out=kernels.md"}, .statuses = {"0  no kernel is worse", "1  a kernel has what is nearly always a loss, such as a new spill", "2  bad usage or input"}}});
 
 }  // namespace
 }  // namespace warpwatch

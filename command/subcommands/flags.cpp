@@ -1,6 +1,7 @@
 #include "command/subcommands/flags.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
 
@@ -40,12 +41,19 @@ Metric metric_from(const JudgingFlags& flags) {
 
 void add_threshold(CLI::App& command, JudgingFlags& flags) {
   command.add_option("--threshold", flags.threshold,
-                     "Smallest change that counts, in percent (default 5)");
+                     "Smallest change that counts, in percent (default 5)")->type_name("PERCENT");
 }
 
 void add_policy(CLI::App& command, JudgingFlags& flags) {
   command.add_option("--policy", flags.policy,
-                     "Policy file (default: warpwatch.toml, if there is one)");
+                     "Policy file (default: warpwatch.toml, if there is one)")->type_name("FILE");
+}
+
+template <class Result>
+std::string table_on(FILE* stream, const Result& result, const JudgingFlags& flags, bool ends_with_conclusion) {
+  const Screen screen = screen_of(stream);
+  const bool has_colour = terminal_has_colour() && isatty(fileno(stream)) != 0;
+  return wrapped(render_table(result, {has_colour, flags.all, screen, ends_with_conclusion}), screen.columns);
 }
 
 template <class Result>
@@ -57,21 +65,25 @@ std::string render(const Result& result, const JudgingFlags& flags, const std::s
   if (format == "html" && std::is_same_v<Result, CodeDiff>) return page("diff", render_json(result));
   if (format == "html")
     return page(std::is_same_v<Result, Fleet> ? "fleet" : "comparison", render_json(result));
-  return render_table(result, {out.empty() && terminal_has_colour(), flags.all});
+  if (!out.empty()) return render_table(result, {.all = flags.all});
+  // What is piped has the lines in the order that programs know.
+  return table_on(stdout, result, flags, screen_of(stdout).columns > 0);
 }
 
-// `remarks` are for standard error, if all else goes to files.
+// With files to write, the verdict goes to standard error, or with --quiet only `remarks` and its
+// conclusion.
 template <class Result>
-int write_out(const Result& result, const JudgingFlags& flags,
-              const std::vector<std::string>& remarks) {
+int write_out(const Result& result, const JudgingFlags& flags, const std::vector<std::string>& remarks) {
   std::vector<std::string> outs = flags.outs;
   std::erase(outs, "");
+  for (const std::string& out : outs) replace_file(out, render(result, flags, out));
   if (outs.empty()) {
     fmt::print("{}", render(result, flags, ""));
-  } else {
-    for (const std::string& out : outs) replace_file(out, render(result, flags, out));
+  } else if (flags.quiet) {
     for (const std::string& line : remarks) fmt::print(stderr, "{}\n", printable(line));
-    fmt::print(stderr, "{}\n", result.summary());
+    fmt::print(stderr, "{}\n", printable(result.summary()));
+  } else {
+    fmt::print(stderr, "{}", table_on(stderr, result, flags, true));
   }
   return static_cast<int>(result.conclusion());
 }
@@ -94,22 +106,23 @@ void add_policy_flags(CLI::App& command, JudgingFlags& flags) {
 void add_verdict_flags(CLI::App& command, JudgingFlags& flags) {
   add_policy(command, flags);
   command.add_option("--filter", flags.filter,
-                     "Judge only the names that match this regular expression");
-  command.add_option("--format", flags.format, "Default: by the extension of --out, or table")
+                     "Judge only the names that match this regular expression")->type_name("REGEX");
+  command.add_option("--format", flags.format, "table, markdown, json, csv or html (default: by the extension of --out, or table)")->type_name("FORMAT")
       ->check(CLI::IsMember({"table", "markdown", "json", "csv", "html"}));
-  command.add_option("--out", flags.outs, "Write to this file; repeatable")
+  command.add_option("--out", flags.outs, "Write to this file; repeatable")->type_name("FILE")
       ->allow_extra_args(false)
       ->take_all();
+  command.add_flag("--quiet", flags.quiet, "With --out, print only the conclusion");
   command.add_flag("--all", flags.all, "Show what is unchanged too");
 }
 
 void add_judging_flags(CLI::App& command, JudgingFlags& flags) {
   add_threshold(command, flags);
   add_verdict_flags(command, flags);
-  command.add_option("--metric", flags.metric, "real_time (default), cpu_time or a counter's name");
+  command.add_option("--metric", flags.metric, "real_time (default), cpu_time or a counter's name")->type_name("NAME");
   command
       .add_option("--better", flags.better,
-                  "Which way the metric improves (default: by its name, where that is certain)")
+                  "Which way the metric improves (default: by its name, where that is certain)")->type_name("lower|higher")
       ->check(CLI::IsMember({"lower", "higher"}));
   command.add_flag("--device-only", flags.device_only, "Of traces, judge only the time on the GPU");
 }
@@ -160,21 +173,21 @@ void add_gate_flags(CLI::App& command, GateOptions& options, JudgingFlags& judgi
   command
       .add_option("--rounds", options.schedule.most_rounds,
                   fmt::format("The most runs of a benchmark on each side (default {})",
-                              options.schedule.most_rounds))
+                              options.schedule.most_rounds))->type_name("N")
       ->check(CLI::Range(1, 100'000));
   add_seconds(command, "--budget", options.schedule.budget, "Seconds for rerunning the undecided");
   command.add_option("--results", options.results,
-                     "Folder for the raw results (default: a new one)");
-  command.add_flag("!--no-counters", options.reads_counters, "Do not run what got slower under Nsight Compute");
+                     "Folder for the raw results (default: a new one)")->type_name("FOLDER");
+  command.add_flag_callback("--no-counters", [&options] { options.reads_counters = false; }, "Do not run what got slower under Nsight Compute");
   add_run_flags(command, options.patience, options.tracing);
   add_judging_flags(command, judging);
 }
 
 void add_build_flags(CLI::App& command, BuildOptions& building) {
   command.add_option("--build", building.command,
-                     "A shell command that builds each side, in its own copy");
+                     "A shell command that builds each side, in its own copy")->type_name("COMMAND");
   command.add_option("--builds", building.folder,
-                     "Folder that keeps the copies (default: in ~/.cache/warpwatch)");
+                     "Folder that keeps the copies (default: in ~/.cache/warpwatch)")->type_name("FOLDER");
 }
 
 void complete_gate(GateOptions& options, const JudgingFlags& judging, const Names& rest) {

@@ -21,6 +21,7 @@ struct JudgingFlags {
   std::string format;
   std::vector<std::string> outs;
   bool all = false;
+  bool quiet = false;
   bool device_only = false;
 };
 

@@ -12,7 +12,7 @@ struct FleetFlags {
 
   void add_to(CLI::App& command) {
     command
-        .add_option("FOLDERS", folders,
+        .add_option("FOLDER", folders,
                     "A folder with a recording of each card; or two, before and after")
         ->required()
         ->expected(1, 2)
@@ -37,7 +37,7 @@ struct FleetFlags {
 };
 
 const Registered<Subcommand> kFleet(
-    {"fleet", "Find the cards that are slower than the others, or got slower", define<FleetFlags>});
+    {"fleet", "Find the cards that are slower than the others, or got slower", define<FleetFlags>, {.usage = {"[OPTIONS] FOLDER", "[OPTIONS] BEFORE AFTER"}, .examples = {"warpwatch fleet cards/", "warpwatch fleet before/ after/ --out=rollout.html"}, .statuses = {"0  PASS", "1  FAIL: a GPU is slow, or fails", "2  INCONCLUSIVE, or bad usage or input"}}});
 
 }  // namespace
 }  // namespace warpwatch

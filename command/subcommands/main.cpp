@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "command/running/launcher.h"
-#include "command/subcommands/subcommand.h"
+#include "command/subcommands/help.h"
 #include "support/arguments.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -18,6 +18,12 @@ constexpr int kInterrupted = 130;
 int run(std::vector<std::string> words) {
   const auto& subcommands = Registered<Subcommand>::all();
   std::vector<std::string> rest;
+  if (!words.empty() && words[0] == "help") {
+    words.erase(words.begin());
+    if (!words.empty() && std::ranges::count(subcommands, words[0], &Subcommand::name) == 0)
+      throw InputError(fmt::format("there is no command '{}'; \"warpwatch help\" lists them", words[0]));
+    words.emplace_back("--help");
+  }
   const auto chosen =
       std::ranges::find(subcommands, words.empty() ? "" : words[0], &Subcommand::name);
   const bool runs_program = chosen != subcommands.end() && chosen->runs_program;
@@ -25,8 +31,7 @@ int run(std::vector<std::string> words) {
     rest.assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
   }
-  CLI::App app("Compares, records, gates and reports results of Google Benchmark and nvbench.",
-               "warpwatch");
+  CLI::App app("", "warpwatch");
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   app.set_version_flag("--version", WARPWATCH_VERSION);
   app.require_subcommand(0, 1);
@@ -38,6 +43,9 @@ int run(std::vector<std::string> words) {
   }
   try {
     app.parse(for_cli11(words));
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", chosen == subcommands.end() ? general_help() : help_of(*chosen, *app.get_subcommand(chosen->name)));
+    return 0;
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {

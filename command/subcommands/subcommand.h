@@ -10,6 +10,13 @@
 
 namespace warpwatch {
 
+// A line to each.
+struct SubcommandHelp {
+  std::vector<const char*> usage;  // What follows the subcommand's name.
+  std::vector<const char*> examples;
+  std::vector<const char*> statuses;
+};
+
 // A word after "warpwatch". Its source file registers it, and no other code names it.
 struct Subcommand {
   // Gets the words after "--". Returns the exit status, or throws InputError.
@@ -19,6 +26,7 @@ struct Subcommand {
   const char* description;
   // Adds the flags, and returns what to do once they are parsed.
   Action (*define)(CLI::App& command);
+  SubcommandHelp help;
   bool runs_program = false;  // What follows "--" is then the program's.
 };
 

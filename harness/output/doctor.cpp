@@ -2,18 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "harness/device/environment.h"
 
 namespace warpwatch {
 namespace {
 
-void print(const Finding& finding) {
-  constexpr std::array kLevels{"ok", "note", "WARNING"};
-  fmt::print("{:<8} {}\n", kLevels.at(static_cast<size_t>(finding.level)), finding.text);
-  if (!finding.remedy.empty()) fmt::print("{:<8} To do: {}.\n", "", finding.remedy);
-}
+void print(const Finding& finding) { fmt::print("{}", describe(finding)); }
 
 }  // namespace
 

@@ -239,6 +239,18 @@ void fake_drop_next() { driver.drops_next = true; }
 void fake_delay_next(int milliseconds) { driver.delay_of_next = milliseconds; }
 void fake_set_device(uint32_t device) { driver.device = device; }
 
+CUresult cuInit(unsigned /*flags*/) { return CUDA_SUCCESS; }
+
+CUresult cuDriverGetVersion(int* version) {
+  *version = 12'080;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int* count) {
+  *count = std::getenv("FAKE_CARD") == nullptr ? 0 : 2;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
   std::snprintf(name, size, "Card %d", device);
   return CUDA_SUCCESS;

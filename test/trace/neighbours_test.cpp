@@ -113,5 +113,22 @@ TEST_F(SharedCard, WaitIdleSaysWhyItGivesUp) {
   EXPECT_THAT(ran.errors, HasSubstr("still has another process"));
 }
 
+TEST_F(SharedCard, TheDoctorNamesEachGpuAndWhatIsAmiss) {
+  Command doctor{{built("warpwatch"), "doctor"},
+                 {{"LD_LIBRARY_PATH", built("test/stand-ins")}, {"PATH", "."}}};
+  const Ran without = run(doctor);
+  EXPECT_EQ(without.status, 1);
+  EXPECT_THAT(without.output, AllOf(HasSubstr("WARNING  the driver has no GPU"),
+                                    HasSubstr("note     there is no git")));
+  doctor.environment["FAKE_CARD"] = "card";
+  const Ran ran = run(doctor);
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(
+      ran.output,
+      AllOf(HasSubstr("GPU 1 is Card 1, with a driver for CUDA up to 12.8"),
+            HasSubstr("libwarpwatch-trace.so"), HasSubstr("ok       libcupti.so."),
+            HasSubstr("a1a1: other processes on the card (5)"), Not(HasSubstr("a0a0: other"))));
+}
+
 }  // namespace
 }  // namespace warpwatch::test

@@ -1,8 +1,9 @@
+#include "schema/checks.h"
+
 #include <fmt/format.h>
 
 #include <array>
 
-#include "harness/device/environment.h"
 #include "schema/keys.h"
 #include "support/text.h"
 
@@ -84,6 +85,12 @@ std::vector<Finding> diagnose(const Environment& environment) {
                         "rebuild for this card, and see that it has free memory"});
   }
   return findings;
+}
+
+std::string describe(const Finding& finding) {
+  constexpr std::array kLevels{"ok", "note", "WARNING"};
+  return fmt::format("{:<8} {}\n", kLevels.at(static_cast<size_t>(finding.level)), finding.text) +
+         (finding.remedy.empty() ? "" : fmt::format("{:<8} To do: {}.\n", "", finding.remedy));
 }
 
 }  // namespace warpwatch
