@@ -16,7 +16,8 @@ std::optional<Instruction> class_of(uint64_t low, uint64_t high) {
   constexpr uint64_t kRoundsUp = 2;
   switch (low & kOperationBits) {
     case 0x020:  // FMUL
-      return (low & 0xFFF) == 0x820 && low >> 32 == kTwoOverPi ? std::optional(kSine) : std::nullopt;
+      return (low & 0xFFF) == 0x820 && low >> 32 == kTwoOverPi ? std::optional(kSine)
+                                                               : std::nullopt;
     case 0x028:  // DMUL
     case 0x029:  // DADD
     case 0x02A:  // DSETP
@@ -79,7 +80,8 @@ void count_access(uint64_t operation, uint64_t high, int architecture, Instructi
   const size_t size = high >> 9 & 7;
   if (operation == 0x180 || operation == 0x181) ++mix.of(kLoadOfByte, kWidths.at(size));
   if (operation == 0x185 || operation == 0x186) ++mix.of(kStoreOfByte, kWidths.at(size));
-  if (operation == 0x1AE) ++mix.of(kLoadOfByte, architecture < 100 ? kWidths.at(size) : 2 + size / 2);
+  if (operation == 0x1AE)
+    ++mix.of(kLoadOfByte, architecture < 100 ? kWidths.at(size) : 2 + size / 2);
   if (operation == 0x17E && architecture >= 100) ++mix.of(kLoadOf32);
   if (operation == 0x17F && architecture >= 100) ++mix.of(kStoreOf32);
 }

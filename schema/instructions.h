@@ -44,17 +44,43 @@ enum class Instruction : uint8_t {
 constexpr size_t kAccessWidths = 6;
 
 // As the keys of a kernel's "instructions".
-constexpr std::array kInstructionNames{
-    "all", "fp64", "tensor", "async_copy", "barrier", "fence", "sleep", "atomic", "shared_atomic",
-    "shuffle", "special", "sine", "integer_division", "external_call", "call", "division_routine",
-    "root_routine", "load_1", "load_2", "load_4", "load_8", "load_16", "load_32", "store_1",
-    "store_2", "store_4", "store_8", "store_16", "store_32"};
+constexpr std::array kInstructionNames{"all",
+                                       "fp64",
+                                       "tensor",
+                                       "async_copy",
+                                       "barrier",
+                                       "fence",
+                                       "sleep",
+                                       "atomic",
+                                       "shared_atomic",
+                                       "shuffle",
+                                       "special",
+                                       "sine",
+                                       "integer_division",
+                                       "external_call",
+                                       "call",
+                                       "division_routine",
+                                       "root_routine",
+                                       "load_1",
+                                       "load_2",
+                                       "load_4",
+                                       "load_8",
+                                       "load_16",
+                                       "load_32",
+                                       "store_1",
+                                       "store_2",
+                                       "store_4",
+                                       "store_8",
+                                       "store_16",
+                                       "store_32"};
 
 struct InstructionMix {
   std::array<int, kInstructionNames.size()> counts = {};
 
   // `width` is the logarithm of the bytes of a load or a store.
-  int& of(Instruction kind, size_t width = 0) { return counts.at(static_cast<size_t>(kind) + width); }
+  int& of(Instruction kind, size_t width = 0) {
+    return counts.at(static_cast<size_t>(kind) + width);
+  }
   [[nodiscard]] int of(Instruction kind, size_t width = 0) const {
     return counts.at(static_cast<size_t>(kind) + width);
   }

@@ -21,7 +21,8 @@ void to_json(nlohmann::json& json, const InstructionMix& mix) {
 }
 
 void from_json(const nlohmann::json& json, InstructionMix& mix) {
-  for (size_t i = 0; i < mix.counts.size(); ++i) mix.counts.at(i) = json.value(kInstructionNames.at(i), 0);
+  for (size_t i = 0; i < mix.counts.size(); ++i)
+    mix.counts.at(i) = json.value(kInstructionNames.at(i), 0);
 }
 
 void to_json(nlohmann::json& json, const KernelLaunch& kernel) {

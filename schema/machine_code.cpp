@@ -20,8 +20,10 @@ class Cubin {
   [[nodiscard]] int architecture() const {
     constexpr int kVersionOfCuda13 = 8;
     const Elf64_Ehdr& header = elf_.header();
-    if (header.e_machine != EM_CUDA || elf_.name(elf_.section(elf_.sections() - 1)).empty()) return 0;
-    return static_cast<uint8_t>(header.e_flags >> (header.e_ident[EI_ABIVERSION] < kVersionOfCuda13 ? 0 : 8));
+    if (header.e_machine != EM_CUDA || elf_.name(elf_.section(elf_.sections() - 1)).empty())
+      return 0;
+    return static_cast<uint8_t>(header.e_flags >>
+                                (header.e_ident[EI_ABIVERSION] < kVersionOfCuda13 ? 0 : 8));
   }
 
   [[nodiscard]] KernelsBySymbol kernels() const {
@@ -34,8 +36,8 @@ class Cubin {
       if (code.size() < sizeof(uint64_t)) continue;
       std::vector<uint64_t> words(code.size() / sizeof(uint64_t));
       std::memcpy(words.data(), code.data(), words.size() * sizeof(uint64_t));
-      found[std::string(name.substr(kCodeSection.size()))] = {.hash = hash_of_code(words),
-                                                               .instructions = mix_of_code(words, target)};
+      found[std::string(name.substr(kCodeSection.size()))] = {
+          .hash = hash_of_code(words), .instructions = mix_of_code(words, target)};
     }
     for (size_t i = 0; i < elf_.sections(); ++i) {
       const Elf64_Shdr each = elf_.section(i);
@@ -49,7 +51,8 @@ class Cubin {
   }
 
  private:
-  static KernelCode* owner_of(std::string_view name, std::string_view prefix, KernelsBySymbol& found) {
+  static KernelCode* owner_of(std::string_view name, std::string_view prefix,
+                              KernelsBySymbol& found) {
     if (!name.starts_with(prefix)) return nullptr;
     const auto kernel = found.find(std::string(name.substr(prefix.size())));
     return kernel == found.end() ? nullptr : &kernel->second;
@@ -64,7 +67,9 @@ class Cubin {
       const std::string_view name = elf_.text(symbols.sh_link, symbol.st_name);
       const size_t routine = name.find("$__cuda_");
       if (routine == std::string_view::npos) continue;
-      const auto has = [&](auto... parts) { return ((name.find(parts, routine) != std::string_view::npos) || ...); };
+      const auto has = [&](auto... parts) {
+        return ((name.find(parts, routine) != std::string_view::npos) || ...);
+      };
       KernelCode* kernel = owner_of(elf_.name(elf_.section(symbol.st_shndx)), kCodeSection, found);
       if (kernel == nullptr || !kernel->instructions.is_known()) continue;
       if (has("_div_", "_rem_", "rcp_")) ++kernel->instructions.of(Instruction::kDivisionRoutine);
@@ -80,7 +85,13 @@ class Cubin {
       uint16_t size;
     };
     constexpr uint8_t kHasSize = 4;
-    enum : uint8_t { kMaxThreads = 0x05, kRequiredThreads = 0x10, kFrameSize = 0x11, kStackSize = 0x12, kRegisters = 0x2F };
+    enum : uint8_t {
+      kMaxThreads = 0x05,
+      kRequiredThreads = 0x10,
+      kFrameSize = 0x11,
+      kStackSize = 0x12,
+      kRegisters = 0x2F
+    };
     const Elf64_Shdr symbols = elf_.section(info.sh_link);
     const std::string_view attributes = elf_.content(info);
     KernelCode* owner = owner_of(elf_.name(info), ".nv.info.", found);
@@ -129,6 +140,8 @@ std::map<std::string, KernelCode> kernels_in_cubin(std::string_view image) {
   return read_cubin(image, &Cubin::kernels);
 }
 
-int architecture_of_cubin(std::string_view image) { return read_cubin(image, &Cubin::architecture); }
+int architecture_of_cubin(std::string_view image) {
+  return read_cubin(image, &Cubin::architecture);
+}
 
 }  // namespace warpwatch

@@ -33,7 +33,8 @@ class ElfImage {
     return image_.substr(of.sh_offset, of.sh_size);
   }
   [[nodiscard]] std::string_view name(const Elf64_Shdr& of) const {
-    return text(header_.e_shstrndx == SHN_XINDEX ? section(0).sh_link : header_.e_shstrndx, of.sh_name);
+    return text(header_.e_shstrndx == SHN_XINDEX ? section(0).sh_link : header_.e_shstrndx,
+                of.sh_name);
   }
   [[nodiscard]] std::string_view text(size_t table, size_t offset) const {
     const std::string_view rest = content(section(table)).substr(offset);

@@ -96,8 +96,8 @@ void HostSpeedLog::add(double seconds) {
   const double elapsed = host_.now() - block_start_;
   if (elapsed < kBlockSeconds) return;
   const double loop = time_loop();
-  const double call =
-      median({samples_.begin() + static_cast<ptrdiff_t>(blocks_.back().first_sample), samples_.end()});
+  const double call = median(
+      {samples_.begin() + static_cast<ptrdiff_t>(blocks_.back().first_sample), samples_.end()});
   fastest_call_ = std::min(fastest_call_, call);
   if (is_slow(std::max(blocks_.back().loop, loop)) || call > kSlowCall * fastest_call_)
     slow_seconds_ += elapsed;

@@ -22,7 +22,8 @@ Json listed(const std::string& name, const Work& first, const KernelCode& code, 
                    .ns = static_cast<double>(nanoseconds),
                    .shared_bytes = first.shared_bytes,
                    .local_bytes = code.local_bytes,
-                   .code_hash = code.hash, .instructions = code.instructions});
+                   .code_hash = code.hash,
+                   .instructions = code.instructions});
 }
 
 // Unknown code is better than that of another build.

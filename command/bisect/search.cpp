@@ -16,6 +16,10 @@ constexpr double kMostRest = 0.5;
 constexpr double kUsualRest = 0.1;
 constexpr int kMostAttempts = 3;
 
+bool is_step(const Reading& reading) {
+  return reading.verdict == Verdict::kSlower || reading.verdict == Verdict::kFaster;
+}
+
 const Reading* reading_in(const TrialResult& result, const std::string& name) {
   const auto found = std::ranges::find(result.readings, name, &Reading::name);
   return found == result.readings.end() ? nullptr : &*found;
@@ -30,6 +34,11 @@ std::string cause_in(const Comparison& comparison, const Judged& row) {
   return without_quotes(row.cause);
 }
 
+double allowed_rest(const Reading& target) {
+  return std::clamp(kUsualRest * target.rise, kLeastStep * target.threshold,
+                    kMostRest * target.threshold);
+}
+
 // The stretch between two versions that run, with none between them that is known to.
 struct Gap {
   size_t base, head;
@@ -37,7 +46,7 @@ struct Gap {
   int attempts = 0;  // Of full gates.
   bool is_final = false;
 
-  [[nodiscard]] bool is_slower() const { return reading.verdict == Verdict::kSlower; }
+  [[nodiscard]] bool has_moved() const { return is_step(reading); }
 };
 
 class Search {
@@ -60,14 +69,14 @@ class Search {
     for (const Reading& target : found_.ends.readings) {
       if (is_unexplained(target)) found_.rest[target.name] = std::exp(rest_of(target));
     }
-    std::ranges::sort(found_.culprits, {}, &Culprit::version);
+    sort_steps();
     return std::move(found_);
   }
 
  private:
   [[nodiscard]] std::vector<const Reading*> steps_of(const Reading& target) const {
     std::vector<const Reading*> steps;
-    for (const Culprit& each : found_.culprits) {
+    for (const auto& [version, each] : steps_) {
       if (const Reading* step = reading_in(each.gate, target.name)) steps.push_back(step);
     }
     return steps;
@@ -83,26 +92,28 @@ class Search {
   [[nodiscard]] bool has_rest(const Reading& target, double doubt) const {
     double margin = target.margin;
     for (const Reading* step : steps_of(target)) margin = std::hypot(margin, step->margin);
-    const double allowed = std::clamp(kUsualRest * target.rise, kLeastStep * target.threshold,
-                                      kMostRest * target.threshold);
-    return steps_of(target).empty() || std::abs(rest_of(target)) > allowed + doubt * margin;
+    return steps_of(target).empty() ||
+           std::abs(rest_of(target)) > allowed_rest(target) + doubt * margin;
   }
 
   [[nodiscard]] bool is_unexplained(const Reading& target) const { return has_rest(target, 0.4); }
 
-  // A gap is divided only once a gate across it has shown a slowdown. So a wrong reading costs a
+  // A gap is divided only once a gate across it has shown a change. So a wrong reading costs a
   // build at most, and then the gaps in most doubt are measured again.
   void find_steps(const Reading& target, size_t last) {
     std::vector<Gap> gaps{{0, last, target, 1}};
     while (has_rest(target, 0)) {
-      const auto slowest = std::ranges::max_element(gaps, {}, [](const Gap& each) {
-        return each.is_slower() && !each.is_final ? each.reading.rise : -HUGE_VAL;
-      });
-      if (slowest->is_slower() && !slowest->is_final) {
-        if (const auto upper = divide(*slowest, target)) {
+      // If more was found than there is, a gain has won some back, and may hide another slowdown.
+      const auto size_of = [&, is_too_much = rest_of(target) < 0](const Gap& each) {
+        const bool is_wanted =
+            each.has_moved() && !each.is_final && (each.reading.rise > 0 || is_too_much);
+        return is_wanted ? std::abs(each.reading.rise) : 0;
+      };
+      if (Gap& largest = *std::ranges::max_element(gaps, {}, size_of); size_of(largest) > 0) {
+        if (const auto upper = divide(largest, target)) {
           gaps.push_back(*upper);
         } else {
-          confirm(*slowest, target);
+          confirm(largest, target);
         }
       } else if (Gap* doubtful = is_unexplained(target) ? most_doubtful(gaps, target) : nullptr) {
         doubtful->reading = require_reading(
@@ -161,18 +172,40 @@ class Search {
     return std::nullopt;
   }
 
-  // By new processes, as those that led here were chosen for being slower.
+  // By new processes, as those that led here were chosen for their difference.
   void confirm(Gap& gap, const Reading& target) {
     TrialResult result =
         run({gap.base, gap.head, Trial::Kind::kFinal, gap.attempts++, found_.ends.readings});
     const Reading* reading = reading_in(result, target.name);
     gap.reading = reading != nullptr ? *reading : Reading();
-    gap.is_final = gap.is_slower() || gap.attempts >= kMostAttempts;
-    if (!gap.is_slower()) return;
-    std::erase_if(result.readings, [](auto& each) { return each.verdict != Verdict::kSlower; });
-    std::ranges::stable_sort(result.readings, std::greater(), &Reading::rise);
-    std::erase_if(found_.culprits, [&](const Culprit& each) { return each.version == gap.head; });
-    found_.culprits.push_back({gap.base, gap.head, result});
+    gap.is_final = gap.has_moved() || gap.attempts >= kMostAttempts;
+    if (!gap.has_moved()) return;
+    std::erase_if(result.readings, std::not_fn(is_step));
+    std::ranges::stable_sort(result.readings, std::greater(),
+                             [](auto& each) { return std::abs(each.rise); });
+    steps_.insert_or_assign(gap.head, VersionStep{gap.base, gap.head, result});
+  }
+
+  void sort_steps() {
+    std::set<const Reading*> spent;  // Gains that have undone a slowdown.
+    const auto is_undone = [&](size_t version, const Reading& loss) {
+      return std::any_of(steps_.upper_bound(version), steps_.end(), [&](const auto& later) {
+        const Reading* gain = reading_in(later.second.gate, loss.name);
+        return gain != nullptr &&
+               std::abs(gain->rise + loss.rise) <=
+                   allowed_rest(*reading_in(found_.ends, loss.name)) &&
+               spent.insert(gain).second;
+      });
+    };
+    for (const auto& [version, step] : steps_) {
+      for (const Reading& each : step.gate.readings) {
+        auto& losses = each.rise > 0 && is_undone(version, each) ? found_.undone : found_.culprits;
+        auto& kind = each.rise > 0 ? losses : found_.gains;
+        if (kind.empty() || kind.back().version != version)
+          kind.emplace_back(step).gate.readings.clear();
+        kind.back().gate.readings.push_back(each);
+      }
+    }
   }
 
   TrialResult run(Trial trial) {
@@ -189,6 +222,7 @@ class Search {
 
   Trials& trials_;
   Searched found_;
+  std::map<size_t, VersionStep> steps_;  // By version.
   int checks_ = 0;
 };
 

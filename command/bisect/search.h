@@ -52,15 +52,16 @@ class Trials {
   virtual TrialResult run(const Trial& trial) = 0;
 };
 
-// A version that is slower than the last before it that runs.
-struct Culprit {
+// A version that differs from the last before it that runs.
+struct VersionStep {
   size_t before, version;
-  TrialResult gate;  // Its readings are those that are slower, worst first.
+  TrialResult gate;  // With the readings that make it a step of its kind, the largest first.
 };
 
 struct Searched {
   TrialResult ends;
-  std::vector<Culprit> culprits;          // Oldest first.
+  // Oldest first. A slowdown that a later gain takes back whole is undone, and no culprit.
+  std::vector<VersionStep> culprits, undone, gains;
   std::map<size_t, std::string> skipped;  // With why.
   // Of each benchmark that the culprits do not account for, the rest of its change, as a ratio.
   std::map<std::string, double> rest;

@@ -55,7 +55,7 @@ struct Explanation {
   bool other_kernel = false;  // One of those is not just launched or compiled differently.
   // Of a trace's row: what tells it from the others, and is the same for rows that fold into one.
   std::string short_name;
-  std::string cause;       // A sentence with quotes in it.
+  std::string cause;  // A sentence with quotes in it.
   std::shared_ptr<const Suspect> suspect;
   double autotuned = NAN;  // The time of the new side's best plan, where that had a say.
 };

@@ -97,7 +97,8 @@ class BinaryReader {
         all.remove_prefix(std::min(all.find_first_not_of('\0'), all.size()));
         if (all.empty()) break;
         const auto content = read_at<uint64_t>(all, 8);
-        if (!all.starts_with(kFatBinaryMagic) || content > all.size() - kHeaderBytes) throw std::out_of_range("fatbin");
+        if (!all.starts_with(kFatBinaryMagic) || content > all.size() - kHeaderBytes)
+          throw std::out_of_range("fatbin");
         out << all.substr(0, kHeaderBytes + content);
         all.remove_prefix(kHeaderBytes + content);
         size += kHeaderBytes + content;
@@ -112,13 +113,16 @@ class BinaryReader {
   void extract(const fs::path& path) {
     const std::string program = toolkit_program("cuobjdump");
     if (program.empty())
-      throw InputError(fmt::format("reading {} needs cuobjdump, from the CUDA toolkit or conda-forge's cuda-cuobjdump", source_));
+      throw InputError(fmt::format(
+          "reading {} needs cuobjdump, from the CUDA toolkit or conda-forge's cuda-cuobjdump",
+          source_));
     const TemporaryFolder folder;
     Child child({{program, "-xelf", "all", fs::absolute(path)}, {}, folder.path()});
     const Ending ending = await(child, Child::Seconds(INFINITY));
     if (!ending.is_good() && ending.words.find("does not contain device code") == std::string::npos)
       throw InputError(fmt::format("cuobjdump cannot read {}: {}", source_, ending.words));
-    for (const fs::path& cubin : fs::directory_iterator(folder.path())) add_cubin(MappedFile(cubin).bytes());
+    for (const fs::path& cubin : fs::directory_iterator(folder.path()))
+      add_cubin(MappedFile(cubin).bytes());
   }
 
   void add_cubin(std::string_view image) {
@@ -143,7 +147,7 @@ class BinaryReader {
 
 }  // namespace
 
-BuiltKernels kernels_at(const fs::path& path) {
+BuiltKernels kernels_at(const fs::path& path, std::vector<std::string>* warnings) {
   if (!fs::is_directory(path) && !fs::is_regular_file(path))
     throw InputError(fmt::format("there is no file or folder {}", path.string()));
   BinaryReader reader;
@@ -160,8 +164,14 @@ BuiltKernels kernels_at(const fs::path& path) {
     reader.add_file(path);
   }
   if (!reader.only_ptx.empty() && reader.kernels.empty())
-    throw InputError(reader.only_ptx[0] + " has no machine code, only PTX or no kernel; build it for a real architecture, such as -arch=sm_90");
+    throw InputError(reader.only_ptx[0] +
+                     " has no machine code, only PTX or no kernel; build it for a real "
+                     "architecture, such as -arch=sm_90");
   if (reader.kernels.empty()) throw InputError(path.string() + " has no CUDA kernels");
+  for (const std::string& file : reader.only_ptx) {
+    if (warnings != nullptr)
+      warnings->push_back(file + " has no machine code, so its kernels are not compared");
+  }
   return std::move(reader.kernels);
 }
 
@@ -169,8 +179,10 @@ InstructionMix ProgramCode::operator()(const Run& run, const std::string& code_h
   for (const std::string& program : run.settings(keys::kExecutable)) {
     const auto [known, is_new] = by_program_.try_emplace(program);
     try {
-      for (const auto& [architecture, kernels] : is_new && fs::is_regular_file(program) ? kernels_at(program) : BuiltKernels()) {
-        for (const auto& [key, kernel] : kernels) known->second[kernel.code_hash] = kernel.instructions;
+      for (const auto& [architecture, kernels] :
+           is_new&& fs::is_regular_file(program) ? kernels_at(program) : BuiltKernels()) {
+        for (const auto& [key, kernel] : kernels)
+          known->second[kernel.code_hash] = kernel.instructions;
       }
     } catch (const InputError&) {
       continue;

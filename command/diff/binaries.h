@@ -14,7 +14,8 @@ using BuiltKernels = std::map<int, std::map<std::pair<std::string, std::string>,
 
 // Of a file, or of all below a folder. All but cubins need cuobjdump. Throws InputError, also if
 // there is no machine code, and Interrupted.
-BuiltKernels kernels_at(const std::filesystem::path& path);
+BuiltKernels kernels_at(const std::filesystem::path& path,
+                        std::vector<std::string>* warnings = nullptr);
 
 // For results from before they had their kernels' instructions. It reads the programs that runs
 // name, each once. One that has been rebuilt since has other hashes, and so says nothing.

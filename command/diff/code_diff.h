@@ -17,7 +17,8 @@ struct KernelDiff {
   std::vector<std::string> losses = {};  // Their stable codes.
 
   [[nodiscard]] const char* verdict() const {
-    return std::array{"worse", "excused", "changed", "new", "removed", "same"}.at(static_cast<size_t>(state));
+    return std::array{"worse", "excused", "changed", "new", "removed", "same"}.at(
+        static_cast<size_t>(state));
   }
 };
 
@@ -32,6 +33,7 @@ struct CodeDiff {
 
 // A rule of the policy that only warns excuses the kernels that it matches. Throws InputError if
 // there is nothing to compare.
-CodeDiff diff_kernels(const BuiltKernels& base, const BuiltKernels& changed, const JudgeOptions& options);
+CodeDiff diff_kernels(const BuiltKernels& base, const BuiltKernels& changed,
+                      const JudgeOptions& options);
 
 }  // namespace warpwatch

@@ -25,10 +25,13 @@ double occupancy_on(int architecture, const KernelLaunch& kernel) {
   constexpr int kReservedBytes = 1024;
   if (!known.contains(architecture) || kernel.registers <= 0 || kernel.registers > 255) return 0;
   const auto [warps, blocks, shared_kilobytes] = known.at(architecture);
-  const int block_warps = rounded_up(kernel.block.at(0) == 0 ? kUsualThreads : static_cast<int>(kernel.block[0]), 32) / 32;
+  const int block_warps =
+      rounded_up(kernel.block.at(0) == 0 ? kUsualThreads : static_cast<int>(kernel.block[0]), 32) /
+      32;
   const int by_registers = 4 * (kRegistersOfScheduler / (32 * rounded_up(kernel.registers, 8)));
   // From sm_90 on, a cubin's figure has the reserved bytes in it.
-  const int shared = std::min(kernel.shared_bytes, 1 << 20) + (architecture >= 80 && architecture < 90 ? kReservedBytes : 0);
+  const int shared = std::min(kernel.shared_bytes, 1 << 20) +
+                     (architecture >= 80 && architecture < 90 ? kReservedBytes : 0);
   const int resident = std::min({blocks, std::min(warps, by_registers) / block_warps,
                                  1024 * shared_kilobytes / rounded_up(std::max(shared, 1), 128)});
   return static_cast<double>(resident * block_warps) / warps;

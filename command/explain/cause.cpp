@@ -17,7 +17,8 @@ namespace {
 using Kernels = std::vector<KernelLaunch>;
 
 constexpr size_t kMostDifferences = 3;
-constexpr const char* kNothingDiffers = "its code and launch are the same, so look to the driver, the clocks or the data";
+constexpr const char* kNothingDiffers =
+    "its code and launch are the same, so look to the driver, the clocks or the data";
 // Of a kernel's launch shapes, one has moved if it did so by this share of the one that moved most.
 constexpr double kShareThatMoved = 0.2;
 
@@ -107,18 +108,22 @@ bool has_moved(const Judged& judged) {
 }
 
 // If the time moved, only those that go its way.
-std::vector<std::string> changes_of_code(KernelLaunch before, KernelLaunch after, const Disassembly& instructions_of,
-                                         const Judged& judged) {
+std::vector<std::string> changes_of_code(KernelLaunch before, KernelLaunch after,
+                                         const Disassembly& instructions_of, const Judged& judged) {
   // Reading a program takes seconds.
-  if (judged.verdict == Verdict::kSlower && !same_code(before, after) && !before.code_hash.empty() && !after.code_hash.empty()) {
+  if (judged.verdict == Verdict::kSlower && !same_code(before, after) &&
+      !before.code_hash.empty() && !after.code_hash.empty()) {
     if (!before.instructions.is_known()) before.instructions = instructions_of(0, before);
     if (!after.instructions.is_known()) after.instructions = instructions_of(1, after);
   }
   std::vector<CodeChange> changes = code_changes(before, after);
-  std::erase_if(changes, [&](const CodeChange& each) { return has_moved(judged) && each.costs == (judged.worsening < 0); });
+  std::erase_if(changes, [&](const CodeChange& each) {
+    return has_moved(judged) && each.costs == (judged.worsening < 0);
+  });
   std::vector<std::string> said;
   for (const CodeChange& each : changes) {
-    const bool is_vague = each.resource == Resource::kInstructions && changes[0].resource != Resource::kInstructions;
+    const bool is_vague =
+        each.resource == Resource::kInstructions && changes[0].resource != Resource::kInstructions;
     if (said.size() < kMostDifferences && !is_vague) said.push_back(each.text);
   }
   return said;
@@ -130,13 +135,14 @@ std::vector<std::string> changes_within(const KernelLaunch& before, const Kernel
   if (changes.empty() && code_differs(before, after)) changes.emplace_back("its code changed");
   changes.push_back(shared_memory_change(before, after));
   // Where fewer warps fit, or the compiler ran out of them.
-  if (after.local_bytes > before.local_bytes || before.code_hash.empty() || after.code_hash.empty() ||
-      after.registers > std::max(before.registers * 5 / 4 - 1, 32))
+  if (after.local_bytes > before.local_bytes || before.code_hash.empty() ||
+      after.code_hash.empty() || after.registers > std::max(before.registers * 5 / 4 - 1, 32))
     changes.push_back(register_change(before, after));
   changes.push_back(launch_change(before, after));
   // A trace's row has its calls in its note.
   if (before.launches != after.launches && !judged.reasons.has(why::kOtherCalls))
-    changes.push_back(fmt::format("its launches went from {} to {}", before.launches, after.launches));
+    changes.push_back(
+        fmt::format("its launches went from {} to {}", before.launches, after.launches));
   std::erase(changes, "");
   return changes;
 }
@@ -148,19 +154,24 @@ struct Clause {
   [[nodiscard]] std::string text() const { return words.empty() ? otherwise : lead + words; }
 };
 
-Clause kernel_change(const Pair& pair, bool is_alone, const Disassembly& instructions_of, const Judged& judged) {
+Clause kernel_change(const Pair& pair, bool is_alone, const Disassembly& instructions_of,
+                     const Judged& judged) {
   const auto [before, after] = pair;
   if (before == nullptr)
-    return {"", fmt::format("there is a new kernel, {}{}", short_name(*after), takes("takes", *after))};
+    return {"",
+            fmt::format("there is a new kernel, {}{}", short_name(*after), takes("takes", *after))};
   if (after == nullptr)
-    return {"", fmt::format("the kernel {} is gone{}", short_name(*before), takes("took", *before))};
+    return {"",
+            fmt::format("the kernel {} is gone{}", short_name(*before), takes("took", *before))};
   if (is_other_kernel(pair)) {
-    const std::string other = fmt::format("it runs {} in place of {}", name_beside(*after, *before), name_beside(*before, *after));
+    const std::string other = fmt::format("it runs {} in place of {}", name_beside(*after, *before),
+                                          name_beside(*before, *after));
     const auto changes = changes_of_code(*before, *after, instructions_of, judged);
     return {other + ", and ", changes.empty() ? "" : changes[0], other};
   }
   return {is_alone ? "" : fmt::format("in {}, ", short_name(*after)),
-          fmt::to_string(fmt::join(changes_within(*before, *after, instructions_of, judged), ", and "))};
+          fmt::to_string(
+              fmt::join(changes_within(*before, *after, instructions_of, judged), ", and "))};
 }
 
 // Returns the names that had several launch shapes or builds.
@@ -192,7 +203,9 @@ Clause shape_change(const Pair& pair, const Disassembly& instructions_of, const 
 bool can_account(const Pair& pair, const Judged& judged, double most_apart) {
   constexpr double kShareThatCounts = 0.1;
   const auto [before, after] = pair;
-  if (!has_moved(judged) || most_apart == 0 || (before != nullptr && before->ns == 0) || (after != nullptr && after->ns == 0)) return true;
+  if (!has_moved(judged) || most_apart == 0 || (before != nullptr && before->ns == 0) ||
+      (after != nullptr && after->ns == 0))
+    return true;
   // Launches also cost the gaps between them.
   if (before == nullptr || after == nullptr || before->launches != after->launches) return true;
   return pair.nanoseconds_apart() >= kShareThatCounts * most_apart &&
@@ -200,17 +213,21 @@ bool can_account(const Pair& pair, const Judged& judged, double most_apart) {
 }
 
 // Null unless a launch of it takes longer.
-std::shared_ptr<const Suspect> suspect_of(const Pair& pair, const Clause& clause, const std::array<Kernels, 2>& sides) {
+std::shared_ptr<const Suspect> suspect_of(const Pair& pair, const Clause& clause,
+                                          const std::array<Kernels, 2>& sides) {
   constexpr double kLonger = 1.01;
   const auto [before, after] = pair;
-  if (before == nullptr || after == nullptr || after->ns / after->launches < kLonger * before->ns / before->launches)
+  if (before == nullptr || after == nullptr ||
+      after->ns / after->launches < kLonger * before->ns / before->launches)
     return nullptr;
   std::array<double, 2> launches{};
   for (const size_t side : {0, 1}) {
     for (const KernelLaunch& each : sides.at(side))
       launches.at(side) += each.name == (side == 0 ? before : after)->name ? each.launches : 0;
   }
-  return std::make_shared<Suspect>(Suspect{*before, *after, static_cast<int>(std::min(std::ranges::max(launches), 1e9)), clause.lead, clause.text()});
+  return std::make_shared<Suspect>(
+      Suspect{*before, *after, static_cast<int>(std::min(std::ranges::max(launches), 1e9)),
+              clause.lead, clause.text()});
 }
 
 // As older traces list them.
@@ -298,7 +315,8 @@ void explain_cause(const Series& base, const Series& changed, const Disassembly&
   std::vector<Pair> kernels = pair_up(sides[0], sides[1]);
   const auto with_shapes = by_shape ? keep_shapes_that_moved(kernels) : std::set<std::string>();
   const bool has_transfers = lists_transfers(*before) && lists_transfers(*after);
-  const auto transfers = has_transfers ? pair_up(before->transfers, after->transfers) : std::vector<Pair>();
+  const auto transfers =
+      has_transfers ? pair_up(before->transfers, after->transfers) : std::vector<Pair>();
   double most_apart = 0;
   for (const auto& pairs : {kernels, transfers}) {
     for (const Pair& pair : pairs) most_apart = std::max(most_apart, pair.nanoseconds_apart());
@@ -317,7 +335,8 @@ void explain_cause(const Series& base, const Series& changed, const Disassembly&
       has_idle_change |= !clause.text().empty();
     }
   }
-  for (const Pair& pair : transfers) by_time.emplace(pair.nanoseconds_apart(), transfer_change(pair));
+  for (const Pair& pair : transfers)
+    by_time.emplace(pair.nanoseconds_apart(), transfer_change(pair));
   std::vector<std::string> differences;
   for (const auto& [nanoseconds, text] : by_time) {
     if (!text.empty() && std::ranges::count(differences, text) == 0) differences.push_back(text);
@@ -329,7 +348,9 @@ void explain_cause(const Series& base, const Series& changed, const Disassembly&
         fmt::format("and {} more that {} less", more, more == 1 ? "matters" : "matter"));
   }
   if (!judged.is_unremarkable()) judged.cause = fmt::to_string(fmt::join(differences, "; "));
-  if (!differences.empty() || !has_moved(judged) || kernels.empty() || judged.reasons.has(why::kOtherCalls)) return;
+  if (!differences.empty() || !has_moved(judged) || kernels.empty() ||
+      judged.reasons.has(why::kOtherCalls))
+    return;
   const Pair most = std::ranges::max(kernels, {}, &Pair::nanoseconds_apart);
   if (is_other_kernel(most) || !same_code(*most.before, *most.after)) return;
   judged.cause = kNothingDiffers;

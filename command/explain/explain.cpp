@@ -108,8 +108,9 @@ Comparison compare(const Run& given_base, const Run& given_changed, const JudgeO
   Comparison comparison = judge(base, changed, benchmarks, options);
   std::ranges::copy(matched.reasons, std::back_inserter(comparison.reasons));
   const auto instructions_of = [&](size_t side, const KernelLaunch& kernel) {
-    return options.instructions_of ? options.instructions_of(side == 0 ? given_base : given_changed, kernel.code_hash)
-                                   : InstructionMix();
+    return options.instructions_of
+               ? options.instructions_of(side == 0 ? given_base : given_changed, kernel.code_hash)
+               : InstructionMix();
   };
   const bool is_gate = !changed.settings(keys::kGate).empty();
   for (Judged& each : comparison.benchmarks) {

@@ -29,7 +29,8 @@ void read_field(element values, std::vector<unsigned>& field) {
 void read_field(element counts, InstructionMix& field) {
   for (const auto [name, count] : simdjson::dom::object(counts)) {
     const auto* const known = std::ranges::find(kInstructionNames, name);
-    if (known != kInstructionNames.end()) read_field(count, field.counts.at(known - kInstructionNames.begin()));
+    if (known != kInstructionNames.end())
+      read_field(count, field.counts.at(known - kInstructionNames.begin()));
   }
 }
 

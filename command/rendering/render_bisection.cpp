@@ -40,16 +40,20 @@ std::vector<Section> sections_of(const Bisection& bisection, const RenderOptions
   if (!bisection.skipped.empty()) sections.push_back({"Skipped"});
   for (const auto& [version, why] : bisection.skipped)
     sections.back().lines.push_back(fmt::format("{}: {}", label(version), quote(why)));
-  for (const auto& [before, version, gate] : bisection.culprits) {
-    sections.push_back(
-        {version == before + 1
-             ? "Culprit: " + label(version)
-             : fmt::format("Culprit: one of the {} from {} to {}, of which only the last runs",
-                           version - before, label(before + 1), label(version)),
-         lines_of(gate, options)});
+  for (const auto& [title, steps] : {std::pair("Undone later", &bisection.undone),
+                                     {"Won back", &bisection.gains},
+                                     {"Culprit", &bisection.culprits}}) {
+    for (const auto& [before, version, gate] : *steps) {
+      const std::string which =
+          version == before + 1
+              ? label(version)
+              : fmt::format("one of the {} from {} to {}, of which only the last runs",
+                            version - before, label(before + 1), label(version));
+      sections.push_back({fmt::format("{}: {}", title, which), lines_of(gate, options)});
+    }
   }
   if (!bisection.rest.empty())
-    sections.push_back({"Not accounted for: in steps too small to prove, or won back"});
+    sections.push_back({"Not accounted for: in steps too small to prove"});
   for (const auto& [name, ratio] : bisection.rest)
     sections.back().lines.push_back(fmt::format("{} {}", format_change(ratio), quote(name)));
   return sections;
@@ -108,21 +112,25 @@ std::string render_json(const Bisection& bisection) {
             {"good", id(0)},
             {"bad", id(bisection.versions.size() - 1)},
             {"regressions", json_of(bisection.ends)},
-            {"culprits", Json::array()},
             {"skipped", Json::array()},
             {"skip_reasons", Json::object()},
             {"rest", bisection.rest},
             {"warnings", bisection.warnings},
             {"results", bisection.results_folder}};
-  for (const auto& [before, version, gate] : bisection.culprits) {
-    Json culprit{{key, id(version)},
-                 {"subject", bisection.versions[version].subject},
-                 {"parent", id(before)},
-                 {"range", Json::array()}};
-    for (size_t each = before + 1; each <= version; ++each) culprit["range"].push_back(id(each));
-    culprit.update(json_of(gate.readings[0]));
-    culprit.update({{"benchmarks", json_of(gate)}, {"results", gate.folder}});
-    json["culprits"].push_back(culprit);
+  for (const auto& [kind, steps] : {std::pair("culprits", &bisection.culprits),
+                                    {"undone", &bisection.undone},
+                                    {"gains", &bisection.gains}}) {
+    json[kind] = Json::array();
+    for (const auto& [before, version, gate] : *steps) {
+      Json step{{key, id(version)},
+                {"subject", bisection.versions[version].subject},
+                {"parent", id(before)},
+                {"range", Json::array()}};
+      for (size_t each = before + 1; each <= version; ++each) step["range"].push_back(id(each));
+      step.update(json_of(gate.readings[0]));
+      step.update({{"benchmarks", json_of(gate)}, {"results", gate.folder}});
+      json[kind].push_back(step);
+    }
   }
   for (const auto& [version, why] : bisection.skipped) {
     json["skipped"].push_back(id(version));

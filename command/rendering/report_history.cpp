@@ -49,8 +49,9 @@ std::string bisect_command(const Run& earlier, const Run& later, const Limits& l
   if (limits.threshold != Limits().threshold)
     words.push_back(fmt::format("--threshold={:g}", 100 * limits.threshold));
   const auto commands = later.settings(keys::kCommand);
-  std::ranges::copy(commands.empty() ? std::vector<std::string>{"--", program_in(later.processes[0].context)}
-                                     : split_words(*commands.begin()),
+  std::ranges::copy(commands.empty()
+                        ? std::vector<std::string>{"--", program_in(later.processes[0].context)}
+                        : split_words(*commands.begin()),
                     std::back_inserter(words));
   return shell_line(words);
 }

@@ -117,7 +117,8 @@ void try_autotuning(const GateOptions& options, const Run& head, Patience& patie
 }
 
 // The verdict stands whatever becomes of this too.
-void try_counters(const GateOptions& options, const Side& base, const Side& head, Comparison& comparison) {
+void try_counters(const GateOptions& options, const Side& base, const Side& head,
+                  Comparison& comparison) {
   constexpr int kMostTried = 4;
   constexpr Child::Seconds kMostTime{19};
   const auto start = std::chrono::steady_clock::now();
@@ -126,18 +127,22 @@ void try_counters(const GateOptions& options, const Side& base, const Side& head
     const Child::Seconds spent = std::chrono::steady_clock::now() - start;
     if (tried == kMostTried || spent * (tried + 1) > kMostTime * std::max(tried, 1)) return;
     ++tried;
-    const auto wanted = [&](const GateSide& how, const Side& side, const std::string& listed, const KernelLaunch& kernel) {
+    const auto wanted = [&](const GateSide& how, const Side& side, const std::string& listed,
+                            const KernelLaunch& kernel) {
       Command command = command_of(options, how);
       std::ranges::move(side.launcher().flags_for({listed}), std::back_inserter(command.arguments));
       const auto regions = side.results().settings(keys::kTraceRegion);
-      return ProfiledLaunch{command, kernel, each.suspect->launches, regions.contains(kProfilerRegion)};
+      return ProfiledLaunch{command, kernel, each.suspect->launches,
+                            regions.contains(kProfilerRegion)};
     };
-    const Profiled profiled = profile_launches({wanted(options.base, base, each.listed_in_base, each.suspect->before),
-                                                wanted(options.head, head, each.listed_in_changed, each.suspect->after)},
-                                               kMostTime - spent);
+    const Profiled profiled =
+        profile_launches({wanted(options.base, base, each.listed_in_base, each.suspect->before),
+                          wanted(options.head, head, each.listed_in_changed, each.suspect->after)},
+                         kMostTime - spent);
     if (profiled.is_refused) {
       comparison.warnings.emplace_back(
-          "the GPU's counters could say more of the cause, but are refused: run as root or with CAP_SYS_ADMIN, or load "
+          "the GPU's counters could say more of the cause, but are refused: run as root or with "
+          "CAP_SYS_ADMIN, or load "
           "the driver with NVreg_RestrictProfilingToAdminUsers=0");
     }
     if (profiled.is_refused || profiled.counters.empty()) return;

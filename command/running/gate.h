@@ -26,7 +26,7 @@ struct GateOptions {
   Patience patience;
   std::filesystem::path results;
   Tracing tracing;
-  bool digs_deeper = true;  // What got slower may run once more, for its cause.
+  bool digs_deeper = true;     // What got slower may run once more, for its cause.
   bool reads_counters = true;  // If it digs deeper.
 };
 

@@ -212,10 +212,12 @@ std::unique_ptr<Launcher> make_launcher(const Task& task) {
   if (!ending.is_good() && is_nvbench(child)) return make_nvbench_launcher(task);
   launcher->listed = names_in(child.output());
   if (ending.is_good() && !launcher->listed.empty()) return launcher;
-  if (child.errors().find("error: unrecognized arguments: --benchmark_list_tests") != std::string::npos) {
-    throw InputError(task.command.arguments[0] +
-                     " does not know --benchmark_list_tests: pytest needs warpwatch installed in its own "
-                     "Python, as \"python -m pytest\" makes sure, and any other script needs --trace");
+  if (child.errors().find("error: unrecognized arguments: --benchmark_list_tests") !=
+      std::string::npos) {
+    throw InputError(
+        task.command.arguments[0] +
+        " does not know --benchmark_list_tests: pytest needs warpwatch installed in its own "
+        "Python, as \"python -m pytest\" makes sure, and any other script needs --trace");
   }
   throw InputError(task.command.arguments[0] + " lists no benchmarks: " + ending.words);
 }

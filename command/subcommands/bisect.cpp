@@ -20,7 +20,8 @@ struct BisectFlags {
     command.add_option("BAD", bad, "A later one that is slow");
     command
         .add_option("--environments", environments,
-                    "In place of commits, a file of environments in order")->type_name("FILE")
+                    "In place of commits, a file of environments in order")
+        ->type_name("FILE")
         ->excludes(first);
     add_build_flags(command, building);
     add_gate_flags(command, options, judging);
@@ -51,9 +52,17 @@ struct BisectFlags {
   }
 };
 
-const Registered<Subcommand> kBisect({"bisect",
-                                      "Find the commits that made the command after -- slower",
-                                      define<BisectFlags>, {.usage = {"[OPTIONS] GOOD BAD [--build=COMMAND] -- COMMAND...", "[OPTIONS] --environments=FILE -- COMMAND..."}, .examples = {"warpwatch bisect v1.4 HEAD --build='make bench' -- ./bench", "warpwatch bisect --environments=versions.txt --trace -- python3 train.py"}, .statuses = {"0  BAD is no slower than GOOD", "1  there are culprits", "2  neither can be shown, or bad usage", "130  it was interrupted"}}, true});
+const Registered<Subcommand> kBisect(
+    {"bisect",
+     "Find the commits that made the command after -- slower",
+     define<BisectFlags>,
+     {.usage = {"[OPTIONS] GOOD BAD [--build=COMMAND] -- COMMAND...",
+                "[OPTIONS] --environments=FILE -- COMMAND..."},
+      .examples = {"warpwatch bisect v1.4 HEAD --build='make bench' -- ./bench",
+                   "warpwatch bisect --environments=versions.txt --trace -- python3 train.py"},
+      .statuses = {"0  BAD is no slower than GOOD", "1  there are culprits",
+                   "2  neither can be shown, or bad usage", "130  it was interrupted"}},
+     true});
 
 }  // namespace
 }  // namespace warpwatch

@@ -24,11 +24,14 @@ struct CompareFlags {
         ->required()
         ->expected(1, 2)
         ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
-    CLI::Option* first = command.add_option(
-        "--base-variant", base_variant, "Compare the names that match this regular expression...")->type_name("REGEX");
+    CLI::Option* first = command
+                             .add_option("--base-variant", base_variant,
+                                         "Compare the names that match this regular expression...")
+                             ->type_name("REGEX");
     command
         .add_option("--new-variant", changed_variant,
-                    "...with those that match this in its place; one file is then enough")->type_name("REGEX")
+                    "...with those that match this in its place; one file is then enough")
+        ->type_name("REGEX")
         ->needs(first);
     first->needs("--new-variant");
     add_judging_flags(command, judging);
@@ -59,8 +62,15 @@ struct CompareFlags {
   }
 };
 
-const Registered<Subcommand> kCompare({"compare", "Say what changed between two results, and why",
-                                       define<CompareFlags>, {.usage = {"[OPTIONS] BASE NEW", "[OPTIONS] --base-variant=REGEX --new-variant=REGEX RUN"}, .examples = {"warpwatch compare before.json after.json", "warpwatch compare before.json after.json --threshold=2 --out=verdict.html"}, .statuses = {"0  PASS", "1  FAIL: something got slower, or fails", "2  INCONCLUSIVE, or bad usage or input"}}});
+const Registered<Subcommand> kCompare(
+    {"compare",
+     "Say what changed between two results, and why",
+     define<CompareFlags>,
+     {.usage = {"[OPTIONS] BASE NEW", "[OPTIONS] --base-variant=REGEX --new-variant=REGEX RUN"},
+      .examples = {"warpwatch compare before.json after.json",
+                   "warpwatch compare before.json after.json --threshold=2 --out=verdict.html"},
+      .statuses = {"0  PASS", "1  FAIL: something got slower, or fails",
+                   "2  INCONCLUSIVE, or bad usage or input"}}});
 
 }  // namespace
 }  // namespace warpwatch

@@ -60,7 +60,8 @@ struct DrawFlags {
     command.add_option("FAMILY", families, "Sgemm, Dgemm or Conv (default all three)")
         ->take_all()
         ->check(CLI::IsMember(families));
-    command.add_option("--count", count, "Shapes of each family (default 100)")->type_name("N")
+    command.add_option("--count", count, "Shapes of each family (default 100)")
+        ->type_name("N")
         ->check(CLI::Range(1, 10'000));
     command.add_option("--seed", seed, "Repeats a draw (default a fresh one)")->type_name("N");
   }
@@ -76,9 +77,14 @@ struct DrawFlags {
   }
 };
 
-const Registered<Subcommand> kDraw({"draw",
-                                    "Print random shapes for the tuned kernels, for bench --cases",
-                                    define<DrawFlags>, {.usage = {"[OPTIONS] [FAMILY...]"}, .examples = {"warpwatch draw Sgemm --count=20 > cases.txt", "warpwatch draw --seed=1 | build/bench --cases=-"}, .statuses = {"0  they were printed", "2  bad usage"}}});
+const Registered<Subcommand> kDraw(
+    {"draw",
+     "Print random shapes for the tuned kernels, for bench --cases",
+     define<DrawFlags>,
+     {.usage = {"[OPTIONS] [FAMILY...]"},
+      .examples = {"warpwatch draw Sgemm --count=20 > cases.txt",
+                   "warpwatch draw --seed=1 | build/bench --cases=-"},
+      .statuses = {"0  they were printed", "2  bad usage"}}});
 
 }  // namespace
 }  // namespace warpwatch

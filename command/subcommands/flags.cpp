@@ -40,20 +40,26 @@ Metric metric_from(const JudgingFlags& flags) {
 }
 
 void add_threshold(CLI::App& command, JudgingFlags& flags) {
-  command.add_option("--threshold", flags.threshold,
-                     "Smallest change that counts, in percent (default 5)")->type_name("PERCENT");
+  command
+      .add_option("--threshold", flags.threshold,
+                  "Smallest change that counts, in percent (default 5)")
+      ->type_name("PERCENT");
 }
 
 void add_policy(CLI::App& command, JudgingFlags& flags) {
-  command.add_option("--policy", flags.policy,
-                     "Policy file (default: warpwatch.toml, if there is one)")->type_name("FILE");
+  command
+      .add_option("--policy", flags.policy,
+                  "Policy file (default: warpwatch.toml, if there is one)")
+      ->type_name("FILE");
 }
 
 template <class Result>
-std::string table_on(FILE* stream, const Result& result, const JudgingFlags& flags, bool ends_with_conclusion) {
+std::string table_on(FILE* stream, const Result& result, const JudgingFlags& flags,
+                     bool ends_with_conclusion) {
   const Screen screen = screen_of(stream);
   const bool has_colour = terminal_has_colour() && isatty(fileno(stream)) != 0;
-  return wrapped(render_table(result, {has_colour, flags.all, screen, ends_with_conclusion}), screen.columns);
+  return wrapped(render_table(result, {has_colour, flags.all, screen, ends_with_conclusion}),
+                 screen.columns);
 }
 
 template <class Result>
@@ -62,7 +68,8 @@ std::string render(const Result& result, const JudgingFlags& flags, const std::s
   if (format == "markdown") return render_markdown(result, {.all = flags.all});
   if (format == "json") return render_json(result);
   if (format == "csv") return render_csv(result);
-  if (format == "html" && std::is_same_v<Result, CodeDiff>) return page("diff", render_json(result));
+  if (format == "html" && std::is_same_v<Result, CodeDiff>)
+    return page("diff", render_json(result));
   if (format == "html")
     return page(std::is_same_v<Result, Fleet> ? "fleet" : "comparison", render_json(result));
   if (!out.empty()) return render_table(result, {.all = flags.all});
@@ -73,7 +80,8 @@ std::string render(const Result& result, const JudgingFlags& flags, const std::s
 // With files to write, the verdict goes to standard error, or with --quiet only `remarks` and its
 // conclusion.
 template <class Result>
-int write_out(const Result& result, const JudgingFlags& flags, const std::vector<std::string>& remarks) {
+int write_out(const Result& result, const JudgingFlags& flags,
+              const std::vector<std::string>& remarks) {
   std::vector<std::string> outs = flags.outs;
   std::erase(outs, "");
   for (const std::string& out : outs) replace_file(out, render(result, flags, out));
@@ -105,11 +113,18 @@ void add_policy_flags(CLI::App& command, JudgingFlags& flags) {
 
 void add_verdict_flags(CLI::App& command, JudgingFlags& flags) {
   add_policy(command, flags);
-  command.add_option("--filter", flags.filter,
-                     "Judge only the names that match this regular expression")->type_name("REGEX");
-  command.add_option("--format", flags.format, "table, markdown, json, csv or html (default: by the extension of --out, or table)")->type_name("FORMAT")
+  command
+      .add_option("--filter", flags.filter,
+                  "Judge only the names that match this regular expression")
+      ->type_name("REGEX");
+  command
+      .add_option(
+          "--format", flags.format,
+          "table, markdown, json, csv or html (default: by the extension of --out, or table)")
+      ->type_name("FORMAT")
       ->check(CLI::IsMember({"table", "markdown", "json", "csv", "html"}));
-  command.add_option("--out", flags.outs, "Write to this file; repeatable")->type_name("FILE")
+  command.add_option("--out", flags.outs, "Write to this file; repeatable")
+      ->type_name("FILE")
       ->allow_extra_args(false)
       ->take_all();
   command.add_flag("--quiet", flags.quiet, "With --out, print only the conclusion");
@@ -119,10 +134,12 @@ void add_verdict_flags(CLI::App& command, JudgingFlags& flags) {
 void add_judging_flags(CLI::App& command, JudgingFlags& flags) {
   add_threshold(command, flags);
   add_verdict_flags(command, flags);
-  command.add_option("--metric", flags.metric, "real_time (default), cpu_time or a counter's name")->type_name("NAME");
+  command.add_option("--metric", flags.metric, "real_time (default), cpu_time or a counter's name")
+      ->type_name("NAME");
   command
       .add_option("--better", flags.better,
-                  "Which way the metric improves (default: by its name, where that is certain)")->type_name("lower|higher")
+                  "Which way the metric improves (default: by its name, where that is certain)")
+      ->type_name("lower|higher")
       ->check(CLI::IsMember({"lower", "higher"}));
   command.add_flag("--device-only", flags.device_only, "Of traces, judge only the time on the GPU");
 }
@@ -173,21 +190,29 @@ void add_gate_flags(CLI::App& command, GateOptions& options, JudgingFlags& judgi
   command
       .add_option("--rounds", options.schedule.most_rounds,
                   fmt::format("The most runs of a benchmark on each side (default {})",
-                              options.schedule.most_rounds))->type_name("N")
+                              options.schedule.most_rounds))
+      ->type_name("N")
       ->check(CLI::Range(1, 100'000));
   add_seconds(command, "--budget", options.schedule.budget, "Seconds for rerunning the undecided");
-  command.add_option("--results", options.results,
-                     "Folder for the raw results (default: a new one)")->type_name("FOLDER");
-  command.add_flag_callback("--no-counters", [&options] { options.reads_counters = false; }, "Do not run what got slower under Nsight Compute");
+  command
+      .add_option("--results", options.results, "Folder for the raw results (default: a new one)")
+      ->type_name("FOLDER");
+  command.add_flag_callback(
+      "--no-counters", [&options] { options.reads_counters = false; },
+      "Do not run what got slower under Nsight Compute");
   add_run_flags(command, options.patience, options.tracing);
   add_judging_flags(command, judging);
 }
 
 void add_build_flags(CLI::App& command, BuildOptions& building) {
-  command.add_option("--build", building.command,
-                     "A shell command that builds each side, in its own copy")->type_name("COMMAND");
-  command.add_option("--builds", building.folder,
-                     "Folder that keeps the copies (default: in ~/.cache/warpwatch)")->type_name("FOLDER");
+  command
+      .add_option("--build", building.command,
+                  "A shell command that builds each side, in its own copy")
+      ->type_name("COMMAND");
+  command
+      .add_option("--builds", building.folder,
+                  "Folder that keeps the copies (default: in ~/.cache/warpwatch)")
+      ->type_name("FOLDER");
 }
 
 void complete_gate(GateOptions& options, const JudgingFlags& judging, const Names& rest) {

@@ -37,7 +37,13 @@ struct FleetFlags {
 };
 
 const Registered<Subcommand> kFleet(
-    {"fleet", "Find the cards that are slower than the others, or got slower", define<FleetFlags>, {.usage = {"[OPTIONS] FOLDER", "[OPTIONS] BEFORE AFTER"}, .examples = {"warpwatch fleet cards/", "warpwatch fleet before/ after/ --out=rollout.html"}, .statuses = {"0  PASS", "1  FAIL: a GPU is slow, or fails", "2  INCONCLUSIVE, or bad usage or input"}}});
+    {"fleet",
+     "Find the cards that are slower than the others, or got slower",
+     define<FleetFlags>,
+     {.usage = {"[OPTIONS] FOLDER", "[OPTIONS] BEFORE AFTER"},
+      .examples = {"warpwatch fleet cards/", "warpwatch fleet before/ after/ --out=rollout.html"},
+      .statuses = {"0  PASS", "1  FAIL: a GPU is slow, or fails",
+                   "2  INCONCLUSIVE, or bad usage or input"}}});
 
 }  // namespace
 }  // namespace warpwatch

@@ -31,11 +31,15 @@ struct GateFlags {
 
   void add_to(CLI::App& command) {
     parsed = &command;
-    command.add_option("--base", options.base.program,
-                       "A program with any arguments, or a recorded file or folder")->type_name("PROGRAM");
-    command.add_option("--head", options.head.program, "A program with any arguments")->type_name("PROGRAM");
+    command
+        .add_option("--base", options.base.program,
+                    "A program with any arguments, or a recorded file or folder")
+        ->type_name("PROGRAM");
+    command.add_option("--head", options.head.program, "A program with any arguments")
+        ->type_name("PROGRAM");
     for (const auto& [flag, side] : sides()) {
-      command.add_option(flag + "-dir", side->folder, "The folder in which that side runs")->type_name("FOLDER")
+      command.add_option(flag + "-dir", side->folder, "The folder in which that side runs")
+          ->type_name("FOLDER")
           ->check(CLI::ExistingDirectory);
       command.add_option(flag + "-env", "A variable for that side; repeatable")
           ->type_name("NAME=VALUE")
@@ -43,8 +47,10 @@ struct GateFlags {
           ->take_all();
     }
     CLI::Option* revision =
-        command.add_option("--base-rev", base_revision,
-                           "Compare the working tree with its merge base with this commit")->type_name("REV");
+        command
+            .add_option("--base-rev", base_revision,
+                        "Compare the working tree with its merge base with this commit")
+            ->type_name("REV");
     revision->excludes("--base-dir", "--head-dir");
     add_build_flags(command, building);
     for (const char* flag : {"--build", "--builds"}) command.get_option(flag)->needs(revision);
@@ -94,7 +100,16 @@ struct GateFlags {
 };
 
 const Registered<Subcommand> kGate(
-    {"gate", "Run a program before and after a change, in turn, and judge it", define<GateFlags>, {.usage = {"[OPTIONS] --base-rev=REV [--build=COMMAND] -- COMMAND...", "[OPTIONS] --base=PROGRAM --head=PROGRAM [-- FLAGS...]", "[OPTIONS] --trace --head-env=NAME=VALUE -- COMMAND..."}, .examples = {"warpwatch gate --base-rev=origin/main --build='make bench' -- ./bench", "warpwatch gate --base-rev=origin/main --trace -- python3 train.py"}, .statuses = {"0  PASS", "1  FAIL: something got slower, or fails", "2  INCONCLUSIVE, or bad usage or input", "130  it was interrupted"}},
+    {"gate",
+     "Run a program before and after a change, in turn, and judge it",
+     define<GateFlags>,
+     {.usage = {"[OPTIONS] --base-rev=REV [--build=COMMAND] -- COMMAND...",
+                "[OPTIONS] --base=PROGRAM --head=PROGRAM [-- FLAGS...]",
+                "[OPTIONS] --trace --head-env=NAME=VALUE -- COMMAND..."},
+      .examples = {"warpwatch gate --base-rev=origin/main --build='make bench' -- ./bench",
+                   "warpwatch gate --base-rev=origin/main --trace -- python3 train.py"},
+      .statuses = {"0  PASS", "1  FAIL: something got slower, or fails",
+                   "2  INCONCLUSIVE, or bad usage or input", "130  it was interrupted"}},
      true});
 
 }  // namespace

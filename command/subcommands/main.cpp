@@ -21,7 +21,8 @@ int run(std::vector<std::string> words) {
   if (!words.empty() && words[0] == "help") {
     words.erase(words.begin());
     if (!words.empty() && std::ranges::count(subcommands, words[0], &Subcommand::name) == 0)
-      throw InputError(fmt::format("there is no command '{}'; \"warpwatch help\" lists them", words[0]));
+      throw InputError(
+          fmt::format("there is no command '{}'; \"warpwatch help\" lists them", words[0]));
     words.emplace_back("--help");
   }
   const auto chosen =
@@ -44,7 +45,9 @@ int run(std::vector<std::string> words) {
   try {
     app.parse(for_cli11(words));
   } catch (const CLI::CallForHelp&) {
-    fmt::print("{}", chosen == subcommands.end() ? general_help() : help_of(*chosen, *app.get_subcommand(chosen->name)));
+    fmt::print("{}", chosen == subcommands.end()
+                         ? general_help()
+                         : help_of(*chosen, *app.get_subcommand(chosen->name)));
     return 0;
   } catch (const CLI::Success& request) {
     return app.exit(request);

@@ -13,7 +13,8 @@ struct RecordFlags {
 
   void add_to(CLI::App& command) {
     command.add_option("--out", options.out, "The file to write")->type_name("FILE")->required();
-    command.add_option("--rounds", options.rounds, "How many processes (default 5)")->type_name("N")
+    command.add_option("--rounds", options.rounds, "How many processes (default 5)")
+        ->type_name("N")
         ->check(CLI::Range(1, 100'000));
     command.add_flag("--each-gpu", each_gpu, "Record every card in turn; --out is then a folder");
     add_run_flags(command, options.patience, options.tracing);
@@ -36,9 +37,16 @@ struct RecordFlags {
   }
 };
 
-const Registered<Subcommand> kRecord({"record",
-                                      "Run the program after -- in several fresh processes",
-                                      define<RecordFlags>, {.usage = {"[OPTIONS] --out=FILE -- COMMAND..."}, .examples = {"warpwatch record --out=before.json -- build/bench --benchmark_filter=Sgemm", "warpwatch record --trace --out=before.json -- python3 train.py"}, .statuses = {"0  it was recorded", "1  a benchmark failed", "2  bad usage", "130  it was interrupted"}}, true});
+const Registered<Subcommand> kRecord(
+    {"record",
+     "Run the program after -- in several fresh processes",
+     define<RecordFlags>,
+     {.usage = {"[OPTIONS] --out=FILE -- COMMAND..."},
+      .examples = {"warpwatch record --out=before.json -- build/bench --benchmark_filter=Sgemm",
+                   "warpwatch record --trace --out=before.json -- python3 train.py"},
+      .statuses = {"0  it was recorded", "1  a benchmark failed", "2  bad usage",
+                   "130  it was interrupted"}},
+     true});
 
 }  // namespace
 }  // namespace warpwatch

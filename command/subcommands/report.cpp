@@ -71,7 +71,8 @@ struct ReportFlags {
     command.add_option("FILE", files, "One run; two to compare; more, or a folder, for a history")
         ->required()
         ->take_all();
-    command.add_option("--out", out, "The HTML file; without it, only the findings print")->type_name("FILE");
+    command.add_option("--out", out, "The HTML file; without it, only the findings print")
+        ->type_name("FILE");
     add_policy_flags(command, judging);
   }
 
@@ -103,8 +104,14 @@ struct ReportFlags {
   }
 };
 
-const Registered<Subcommand> kReport({"report", "Show a run, a comparison or a history",
-                                      define<ReportFlags>, {.usage = {"[OPTIONS] FILE..."}, .examples = {"warpwatch report trace.json --out=trace.html", "warpwatch report nightly/ --out=history.html"}, .statuses = {"0  the report was made, whatever it shows", "2  bad usage or input"}}});
+const Registered<Subcommand> kReport({"report",
+                                      "Show a run, a comparison or a history",
+                                      define<ReportFlags>,
+                                      {.usage = {"[OPTIONS] FILE..."},
+                                       .examples = {"warpwatch report trace.json --out=trace.html",
+                                                    "warpwatch report nightly/ --out=history.html"},
+                                       .statuses = {"0  the report was made, whatever it shows",
+                                                    "2  bad usage or input"}}});
 
 }  // namespace
 }  // namespace warpwatch

@@ -54,8 +54,10 @@ struct TraceFlags {
   Tracing tracing;
 
   void add_to(CLI::App& command) {
-    command.add_option("--out", out,
-                       "The file to write (default trace.json, or trace-2.json if that exists)")->type_name("FILE");
+    command
+        .add_option("--out", out,
+                    "The file to write (default trace.json, or trace-2.json if that exists)")
+        ->type_name("FILE");
     add_range(command, tracing);
   }
 
@@ -77,8 +79,15 @@ struct TraceFlags {
   }
 };
 
-const Registered<Subcommand> kTrace({"trace", "Say where the time of the program after -- goes",
-                                     define<TraceFlags>, {.usage = {"[OPTIONS] -- COMMAND..."}, .examples = {"warpwatch trace -- python3 train.py", "warpwatch trace --range=decode --out=decode.json -- ./server"}, .statuses = {"that of the program", "2  bad usage, or it could not be traced"}}, true});
+const Registered<Subcommand> kTrace(
+    {"trace",
+     "Say where the time of the program after -- goes",
+     define<TraceFlags>,
+     {.usage = {"[OPTIONS] -- COMMAND..."},
+      .examples = {"warpwatch trace -- python3 train.py",
+                   "warpwatch trace --range=decode --out=decode.json -- ./server"},
+      .statuses = {"that of the program", "2  bad usage, or it could not be traced"}},
+     true});
 
 }  // namespace
 }  // namespace warpwatch

@@ -28,16 +28,21 @@ extern "C" __global__ void products(unsigned* values, [[maybe_unused]] uint64_t 
 #endif
   float sums[4]{};
 #if __CUDA_ARCH__ >= 890
-  asm("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {%0,%1,%2,%3}, {%4,%4,%4,%4}, {%4,%4}, {%0,%1,%2,%3};"
-      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) : "r"(values[7]));
+  asm("mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32 {%0,%1,%2,%3}, {%4,%4,%4,%4}, {%4,%4}, "
+      "{%0,%1,%2,%3};"
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+      : "r"(values[7]));
 #endif
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-  asm volatile("wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0,%1,%2,%3}, %4, %4, 1, 1, 1, 0, 0;"
-               "wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e4m3 {%0,%1,%2,%3}, %4, %4, 1, 1, 1;"
-               : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) : "l"(tile));
+  asm volatile(
+      "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0,%1,%2,%3}, %4, %4, 1, 1, 1, 0, 0;"
+      "wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e4m3 {%0,%1,%2,%3}, %4, %4, 1, 1, 1;"
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+      : "l"(tile));
 #endif
 #ifdef __CUDA_ARCH_FEAT_SM100_ALL
-  asm volatile("tcgen05.mma.cta_group::1.kind::f16 [%0], %1, %1, %0, 1;" ::"r"(values[9]), "l"(tile));
+  asm volatile("tcgen05.mma.cta_group::1.kind::f16 [%0], %1, %1, %0, 1;" ::"r"(values[9]),
+               "l"(tile));
 #endif
   values[0] = __float_as_uint(sums[0] + sums[3]);
 }
@@ -72,7 +77,8 @@ __device__ void move(char* values) {
   struct alignas(Bytes) Piece {
     char bytes[Bytes];
   };
-  reinterpret_cast<Piece*>(values)[threadIdx.x] = reinterpret_cast<Piece*>(values)[threadIdx.x + 999];
+  reinterpret_cast<Piece*>(values)[threadIdx.x] =
+      reinterpret_cast<Piece*>(values)[threadIdx.x + 999];
 }
 
 extern "C" __global__ void widths(char* values) {

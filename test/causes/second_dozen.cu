@@ -3,7 +3,8 @@
 
 #include "test/causes/commits.cuh"
 
-__global__ void __launch_bounds__(kThreads, kAfter ? 8 : 1) tighter_bounds(const float* in, float* out, int steps) {
+__global__ void __launch_bounds__(kThreads, kAfter ? 8 : 1)
+    tighter_bounds(const float* in, float* out, int steps) {
   float state[48];
 #pragma unroll
   for (unsigned i = 0; i < 48; ++i) state[i] = in[thread_index() + i * 64];
@@ -38,20 +39,24 @@ __global__ void packed_struct(const Pixels* in, Pixels* out) {
   for (uint8_t& each : pixels.values) each = ~each;
   out[thread_index()] = pixels;
 }
-COMMIT(packed_struct, <<<2 * kBlocks, kThreads>>>(reinterpret_cast<const Pixels*>(in), reinterpret_cast<Pixels*>(out)));
+COMMIT(packed_struct, <<<2 * kBlocks, kThreads>>>(reinterpret_cast<const Pixels*>(in),
+                                                  reinterpret_cast<Pixels*>(out)));
 
 __global__ void array_of_structs(const float* in, float* out, unsigned to_next, unsigned to_field) {
   float sum = 0;
-  for (unsigned field = 0; field < 16; ++field) sum += in[thread_index() * to_next + field * to_field];
+  for (unsigned field = 0; field < 16; ++field)
+    sum += in[thread_index() * to_next + field * to_field];
   out[thread_index()] = sum;
 }
-COMMIT(array_of_structs, <<<kBlocks / 4, kThreads>>>(in, out, kAfter ? 16 : 1, kAfter ? 1 : kBlocks / 4 * kThreads));
+COMMIT(array_of_structs,
+       <<<kBlocks / 4, kThreads>>>(in, out, kAfter ? 16 : 1, kAfter ? 1 : kBlocks / 4 * kThreads));
 
 __global__ void fewer_shared_bins(const float* in, float* out, unsigned bins) {
   __shared__ float counts[kThreads];
   counts[threadIdx.x] = 0;
   __syncthreads();
-  for (unsigned i = 0; i < 8; ++i) atomicAdd(&counts[(threadIdx.x + i) & (bins - 1)], in[thread_index()]);
+  for (unsigned i = 0; i < 8; ++i)
+    atomicAdd(&counts[(threadIdx.x + i) & (bins - 1)], in[thread_index()]);
   __syncthreads();
   out[thread_index()] = counts[threadIdx.x];
 }

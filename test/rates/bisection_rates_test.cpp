@@ -19,7 +19,8 @@ class RecordedCommits final : public Trials {
   RecordedCommits(const std::vector<Aligned>& benchmarks, std::mt19937& engine) : engine_(engine) {
     while (names_.size() < 8) {
       const auto& [name, series] = benchmarks[engine() % benchmarks.size()];
-      const bool is_eligible = series[0].is(Status::kMeasured) && (!names_.empty() || is_on_device(*series[0].representative));
+      const bool is_eligible = series[0].is(Status::kMeasured) &&
+                               (!names_.empty() || is_on_device(*series[0].representative));
       if (is_eligible && recorded_.emplace(name, series.data()).second) names_.push_back(name);
     }
   }
@@ -33,11 +34,14 @@ class RecordedCommits final : public Trials {
 
   TrialResult run(const Trial& trial) override {
     const GateOptions options = options_for(
-        trial, {.judging = {{{.threshold = 0.02}}}, .schedule = {.most_rounds = kRoundsOfBisection}});
+        trial,
+        {.judging = {{{.threshold = 0.02}}}, .schedule = {.most_rounds = kRoundsOfBisection}});
     size_t head = trial.head;
-    if (wrong_gate-- == 0) head = factor_at(head) == factor_at(trial.base) ? versions() - 1 : trial.base;
+    if (wrong_gate-- == 0)
+      head = factor_at(head) == factor_at(trial.base) ? versions() - 1 : trial.base;
     const size_t base = head > trial.head ? 0 : trial.base;
-    return result_of(trial, fake_gate(script_of(base), script_of(head), options.judging, options.schedule));
+    return result_of(
+        trial, fake_gate(script_of(base), script_of(head), options.judging, options.schedule));
   }
 
  private:
@@ -76,7 +80,8 @@ double bisect_recordings(const std::string& what, double least_percent,
     for (int trial = 0; trial < each_recording; ++trial) {
       RecordedCommits commits(benchmarks, engine);
       prepare(commits, engine);
-      right.add(std::ranges::equal(search(commits).culprits, commits.steps, {}, &Culprit::version,
+      right.add(std::ranges::equal(search(commits).culprits, commits.steps, {},
+                                   &VersionStep::version,
                                    [](const auto& step) { return step.first; }));
       builds += static_cast<double>(commits.built.size()) / count;
       processes += static_cast<double>(commits.processes) / count;
@@ -90,30 +95,35 @@ double bisect_recordings(const std::string& what, double least_percent,
 size_t any_commit(std::mt19937& engine) { return 1 + engine() % 256; }
 
 TEST(Rates, ABisectionFindsAStepOfThreePercent) {
-  EXPECT_LE(bisect_recordings("a step of 3% is found", 99,
-                              [](auto& commits, auto& engine) { commits.steps[any_commit(engine)] = 1.03; }),
+  EXPECT_LE(bisect_recordings(
+                "a step of 3% is found", 99,
+                [](auto& commits, auto& engine) { commits.steps[any_commit(engine)] = 1.03; }),
             12);
 }
 
 TEST(Rates, ABisectionOfAnUnchangedRangeBlamesNobody) {
-  bisect_recordings("an unchanged range blames nobody", 99, [](auto& /*commits*/, auto& /*engine*/) {});
+  bisect_recordings("an unchanged range blames nobody", 99,
+                    [](auto& /*commits*/, auto& /*engine*/) {});
 }
 
 TEST(Rates, ABisectionFindsTwoStepsAmongBrokenCommits) {
-  bisect_recordings("two steps of 4% are found, with a tenth of the commits broken", 95, [](auto& commits, auto& engine) {
-    while (commits.steps.size() < 2) commits.steps[any_commit(engine)] = 1.04;
-    while (commits.broken.size() < 25) {
-      if (const size_t commit = any_commit(engine); commit < 256 && !commits.steps.contains(commit))
-        commits.broken.insert(commit);
-    }
-  });
+  bisect_recordings("two steps of 4% are found, with a tenth of the commits broken", 95,
+                    [](auto& commits, auto& engine) {
+                      while (commits.steps.size() < 2) commits.steps[any_commit(engine)] = 1.04;
+                      while (commits.broken.size() < 25) {
+                        if (const size_t commit = any_commit(engine);
+                            commit < 256 && !commits.steps.contains(commit))
+                          commits.broken.insert(commit);
+                      }
+                    });
 }
 
 TEST(Rates, ABisectionOutlivesAWrongReading) {
-  EXPECT_LE(bisect_recordings("a step of 10% is found, though one gate is wrong", 99, [](auto& commits, auto& engine) {
-              commits.steps[any_commit(engine)] = 1.1;
-              commits.wrong_gate = 1 + static_cast<int>(engine() % 16);
-            }),
+  EXPECT_LE(bisect_recordings("a step of 10% is found, though one gate is wrong", 99,
+                              [](auto& commits, auto& engine) {
+                                commits.steps[any_commit(engine)] = 1.1;
+                                commits.wrong_gate = 1 + static_cast<int>(engine() % 16);
+                              }),
             12);
 }
 

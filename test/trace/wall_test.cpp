@@ -313,7 +313,8 @@ TEST_F(WallTime, ABisectionOfTracesGivesTheCauseOfItsCulprit) {
     lines += fmt::format("VERSION={} {} {}\n", version, shell_word(built("test/traced_program")),
                          region_of(10, (version < 3 ? "" : "query=500 ") + std::string(kStep)));
   replace_file("versions.txt", lines);
-  const Ran ran = warpwatch({"bisect", "--environments=versions.txt", "--builds=kept", "--trace", "--format=json", "--", "sync"});
+  const Ran ran = warpwatch({"bisect", "--environments=versions.txt", "--builds=kept", "--trace",
+                             "--format=json", "--", "sync"});
   ASSERT_EQ(ran.status, 1) << ran.errors;
   const auto culprits = nlohmann::json::parse(ran.output)["culprits"];
   ASSERT_EQ(culprits.size(), 1);

@@ -133,10 +133,13 @@ TEST(Cause, TheMixOfInstructionsSaysWhatWentTheWayOfTheTime) {
   };
   const KernelLaunch plain = with({{Instruction::kBarrier, 2}});
   const KernelLaunch doubles = with({{Instruction::kFp64, 32}, {Instruction::kAll, 200}});
-  EXPECT_EQ(cause(side(2e5, {doubles}), side(1e5, {plain})), "double-precision arithmetic has appeared");
+  EXPECT_EQ(cause(side(2e5, {doubles}), side(1e5, {plain})),
+            "double-precision arithmetic has appeared");
   EXPECT_EQ(cause(side(2e5, {plain}), side(1e5, {doubles})), "barriers were added");
-  EXPECT_EQ(cause(side(1e5, {plain}), side(2e5, {doubles})), "its double-precision arithmetic is gone");
-  EXPECT_EQ(cause(side(2e5, {with({{Instruction::kBarrier, 2}, {Instruction::kAll, 500}})}), side(1e5, {plain})),
+  EXPECT_EQ(cause(side(1e5, {plain}), side(2e5, {doubles})),
+            "its double-precision arithmetic is gone");
+  EXPECT_EQ(cause(side(2e5, {with({{Instruction::kBarrier, 2}, {Instruction::kAll, 500}})}),
+                  side(1e5, {plain})),
             "its instructions went from 100 to 500");
 }
 

@@ -34,8 +34,11 @@ TEST_F(BaseRevision, ComparesUncommittedWorkWithTheMergeBaseAndTouchesNothing) {
 
 TEST_F(BaseRevision, TheCopyFollowsNewRemovedAndLinkedFilesButNotIgnoredOnes) {
   shell("touch broken");
-  EXPECT_THAT(gate().errors, AllOf(HasSubstr("the working tree exited with status 3"), HasSubstr("it is broken")));
-  shell("echo broken > .gitignore; mkdir 'ä b'; echo 'a=150;b=100' > 'ä b/slow'; ln -sf 'ä b/slow' times");
+  EXPECT_THAT(gate().errors,
+              AllOf(HasSubstr("the working tree exited with status 3"), HasSubstr("it is broken")));
+  shell(
+      "echo broken > .gitignore; mkdir 'ä b'; echo 'a=150;b=100' > 'ä b/slow'; ln -sf 'ä b/slow' "
+      "times");
   EXPECT_EQ(gate().status, 1);
   shell("rm -r times 'ä b'; echo a=99 > 'ä b'; cp 'ä b' times");
   EXPECT_EQ(gate().status, 0);
@@ -49,8 +52,10 @@ TEST_F(BaseRevision, RunsInTheSameSubfolderAndFromAHookOrAWorktree) {
   std::filesystem::current_path(outside_ / "the repository");
   replace_file("sub/times", "a=130");
   const std::string before = fingerprint();
-  shell("export GIT_DIR=$PWD/.git GIT_INDEX_FILE=$PWD/.git/index;"
-        "warpwatch gate --base-rev=main --build='git rm -rq --cached .; cd sub; sh build.sh' -- sub/bench || [ $? = 1 ]");
+  shell(
+      "export GIT_DIR=$PWD/.git GIT_INDEX_FILE=$PWD/.git/index;"
+      "warpwatch gate --base-rev=main --build='git rm -rq --cached .; cd sub; sh build.sh' -- "
+      "sub/bench || [ $? = 1 ]");
   EXPECT_EQ(fingerprint(), before);
 }
 
@@ -66,7 +71,8 @@ TEST_F(BaseRevision, EachSideHasItsOwnSubmodules) {
   EXPECT_EQ(fingerprint(), before);
 
   // The base's commit of it is one that this clone has never fetched.
-  shell(R"(git submodule -q foreach --recursive git reset -q --hard; mv ../gone ../part; git branch change
+  shell(
+      R"(git submodule -q foreach --recursive git reset -q --hard; mv ../gone ../part; git branch change
            cd ../part; git commit -q --allow-empty -m later; later=$(git rev-parse HEAD); cd "$OLDPWD"
            git update-index --cacheinfo 160000,$later,lib/part; git commit -qm later
            echo a=140 > lib/part/deep/times)");
@@ -91,17 +97,23 @@ TEST_F(BaseRevision, WarnsIfBothSidesRunTheSameFiles) {
   replace_file("run.sh", R"sh(SUBJECT=$(cat "${TIMES:-times}") exec "$PROGRAM" "$@")sh");
   commit("a=100");
   replace_file("times", "a=150");
-  const auto warnings = [&](const std::string& command) { return gate(command).json["warnings"].dump(); };
+  const auto warnings = [&](const std::string& command) {
+    return gate(command).json["warnings"].dump();
+  };
   EXPECT_EQ(warnings("-- sh run.sh"), "[]");
-  EXPECT_THAT(warnings("-- env TIMES=\"$PWD/times\" sh run.sh"), HasSubstr("times was read from your working tree"));
-  EXPECT_THAT(warnings("--build='cp times $OUTSIDE' -- env TIMES=$OUTSIDE/times sh run.sh"), HasSubstr("is identical"));
+  EXPECT_THAT(warnings("-- env TIMES=\"$PWD/times\" sh run.sh"),
+              HasSubstr("times was read from your working tree"));
+  EXPECT_THAT(warnings("--build='cp times $OUTSIDE' -- env TIMES=$OUTSIDE/times sh run.sh"),
+              HasSubstr("is identical"));
   EXPECT_THAT(warnings("-- $PROGRAM"), HasSubstr("read none in a side's own folder"));
 }
 
 TEST_F(BaseRevision, ABuildThatWasInterruptedIsNotKept) {
   replace_file("times", "a=150");
   const std::string before = fingerprint();
-  const std::string build = "--build='if grep -q b= times && mkdir $OUTSIDE/once; then kill -INT $PPID; sleep 60; fi; sh build.sh' -- ./bench";
+  const std::string build =
+      "--build='if grep -q b= times && mkdir $OUTSIDE/once; then kill -INT $PPID; sleep 60; fi; sh "
+      "build.sh' -- ./bench";
   EXPECT_EQ(gate(build).status, 130);
   EXPECT_EQ(fingerprint(), before);
   EXPECT_EQ(gate(build).status, 1);
@@ -116,12 +128,12 @@ TEST_F(BaseRevision, KeepsOnlyAFewBuilds) {
 }
 
 TEST_F(BaseRevision, MistakesAreNamed) {
-  for (const auto& [words, message] : std::map<std::string, std::string>{
-           {"--base-rev=mian -- x", "'mian' is no commit"},
-           {"--base-rev=--all -- x", "'--all' is no commit"},
-           {"--base-rev=main", "needs a command"},
-           {"--build=make --base=a --head=b", "--base-rev"},
-           {"--base-rev=main -- ./missing", "cannot run"}}) {
+  for (const auto& [words, message] :
+       std::map<std::string, std::string>{{"--base-rev=mian -- x", "'mian' is no commit"},
+                                          {"--base-rev=--all -- x", "'--all' is no commit"},
+                                          {"--base-rev=main", "needs a command"},
+                                          {"--build=make --base=a --head=b", "--base-rev"},
+                                          {"--base-rev=main -- ./missing", "cannot run"}}) {
     const Answer answer = ask("gate " + words);
     EXPECT_EQ(answer.status, 2) << words;
     EXPECT_THAT(answer.errors, HasSubstr(message));

@@ -12,7 +12,8 @@ class RepositoryTest : public CommandTest {
  protected:
   void SetUp() override {
     CommandTest::SetUp();
-    replace_file("gitconfig", "[user]\nname = t\nemail = t@example.com\n[protocol \"file\"]\nallow = always\n");
+    replace_file("gitconfig",
+                 "[user]\nname = t\nemail = t@example.com\n[protocol \"file\"]\nallow = always\n");
     outside_ = std::filesystem::current_path();
     shell("git init -q -b main 'the repository'");
     std::filesystem::current_path("the repository");
@@ -24,8 +25,11 @@ class RepositoryTest : public CommandTest {
 
   [[nodiscard]] Command in_test(std::vector<std::string> arguments) const {
     return {std::move(arguments),
-            {{"OUTSIDE", outside_}, {"PROGRAM", subject_}, {"SUBJECT_LOG", outside_ / "log"},
-             {"XDG_CACHE_HOME", outside_ / "cache"}, {"GIT_CONFIG_GLOBAL", outside_ / "gitconfig"},
+            {{"OUTSIDE", outside_},
+             {"PROGRAM", subject_},
+             {"SUBJECT_LOG", outside_ / "log"},
+             {"XDG_CACHE_HOME", outside_ / "cache"},
+             {"GIT_CONFIG_GLOBAL", outside_ / "gitconfig"},
              {"PATH", built("") + ":" + Command().setting("PATH")}}};
   }
 
@@ -38,7 +42,8 @@ class RepositoryTest : public CommandTest {
 
   std::string commit(const std::string& times, const std::string& first = ":") {
     replace_file("times", times);
-    return shell(first + "; git add -A; git commit -q --allow-empty -m '<b>`it`</b>'; git rev-parse HEAD");
+    return shell(first +
+                 "; git add -A; git commit -q --allow-empty -m '<b>`it`</b>'; git rev-parse HEAD");
   }
 
   struct Answer : Ran {
