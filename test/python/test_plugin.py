@@ -125,6 +125,7 @@ def test_without_a_gpu_the_tests_skip_and_a_gate_refuses(tmp_path, monkeypatch):
 
 def test_a_pytest_without_the_plugin_is_named(tmp_path):
     sides = [f"--{side}={sys.executable} -m pytest -p no:warpwatch" for side in ("base", "head")]
-    ran = subprocess.run(["warpwatch", "gate", *sides], cwd=tmp_path, capture_output=True, text=True)
+    words = ["warpwatch", "gate", *sides]
+    ran = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
     assert ran.returncode == 2
     assert "pytest needs warpwatch installed in its own Python" in ran.stderr
