@@ -68,4 +68,3 @@ __device__ int atomicMax(int*, int);
 __device__ int atomicCAS(int*, int, int);
 __device__ float __shfl_xor_sync(unsigned, float, int);
 extern "C" __device__ int printf(const char*, ...);
-extern "C" __device__ void __assert_fail(const char*, const char*, unsigned, const char*);

@@ -245,7 +245,8 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
   for (size_t place = 0; place < rows.size(); ++place) {
     const std::string lines = table_lines(*rows[place], comparison.metric, options);
     const bool has_to_fit = options.screen.lines > 0 && !options.all && place >= kFewestRows;
-    if (has_to_fit && height_of(out + lines + ending) + kLinesAroundRows > options.screen.lines) {
+    if (has_to_fit && height_of(out) + height_of(lines) + height_of(ending) + kLinesAroundRows >
+                          options.screen.lines) {
       rows.resize(place);
       break;
     }
