@@ -47,7 +47,7 @@ Command environment_on(const std::string& line) {
     throw InputError("it leaves a quote open, or has a command or one of |&;<>(){} outside quotes");
   const Names words(expanded.we_wordv, expanded.we_wordv + expanded.we_wordc);
   wordfree(&expanded);
-  const Pattern setting("^[A-Za-z_][A-Za-z0-9_]*=");
+  static const Pattern setting("^[A-Za-z_][A-Za-z0-9_]*=");
   Command command;
   for (const std::string& word : words) {
     if (command.arguments.empty() && setting.matches(word)) {

@@ -31,8 +31,12 @@ std::string portable_name(const KernelLaunch& kernel) {
   return name;
 }
 
+std::string bare_portable_name(const KernelLaunch& kernel) {
+  return bare_name({.name = portable_name(kernel)});
+}
+
 std::string function_of(const KernelLaunch& kernel) {
-  const std::string name = bare_name({.name = portable_name(kernel)});
+  const std::string name = bare_portable_name(kernel);
   return name.substr(0, name.find('<'));
 }
 
@@ -92,7 +96,7 @@ void diff_architecture(int architecture, Unpaired before, Unpaired after,
   pair_by([](const KernelLaunch& each) { return portable_name(each) + code_of(each); }, false);
   pair_by(portable_name, false);
   pair_by(code_of, false);
-  pair_by([](const KernelLaunch& each) { return bare_name({.name = portable_name(each)}); }, true);
+  pair_by(bare_portable_name, true);
   pair_by(function_of, true);
   for (const KernelLaunch* each : before)
     diffs.push_back({each->name, architecture, State::kRemoved});

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "command/explain/sentence.h"
 #include "command/findings/findings.h"
@@ -318,8 +319,8 @@ void explain_cause(const Series& base, const Series& changed, const Disassembly&
   const auto transfers =
       has_transfers ? pair_up(before->transfers, after->transfers) : std::vector<Pair>();
   double most_apart = 0;
-  for (const auto& pairs : {kernels, transfers}) {
-    for (const Pair& pair : pairs) most_apart = std::max(most_apart, pair.nanoseconds_apart());
+  for (const auto* pairs : {&std::as_const(kernels), &transfers}) {
+    for (const Pair& pair : *pairs) most_apart = std::max(most_apart, pair.nanoseconds_apart());
   }
   bool has_idle_change = false;
   for (const Pair& pair : kernels) {

@@ -37,14 +37,15 @@ void append_first(const Ranked& ranked, const char* what, std::vector<std::strin
 // Empty unless the runs name two commits. What was stored is quoted anew, as a file may be
 // anyone's.
 std::string bisect_command(const Run& earlier, const Run& later, const Limits& limits) {
+  static const Pattern uncommitted(kUncommitted);
   const auto commit_of = [](const Run& run) {
     const auto commits = run.settings(keys::kCommit);
     return commits.size() == 1
-               ? Pattern(kUncommitted).replace(*commits.begin(), "").value_or(*commits.begin())
+               ? uncommitted.replace(*commits.begin(), "").value_or(*commits.begin())
                : "";
   };
   std::vector<std::string> words{"warpwatch", "bisect", commit_of(earlier), commit_of(later)};
-  const Pattern revision("^[0-9A-Za-z][^ ]*$");
+  static const Pattern revision("^[0-9A-Za-z][^ ]*$");
   if (!revision.matches(words[2]) || !revision.matches(words[3]) || words[2] == words[3]) return "";
   if (limits.threshold != Limits().threshold)
     words.push_back(fmt::format("--threshold={:g}", 100 * limits.threshold));
