@@ -1,7 +1,7 @@
 add_library(warpwatch_harness STATIC
   clocks/device_clock.cpp clocks/event_rig.cpp clocks/instruments.cu clocks/sampling.cpp
   clocks/device_timing.cpp clocks/kernel_times.cpp clocks/plausibility.cpp clocks/sustained.cpp
-  clocks/placements.cpp clocks/timing.cpp
+  clocks/placements.cpp clocks/timing.cpp clocks/visits.cpp
   device/activity.cpp device/probes.cpp
   device/card.cpp device/driver.cpp device/environment.cpp device/errors.cpp
   device/gpu.cpp device/kernel_list.cpp device/resources.cpp

@@ -101,16 +101,18 @@ Estimate time_in_bursts(const std::vector<Job>& placements, const SampleSource& 
   if (!clock.held()) gpu.shared<ActivityLog>().detach();
   if (first_seconds < kLongSeconds) clock.calibrate_again();
 
+  const auto count = static_cast<double>(placements.size());
+  const SamplingRule rule =
+      share_of(session.options().sampling_rule(Clock::kDevice), placements.size());
   std::vector<Estimate> estimates;
   double megahertz = 0;
   for (const Job& each : placements) {
     SampleSource source = clock.source([&] { return sample_job(clock, each, each.call); });
     source.throttled = watch.throttled;
-    estimates.push_back(sample_warm(source, Clock::kDevice, session.options(), placements.size()));
+    estimates.push_back(sample_warm(source, rule, session.options().warm_up_seconds / count));
     megahertz += gpu.rig().sm_clock_mhz();
   }
   const Estimate estimate = mean_over(estimates);
-  const auto count = static_cast<double>(placements.size());
   result.counters[keys::kSmClockMhz] = std::round(megahertz / count);
   if (count > 1) result.counters[keys::kCopies] = count;
   if (!clock.held()) result.flags.emplace_back(kUnheldLabel);

@@ -8,6 +8,7 @@
 #include "harness/clocks/device_timing.h"
 #include "harness/clocks/event_rig.h"
 #include "harness/clocks/placements.h"
+#include "harness/clocks/visits.h"
 #include "harness/device/activity.h"
 #include "schema/keys.h"
 #include "support/host_speed.h"
@@ -63,8 +64,8 @@ void add_host_times(const Estimate& estimate, Result& result) {
 }
 
 // For a time that follows the host.
-Estimate sample_on_fast_core(SampleSource source, Clock clock, const Options& options,
-                             Result& result) {
+Estimate sample_on_fast_core(SampleSource source, const Case& benchmark_case,
+                             const Options& options, Result& result) {
   HostSpeedLog log;
   source.take = [&log, take = source.take] {
     const Sample sample = take();
@@ -73,7 +74,9 @@ Estimate sample_on_fast_core(SampleSource source, Clock clock, const Options& op
   };
   if (!options.budget_seconds)
     source.now = [&] { return steady_seconds() - (1 - kRateWhileSlow) * log.slow_seconds(); };
-  Estimate estimate = sample_warm(source, clock, options);
+  const SamplingRule rule = share_of(options.sampling_rule(benchmark_case.clock()),
+                                     visits_twice(benchmark_case, options) ? 2 : 1);
+  Estimate estimate = sample_warm(source, rule, options.warm_up_seconds);
   const HostTimes times = log.summarise(estimate.samples);
   estimate.steady = times.steady;
   estimate.reference = times.reference;
@@ -81,22 +84,21 @@ Estimate sample_on_fast_core(SampleSource source, Clock clock, const Options& op
   return estimate;
 }
 
-Estimate time_on_host(const Job& job, SampleSource source, const Options& options, Result& result) {
+SampleSource on_host(const Job& job, SampleSource source, const Options& options, Result& result) {
   const size_t batch = options.exact_samples == 1 ? 1 : choose_batch(job);
   if (batch > 1) result.counters[keys::kCallsPerSample] = static_cast<double>(batch);
-  source.take = [&] { return sample_host(job, batch); };
-  return sample_on_fast_core(source, Clock::kHost, options, result);
+  source.take = [&job, batch] { return sample_host(job, batch); };
+  return source;
 }
 
-Estimate time_with_plain_events(const Job& job, SampleSource source, Session& session,
-                                Result& result) {
+SampleSource with_plain_events(const Job& job, SampleSource source, Session& session) {
   source.take = [&] {
     run_if_set(job.before);
     const Sample sample = sample_plain_events(session.gpu().rig(), job.call);
     run_if_set(job.after);
     return sample;
   };
-  return sample_on_fast_core(source, Clock::kPlainEvents, session.options(), result);
+  return source;
 }
 
 Estimate time_processes(const Job& job, const Options& options, Result& result) {
@@ -145,12 +147,10 @@ void add_roofline(const Job& job, Gpu& gpu, Result& result) {
 
 }  // namespace
 
-Estimate sample_warm(const SampleSource& source, Clock clock, const Options& options,
-                     size_t placements) {
+Estimate sample_warm(const SampleSource& source, const SamplingRule& rule, double warm_up_seconds) {
   const double start = steady_seconds();
-  while (steady_seconds() - start < options.warm_up_seconds / static_cast<double>(placements))
-    source.take();
-  return sample_until(share_of(options.sampling_rule(clock), placements), source);
+  while (steady_seconds() - start < warm_up_seconds) source.take();
+  return sample_until(rule, source);
 }
 
 Result time_job(const Job& job, const std::function<Job()>& another, const Case& benchmark_case,
@@ -177,11 +177,15 @@ Result time_job(const Job& job, const std::function<Job()>& another, const Case&
       break;
     case Clock::kPlainEvents:
       result.clock = "events";
-      add_estimate(time_with_plain_events(job, source, session, result), result);
+      add_estimate(sample_on_fast_core(with_plain_events(job, source, session), benchmark_case,
+                                       session.options(), result),
+                   result);
       break;
     case Clock::kHost:
       result.clock = kHostClock;
-      add_estimate(time_on_host(job, source, session.options(), result), result);
+      add_estimate(sample_on_fast_core(on_host(job, source, session.options(), result),
+                                       benchmark_case, session.options(), result),
+                   result);
       break;
     case Clock::kProcess:
       result.clock = "process";

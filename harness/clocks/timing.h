@@ -11,9 +11,8 @@ namespace warpwatch {
 Result time_job(const Job& job, const std::function<Job()>& another, const Case& benchmark_case,
                 Session& session);
 
-// Takes and drops the samples of --benchmark_min_warmup_time first.
-Estimate sample_warm(const SampleSource& source, Clock clock, const Options& options,
-                     size_t placements = 1);
+// Takes and drops samples for `warm_up_seconds` first.
+Estimate sample_warm(const SampleSource& source, const SamplingRule& rule, double warm_up_seconds);
 
 struct FirstCall {
   double seconds;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/clocks/visits.h"
 #include "harness/output/doctor.h"
 #include "harness/run/library.h"
 #include "harness/selection/selection.h"
@@ -27,23 +28,44 @@ void measure_fresh_processes(const std::vector<Case>& cases, Session& session) {
       fmt::print(stderr, "Timing fresh processes for {}...\n", each.family->name);
     }
     const auto fixture = make_attached(session, each);
-    for (int i = 0; i < session.options().repetitions; ++i) {
-      session.store_early(each, fixture->measure());
-    }
+    std::deque<Result> results(session.options().repetitions);
+    std::ranges::generate(results, [&] { return fixture->measure(); });
+    session.store_early(each, std::move(results));
   }
 }
 
-// Also before this process has a context, as a card in exclusive-process mode allows only one.
-void measure_isolated(const std::vector<Case>& cases, Session& session) {
-  const Options& options = session.options();
-  const Family* family = nullptr;
+// The isolated cases of a family share a worker, and so do all the others.
+void measure_in_workers(std::vector<Case> cases, const Options& options,
+                        const std::function<void(const Case&, std::deque<Result>)>& take) {
+  std::ranges::stable_partition(cases, [](const Case& each) { return each.variant->isolated; });
+  const Family* apart = nullptr;
   Worker worker;
   for (const Case& each : cases) {
-    if (!each.variant->isolated || each.is_first_call() || options.profile) continue;
-    if (std::exchange(family, each.family) != each.family) worker = Worker();
-    for (int i = 0; i < options.repetitions; ++i)
-      session.store_early(each, worker.measure(options.command_line, each));
+    const Family* family = each.variant->isolated ? each.family : nullptr;
+    if (std::exchange(apart, family) != family) worker = Worker();
+    std::deque<Result> results(options.repetitions);
+    std::ranges::generate(results, [&] { return worker.measure(options.command_line, each); });
+    take(each, std::move(results));
   }
+}
+
+// Before this process has a context, as a card in exclusive-process mode allows only one. The fresh
+// processes come between a case's two visits, which puts those far apart.
+void measure_elsewhere(const std::vector<Case>& cases, Session& session) {
+  const Options& options = session.options();
+  const auto those = [&](auto wanted) {
+    std::vector<Case> found;
+    std::ranges::copy_if(cases, std::back_inserter(found), wanted);
+    return found;
+  };
+  measure_in_workers(those([&](const Case& each) { return visits_twice(each, options); }), options,
+                     std::bind_front(&Session::store_first_visits, &session));
+  measure_fresh_processes(cases, session);
+  measure_in_workers(those([&](const Case& each) {
+                       return each.variant->isolated && !options.profile &&
+                              !session.has_early(each);
+                     }),
+                     options, std::bind_front(&Session::store_early, &session));
 }
 
 void register_case(const Case& benchmark_case, Session& session) {
@@ -62,8 +84,7 @@ int run_cases(const std::vector<Case>& cases, bool with_plain, const Suite& suit
               Session& session) {
   const Options& options = session.options();
   if (!options.out.empty()) require_writable(options.out);
-  measure_fresh_processes(cases, session);
-  measure_isolated(cases, session);
+  measure_elsewhere(cases, session);
   const bool needs_gpu =
       with_plain || options.require_gpu || options.device != 0 ||
       std::ranges::any_of(cases, [](const Case& each) { return each.variant->needs_gpu; });

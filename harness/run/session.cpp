@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
+#include "harness/clocks/visits.h"
 #include "harness/device/activity.h"
 #include "support/input_error.h"
 #include "support/symbols.h"
@@ -75,8 +78,14 @@ void Session::forget_card_if_reset() {
   }
 }
 
-void Session::store_early(const Case& benchmark_case, Result result) {
-  early_[benchmark_case.name()].push_back(std::move(result));
+void Session::store_early(const Case& benchmark_case, std::deque<Result> results) {
+  early_[benchmark_case.name()] = std::move(results);
+}
+
+void Session::store_first_visits(const Case& benchmark_case, std::deque<Result> visits) {
+  const bool again = std::ranges::any_of(
+      visits, [&](const Result& each) { return needs_second_visit(each, options_); });
+  (again ? first_visits_ : early_)[benchmark_case.name()] = std::move(visits);
 }
 
 std::optional<Result> Session::result_from_elsewhere(const Case& benchmark_case) {
@@ -97,6 +106,10 @@ std::optional<Result> Session::result_from_elsewhere(const Case& benchmark_case)
 }
 
 void Session::record(const Case& benchmark_case, Result result) {
+  if (auto& waiting = first_visits_[benchmark_case.name()]; !waiting.empty()) {
+    result = join_visits(waiting.front(), std::move(result));
+    waiting.pop_front();
+  }
   results_[benchmark_case.name()].push_back(std::move(result));
 }
 

@@ -36,7 +36,13 @@ class Session {
   // After a benchmark's cudaDeviceReset() nothing of it may be used, or even freed.
   void forget_card_if_reset();
 
-  void store_early(const Case& benchmark_case, Result result);
+  // Both by repetition.
+  void store_early(const Case& benchmark_case, std::deque<Result> results);
+  // These are the results, or are joined with those that are recorded.
+  void store_first_visits(const Case& benchmark_case, std::deque<Result> visits);
+  [[nodiscard]] bool has_early(const Case& benchmark_case) const {
+    return early_.contains(benchmark_case.name());
+  }
   // A result that was measured before the card was opened, or by a worker after it was lost.
   std::optional<Result> result_from_elsewhere(const Case& benchmark_case);
 
@@ -57,7 +63,7 @@ class Session {
   std::string no_gpu_reason_;
   bool device_lost_ = false;
   Worker worker_;
-  std::map<std::string, std::deque<Result>> early_;
+  std::map<std::string, std::deque<Result>> early_, first_visits_;
   std::map<std::string, std::vector<Result>> results_;
   std::vector<Result> of_loops_;
 };

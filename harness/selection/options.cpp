@@ -146,7 +146,7 @@ bool wants_colour(const std::string& setting) {
 SamplingRule Options::sampling_rule(Clock clock) const {
   double usual = 0.03;
   if (clock == Clock::kHost) usual = 0.05;
-  if (clock == Clock::kProcess) usual = 2;
+  if (clock == Clock::kProcess) usual = 1;
   const double budget = budget_seconds.value_or(usual);
   // Samples from one spell of the host agree, so their precision is no reason to stop early.
   const bool follows_host = clock == Clock::kHost || clock == Clock::kPlainEvents;

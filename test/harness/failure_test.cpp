@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "harness/clocks/visits.h"
 #include "test/bench_run.h"
 #include "test/gpu_test.h"
 
@@ -76,6 +77,57 @@ TEST(Worker, TakesCasesFromStandardInputAndCarriesNan) {
     EXPECT_EQ(row["verified"], false);
     EXPECT_THAT(row["label"].get<std::string>(), HasSubstr("unverified"));
   }
+}
+
+TEST(Visits, AreJoinedForEachRepetitionUnlessTheFirstSettlesIt) {
+  const BenchRun run(
+      {{"test/faulty_bench", "--benchmark_filter=Twice", "--benchmark_repetitions=2"}});
+  for (const int repetition : {0, 1}) {
+    const auto& row = run.json["benchmarks"].at(repetition);
+    EXPECT_EQ(row["ended_in_worker"], 0);
+    EXPECT_GE(row["real_time"], 300) << row;
+    EXPECT_GE(row["mean_ns"], 500'000) << row;
+    EXPECT_LT(row["steady_ns"], 900'000) << row;
+  }
+  EXPECT_EQ(run.row("Twice/long")["ended_in_worker"], 1);
+  EXPECT_THAT(run.error_of("Twice/wrong_at_first"), HasSubstr("it was the worker"));
+}
+
+TEST(Visits, AnExactCountOfSamplesHasOnlyOne) {
+  const BenchRun run(
+      {{"test/faulty_bench", "--benchmark_filter=Twice", "--benchmark_min_time=2x"}});
+  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.row("Twice/disturbed")["samples"], 2);
+}
+
+Result visit(double seconds, double steady, double reference) {
+  return {.seconds = seconds,
+          .stop = "precision",
+          .counters = {{"steady_ns", steady},
+                       {"reference_ns", reference},
+                       {"mean_ns", seconds * 1e9},
+                       {"samples", 10},
+                       {"items_per_second", 1 / seconds}}};
+}
+
+TEST(Visits, TheSteadierGivesItsTimeWithItsOwnLoopAndTheRestIsOfBoth) {
+  const Result quiet = visit(1, 110, 130);
+  Result disturbed = visit(4, 105, 100);
+  disturbed.stop = "budget";
+  disturbed.flags = {"throttled"};
+  for (const Result& joined : {join_visits(quiet, disturbed), join_visits(disturbed, quiet)}) {
+    EXPECT_EQ(joined.seconds, 2);
+    EXPECT_EQ(joined.counters, (std::map<std::string, double>{{"steady_ns", 110},
+                                                              {"reference_ns", 130},
+                                                              {"mean_ns", 2.5e9},
+                                                              {"samples", 20},
+                                                              {"items_per_second", 0.5}}));
+    EXPECT_EQ(joined.stop, "budget");
+    EXPECT_EQ(joined.flags, disturbed.flags);
+  }
+  const Result failed{Outcome::kFailed, "wrong"};
+  EXPECT_EQ(join_visits(quiet, failed).message, "wrong");
+  EXPECT_EQ(join_visits(failed, quiet).message, "wrong");
 }
 
 using FailureOnGpu = GpuTest;

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <csignal>
+#include <fstream>
 
 #include "warpwatch/harness.h"
 #include "warpwatch/instruments.h"
@@ -88,6 +89,25 @@ class Isolation final : public Fixture {
   }
 };
 
+// In the first of its two processes, the one that is a worker, something goes wrong.
+class Revisited final : public Fixture {
+  Job prepare(const Case& benchmark_case) override {
+    const std::string variant = benchmark_case.variant->name;
+    std::string command_line;
+    std::getline(std::ifstream("/proc/self/cmdline"), command_line);
+    const bool is_first = command_line.find("--internal_worker") != std::string::npos;
+    expect(!is_first || variant != "wrong_at_first", "it was the worker");
+    const double seconds = variant == "long" ? 0.06 : (is_first ? 900e-6 : 100e-6);
+    return {.call =
+                [seconds] {
+                  for (const double end = steady_seconds() + seconds; steady_seconds() < end;) {
+                  }
+                },
+            .items = 1,
+            .counters = {{"ended_in_worker", is_first ? 1 : 0}}};
+  }
+};
+
 }  // namespace
 }  // namespace warpwatch
 
@@ -111,5 +131,9 @@ int main(int argc, char** argv) {
        {.name = "apart", .clock = Clock::kHost, .needs_gpu = false, .isolated = true}},
       {{.name = "n", .fallback = 1}, {.name = "kind", .choices = {"a", "b"}, .fallback = "a"}}};
   const Family bare{"Bare", make_fixture<Fixture>, {{"forgotten", Clock::kHost, false}}};
-  return run(argc, argv, {{host, device, bare, streams, isolation}});
+  Family twice{"Twice", make_fixture<Revisited>};
+  for (const char* name : {"disturbed", "long", "wrong_at_first"})
+    twice.variants.push_back(
+        {.name = name, .clock = Clock::kHost, .needs_gpu = false, .revisited = true});
+  return run(argc, argv, {{host, device, bare, streams, isolation, twice}});
 }

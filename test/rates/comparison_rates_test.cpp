@@ -15,13 +15,19 @@ struct Rows {
 };
 constexpr Rows kOnDevice{"the device", is_on_device};
 constexpr Rows kOnHost{"the host", [](const Measurement& row) { return !is_on_device(row); }};
-constexpr Rows kHostCalls{"host calls", [](const Measurement& row) {
-                            return kOnHost.has(row) && row.clock != "process";
-                          }};
 
-bool passes(const Sides& sides) {
-  return compare(sides.base, sides.changed, {}).conclusion() == Conclusion::kPass;
+// WARPWATCH_ALARMS shows the benchmarks that were in the way.
+bool passes(const Comparison& comparison) {
+  for (const Judged& each : comparison.benchmarks) {
+    if (std::getenv("WARPWATCH_ALARMS") == nullptr || !(each.fails || each.open)) continue;
+    std::string codes;
+    for (const Reason& reason : each.reasons) codes += fmt::format(" {}", reason.code->name);
+    fmt::print("alarm: {}{}\n", each.name, codes);
+  }
+  return comparison.conclusion() == Conclusion::kPass;
 }
+
+bool passes(const Sides& sides) { return passes(compare(sides.base, sides.changed, {})); }
 
 // A tenth of them at once. They do not help each other, as no estimate enters another's test.
 void find_slowed(Sides sides, Rows rows, double factor, double threshold, std::mt19937& engine,
@@ -123,8 +129,8 @@ TEST(Rates, SteadyTimesFindSlowdownsOnTheHostAndPassUnchangedCode) {
     for (int trial = 0; trial < trials(100); ++trial)
       alarms.add(!passes(draw_sides(each, each, engine)));
     EXPECT_LE(alarms.percent(), 2);
-    EXPECT_GE(percent_found(kHostCalls, 1.5, 0.05, {&each}, 200), 90);
-    EXPECT_GE(percent_found(kHostCalls, 1.2, 0.05, {&each}, 200), 70);
+    EXPECT_GE(percent_found(kOnHost, 1.5, 0.05, {&each}, 200), 90);
+    EXPECT_GE(percent_found(kOnHost, 1.2, 0.05, {&each}, 200), 70);
   }
 }
 
@@ -179,7 +185,7 @@ TEST(Rates, AGatePassesUnchangedCodeAndNeverTwiceTheTime) {
   for (const warpwatch::Run* each : long_recordings()) {
     const std::vector<Aligned> benchmarks = align({each});
     for (int trial = 0; trial < trials(20); ++trial) {
-      alarms.add(replay_gate(benchmarks, 1, engine).conclusion() != Conclusion::kPass);
+      alarms.add(!passes(replay_gate(benchmarks, 1, engine)));
       if (trial % 2 == 0)
         passed.add(replay_gate(benchmarks, 2, engine).conclusion() == Conclusion::kPass);
     }

@@ -52,6 +52,8 @@ struct Variant {
   bool isolated = false;
   // Preparing it again could choose another kernel, so it has one placement, as `autotuned` has.
   bool prepared_once = false;
+  // If the host times it, half of its samples are taken earlier, by a fresh copy of the program.
+  bool revisited = false;
 };
 
 // Every combination of the axes' values.

@@ -1,0 +1,56 @@
+#include "harness/clocks/visits.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "schema/keys.h"
+
+namespace warpwatch {
+namespace {
+
+// Some calls follow the fixed loop wholly and some not at all, so this goes half of the way.
+double disturbance_of(const Result& visit) {
+  return visit.counters.at(keys::kSteadyNs) / std::sqrt(visit.counters.at(keys::kReferenceNs));
+}
+
+}  // namespace
+
+bool visits_twice(const Case& benchmark_case, const Options& options) {
+  const Clock clock = benchmark_case.clock();
+  return benchmark_case.variant->revisited && !options.profile && options.exact_samples == 0 &&
+         (clock == Clock::kHost || clock == Clock::kPlainEvents);
+}
+
+bool needs_second_visit(const Result& first, const Options& options) {
+  const SamplingRule rule = options.sampling_rule(Clock::kHost);
+  return first.outcome == Outcome::kMeasured &&
+         first.counters.at(keys::kSteadyNs) < 1e9 * std::max(rule.budget_seconds, rule.min_seconds);
+}
+
+Result join_visits(const Result& first, Result second) {
+  if (first.outcome != Outcome::kMeasured) return first;
+  if (second.outcome != Outcome::kMeasured) return second;
+  const auto join = [&](std::initializer_list<const char*> names, auto combine) {
+    for (const char* name : names) {
+      if (first.counters.contains(name))
+        second.counters[name] = combine(first.counters.at(name), second.counters[name]);
+    }
+  };
+  // Unlike the arithmetic mean, it keeps each rate in step with the time.
+  const auto between = [](double one, double other) { return std::sqrt(one * other); };
+  second.seconds = between(first.seconds, second.seconds);
+  second.host_seconds = between(first.host_seconds, second.host_seconds);
+  join({keys::kFlopsPerSecond, keys::kBytesPerSecond, keys::kItemsPerSecond}, between);
+  join({keys::kSamples, keys::kThrottledSamples}, std::plus());
+  join({keys::kMeanNs, keys::kSpread}, [](double one, double other) { return (one + other) / 2; });
+  join({keys::kPrecision}, [](double one, double other) { return std::hypot(one, other) / 2; });
+  if (disturbance_of(first) < disturbance_of(second))
+    join({keys::kSteadyNs, keys::kReferenceNs}, [](double one, double /*other*/) { return one; });
+  if (first.stop != "precision") second.stop = first.stop;
+  for (const std::string& flag : first.flags) {
+    if (std::ranges::count(second.flags, flag) == 0) second.flags.push_back(flag);
+  }
+  return second;
+}
+
+}  // namespace warpwatch
