@@ -1,6 +1,5 @@
 // One sample of the process clock: warpwatch-coldstart DEVICE SCRIPT [FAMILY N]. It prints each
-// phase's seconds, and verifies every result after the phases that it could have warmed. It
-// may change core before a first call, but not before a second, whose caches have to be warm.
+// phase's seconds, and verifies every result after the phases that it could have warmed.
 #include <algorithm>
 #include <cmath>
 #include <future>
@@ -14,7 +13,6 @@
 #include "fixtures/verification/host_random.h"
 #include "harness/processes/timed_child.h"
 #include "kernels/signal/signal.h"
-#include "support/host_speed.h"
 #include "warpwatch/verify.h"
 
 #ifdef WARPWATCH_HAS_CUDNN
@@ -48,9 +46,7 @@ void start_cuda(int device) {
 
 void runtime_phases(int device) {
   time_phase("driver_start", count_gpus);
-  move_to_fast_core();
   time_phase("context", [&] { create_context(device); });
-  move_to_fast_core();
   DeviceBuffer<float> input;
   DeviceBuffer<float> output;
   time_phase("first_malloc", [&] { input = DeviceBuffer<float>(kFloats); });
@@ -73,7 +69,6 @@ void runtime_phases(int device) {
 void cublas_phases() {
   const GemmProblem problem({320, 640, 320, 1}, Element::kFp32);
   std::unique_ptr<Cublas> cublas;
-  move_to_fast_core();
   timed_to_finish("cublas_create", [&] { cublas = std::make_unique<Cublas>(nullptr); });
   for (const char* name : {"cublas_first_call", "cublas_second_call"}) {
     timed_to_finish(name, [&] { cublas_gemm(*cublas, problem.view<float>()); });
@@ -85,7 +80,6 @@ void cufft_phases() {
   const FftProblem problem({FftKind::kRealToComplex, 1, {1, 1, 64 << 10}});
   std::vector<std::unique_ptr<FftPlan>> plans;
   const auto create = [&] { plans.push_back(std::make_unique<FftPlan>(problem.spec, nullptr)); };
-  move_to_fast_core();
   timed_to_finish("cufft_create", create);
   for (const char* name : {"cufft_first_call", "cufft_second_call"}) {
     timed_to_finish(
@@ -103,7 +97,6 @@ void cudnn_phases(int device, Remedy remedy) {
   const LegacyAlgorithm algorithm = legacy_algorithms().at("cudnn_fft_tiling");
   const ConvProblem problem(ConvShape{10, 3, 256, 256, 10, 5});
   std::unique_ptr<Cudnn> cudnn;
-  move_to_fast_core();
   timed_to_finish("cudnn_create", [&] { cudnn = std::make_unique<Cudnn>(nullptr); });
   if (remedy == Remedy::kVersionCheck) WARPWATCH_CHECK(cudnnCnnVersionCheck());
   if (remedy == Remedy::kWarmUp) {
@@ -114,9 +107,7 @@ void cudnn_phases(int device, Remedy remedy) {
     wait();
   }
   ConvCall call;
-  move_to_fast_core();
   timed_to_finish("cudnn_query", [&] { call = legacy_conv(*cudnn, problem.view(), algorithm); });
-  move_to_fast_core();
   timed_to_finish("cudnn_first_call", call.enqueue);
   timed_to_finish("cudnn_second_call", call.enqueue);
   problem.verify(call.roundoff);

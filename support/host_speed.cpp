@@ -67,8 +67,6 @@ double steady_time(std::vector<double> times) {
   return quantile(times, kSteadyQuantile);
 }
 
-void move_to_fast_core() { const HostSpeedLog searches; }
-
 TimedOnce time_once(const std::function<void()>& work) {
   const double loop_before = time_reference_loop();
   const double start = seconds_now();

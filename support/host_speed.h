@@ -16,9 +16,6 @@ double time_reference_loop();
 // Of times that the host can only lengthen: their tenth percentile. There must be one.
 double steady_time(std::vector<double> times);
 
-// Leaves this core if it is shared, as a log does between its samples.
-void move_to_fast_core();
-
 // Of work that happens once, and so cannot be sampled between loops.
 struct TimedOnce {
   double seconds = 0;

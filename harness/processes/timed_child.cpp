@@ -26,7 +26,6 @@ int run_as_timed_child(const std::function<void()>& work) {
     return status;
   };
   try {
-    move_to_fast_core();
     work();
     return 0;
   } catch (const NoGpu& reason) {
