@@ -84,10 +84,12 @@ void run_build(const std::string& command, const Command& where, const std::stri
   Child child({{"/bin/sh", "-c", R"(exec /bin/sh -c "$1" >"$0" 2>&1)", fs::absolute(log), command},
                where.environment,
                where.folder});
-  const Ending ending = await(child, Child::Seconds(INFINITY));
+  const auto last_said = [&] {
+    return fs::exists(log) ? last_line(read_text(log, SIZE_MAX / 2)) : child.last_error_line();
+  };
+  const Ending ending = await(child, Child::Seconds(INFINITY), {.how_far = last_said});
   if (ending.is_good() || !ending.exit) return;
-  const std::string said =
-      fs::exists(log) ? last_line(read_text(log, SIZE_MAX / 2)) : child.last_error_line();
+  const std::string said = last_said();
   throw BuildFailed(fmt::format("the build of {} {}{}; see {}", label, ending.exit->describe(),
                                 said.empty() ? "" : fmt::format(" after \"{}\"", said),
                                 log.string()));

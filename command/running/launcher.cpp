@@ -110,14 +110,20 @@ class ProgramLauncher final : public Launcher {
     // The file grows with every benchmark. Printing is no sign of progress: a stuck loop can print.
     std::error_code missing;
     const auto size = [&] { return fs::file_size(output_, missing); };
-    return await(child, between_rows, size, [&] {
+    const auto extend = [&] {
       const Child::Seconds limit = wait_for_first_row(benchmarks);
       if (task_.patience.healthy_silence || limit <= between_rows || !read_output().rows.empty())
         return between_rows;
       fmt::print(stderr, "No result yet from {}; it may write late, so it gets {:g} s\n",
                  printable(task_.command.arguments[0]), limit.count());
       return limit;
-    });
+    };
+    const auto how_far = [&] {
+      const size_t done = read_output().process.measurements.size();
+      return done == 0 ? last_words(child)
+                       : fmt::format("{} of {}", done, counted(benchmarks, "benchmark"));
+    };
+    return await(child, between_rows, {size, extend, how_far});
   }
 
   // As much as was written.
@@ -142,8 +148,15 @@ class ProgramLauncher final : public Launcher {
 
 }  // namespace
 
-Ending await(Child& child, Child::Seconds limit, const std::function<uint64_t()>& progress,
-             const std::function<Child::Seconds()>& extend) {
+std::string last_words(const Child& child) {
+  const std::string said = child.last_error_line();
+  return to_utf8(said.empty() ? last_line(child.output()) : said);
+}
+
+Ending await(Child& child, Child::Seconds limit, const Watching& watching) {
+  constexpr std::chrono::seconds kBetweenReports(10);
+  const auto& [progress, extend, how_far] = watching;
+  auto next_report = kBetweenReports;
   child.close_input();
   Ending ending;
   Child::Seconds allowed = limit;
@@ -151,6 +164,12 @@ Ending await(Child& child, Child::Seconds limit, const std::function<uint64_t()>
   for (uint64_t reached = 0; !ending.exit;) {
     ending.exit = child.wait(std::chrono::milliseconds(50));
     throw_if_interrupted();
+    if (how_far && !ending.exit && SteadyClock::now() - child.started() >= next_report) {
+      const std::string words = how_far();
+      fmt::print(stderr, "  after {} s: {}\n", next_report.count(),
+                 words.empty() ? "still running" : printable(words));
+      next_report += kBetweenReports;
+    }
     const Child::Seconds silence = SteadyClock::now() - since;
     ending.silence = std::max(ending.silence, silence);
     if (const uint64_t now = progress ? progress() : 0; std::exchange(reached, now) != now) {
@@ -162,11 +181,9 @@ Ending await(Child& child, Child::Seconds limit, const std::function<uint64_t()>
         return {.words = fmt::format("the program hung for {:.4g} s (--timeout)", allowed.count())};
     }
   }
-  // Through a terminal, errors come on standard output.
-  std::string said = child.last_error_line();
-  if (said.empty()) said = last_line(child.output());
+  const std::string said = last_words(child);
   ending.words = fmt::format("the program {}{}", ending.exit->describe(),
-                             said.empty() ? "" : fmt::format(" after \"{}\"", to_utf8(said)));
+                             said.empty() ? "" : fmt::format(" after \"{}\"", said));
   return ending;
 }
 

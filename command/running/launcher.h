@@ -31,10 +31,18 @@ struct Ending {
   [[nodiscard]] bool is_good() const { return exit && exit->succeeded(); }
 };
 
+struct Watching {
+  std::function<uint64_t()> progress;
+  std::function<Child::Seconds()> extend;
+  std::function<std::string()> how_far;  // Is printed every ten seconds.
+};
+
 // The child has hung once `progress` has not changed for `limit`, or for as long as `extend` then
 // allows. Throws Interrupted.
-Ending await(Child& child, Child::Seconds limit, const std::function<uint64_t()>& progress = {},
-             const std::function<Child::Seconds()>& extend = {});
+Ending await(Child& child, Child::Seconds limit, const Watching& watching = {});
+
+// Its last line on standard error, or else on standard output, where a terminal puts errors too.
+std::string last_words(const Child& child);
 
 // The sides of a gate share one.
 struct Patience {

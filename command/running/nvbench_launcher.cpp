@@ -52,8 +52,9 @@ class NvbenchLauncher final : public Launcher {
     task_.await_idle_cards();
     Child child(task_.with(flags));
     // It writes its results only at the end, but logs each state as it starts it.
-    const Ending ending =
-        await(child, task_.patience.timeout, [&] { return child.output().rfind("Run:"); });
+    const Ending ending = await(child, task_.patience.timeout,
+                                {.progress = [&] { return child.output().rfind("Run:"); },
+                                 .how_far = [&] { return last_words(child); }});
     if (!ending.is_good()) {
       if (listed.empty() && ending.exit && ending.exit->signal == 0 && is_nvbench(child))
         throw InputError(program + " ran no benchmarks: " + ending.words);

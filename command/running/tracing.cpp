@@ -46,10 +46,13 @@ class TraceLauncher final : public Launcher {
     TracedRun run(task_.command, tracing_.ranges, light);
     Child child(run.command());
     child.before_killing_the_rest = [&] { run.stop_the_rest(); };
-    const Ending ending = await(child, task_.patience.timeout, [&] {
+    const auto progress = [&] {
       run.watch_cards();
       return run.progress();
-    });
+    };
+    const Ending ending =
+        await(child, task_.patience.timeout,
+              {.progress = progress, .how_far = [&] { return last_words(child); }});
     launched = {.ending = ending.words, .sound = ending.is_good()};
     if (!launched.sound) return nullptr;
     Json results = run.results(true);

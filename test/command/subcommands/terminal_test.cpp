@@ -94,6 +94,14 @@ TEST_F(InTerminal, APipeGetsEveryRowAndAFileLeavesTheVerdictOnStandardError) {
               AllOf(Not(HasSubstr("+50.0%  ")), ::testing::EndsWith("\nFAIL: 30 slower\n")));
 }
 
+TEST_F(InTerminal, ALongProcessShowsHowFarItIs) {
+  const Ran ran = run(
+      {{built("warpwatch"), "record", "--rounds=1", "--timeout=11", "--out=a.json", "--", subject_},
+       {{"SUBJECT", "first=1;second=2;third=hang"}}});
+  EXPECT_THAT(ran.errors, HasSubstr("\n  after 10 s: 2 of 3 benchmarks\n"));
+  EXPECT_EQ(ran.output, "");
+}
+
 TEST_F(InTerminal, EachCommandHasHelpInPlainWordsWhoseExamplesParse) {
   const std::string overview = warpwatch({"help"}).output;
   EXPECT_EQ(overview, warpwatch({"--help"}).output);
