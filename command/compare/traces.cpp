@@ -17,6 +17,8 @@ using Rows = std::vector<TraceRow>;
 
 // A card at its power limit moves its clock by this much.
 constexpr double kClockNoise = 0.05;
+// So that a side with none of a group's rows still has a logarithm.
+constexpr double kEmptySumNs = 1;
 
 // Both are zero where the side lacks the row.
 double time_of(const TraceRow& row, size_t side) {
@@ -180,7 +182,7 @@ Series TraceRules::sum_of(const Rows& members, size_t side) {
   Series sums;
   for (size_t process = 0; process < totals.size(); ++process) {
     Measurement& sum = sums_.emplace_back(*totals.measurements[process]);
-    sum.value = 1;  // So that a side with none of them still has a logarithm.
+    sum.value = kEmptySumNs;
     for (const TraceRow& row : members) {
       const std::vector<double> values = row.sides->runs[side].values();
       sum.value += values.size() == totals.size() ? values[process]
@@ -245,8 +247,8 @@ void TraceRules::pass_on(const std::function<Decision(size_t)>& decision_at,
                          std::vector<Evidence>& evidence) const {
   for (const auto& [place, members] : groups_) {
     const Decision group = decision_at(place);
-    const double before = median(evidence[place].base.values());
-    const double after = median(evidence[place].changed.values());
+    const double before = median(evidence[place].base.values()) - kEmptySumNs;
+    const double after = median(evidence[place].changed.values()) - kEmptySumNs;
     for (const TraceRow& row : members) {
       if (!row.place || time_of(row, 1) <= time_of(row, 0)) continue;
       Reasons& reasons = evidence[*row.place].reasons;

@@ -92,16 +92,18 @@ const std::map<const Code*, const char*> kWords{
 
 std::vector<std::string> sentences_of(const Reasons& reasons) {
   using namespace fmt::literals;
+  const auto time_in_words = [](double ns) {
+    return ns > 0 ? format_seconds(ns * 1e-9) : "nothing";
+  };
   std::vector<std::string> sentences;
   for (const auto& [code, detail, size, first, second] : reasons) {
     const char* words = kWords.contains(code) ? kWords.at(code) : "{detail}";
     const std::string speed = fmt::format("{:.0f}% {}", 100 * (std::max(size, 1 / size) - 1),
                                           size > 1 ? "slower" : "faster");
-    sentences.push_back(fmt::format(fmt::runtime(words), "detail"_a = detail,
-                                    "size"_a = format_change(size), "speed"_a = speed,
-                                    "first"_a = first, "second"_a = second,
-                                    "first_time"_a = format_seconds(std::fmax(first, 0) * 1e-9),
-                                    "second_time"_a = format_seconds(std::fmax(second, 0) * 1e-9)));
+    sentences.push_back(fmt::format(
+        fmt::runtime(words), "detail"_a = detail, "size"_a = format_change(size), "speed"_a = speed,
+        "first"_a = first, "second"_a = second, "first_time"_a = time_in_words(first),
+        "second_time"_a = time_in_words(second)));
   }
   std::erase(sentences, "");
   return sentences;

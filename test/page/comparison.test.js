@@ -150,6 +150,13 @@ inEachBrowser("a comparison", (view, browser) => {
     });
   });
 
+  test("lists the failing rows of a trace by the time that they added", async () => {
+    const sides = ["reused", "each-call"].map((side) => `examples/h200/plan-${side}.json`);
+    await view(sides, async (page) => {
+      assert.match(await text(page, "li"), /\+301.µs in all[^]*\+64\.5.µs in all/);
+    });
+  });
+
   test("keeps every character of a name on a phone", async () => {
     const sides = ["9.14", "9.19"].map((version) => `examples/h200/cudnn-${version}.json`);
     for (const files of [sides, TRACES]) {

@@ -69,11 +69,7 @@ function conclusionInWords({ benchmarks, pass, inconclusive, metric, account }) 
       [judged("slower"), `is ${worse}`, `are ${worse}`],
       [judged("failed"), "has an error", "have errors"],
       [judged("removed", "skipped"), "stopped running"],
-      [
-        judged("added"),
-        `is new, and ${worse} than what went`,
-        `are new, and ${worse} than what went`,
-      ],
+      [judged("added"), "is new, and adds time", "are new, and add time"],
       [
         judged("unsure"),
         "is undecided, which the policy fails",
@@ -162,7 +158,7 @@ function causeList({ benchmarks, wall = [], account_entries: entries = [] }, sco
     : [];
   const moved = [
     ...new Set([
-      ...rows.filter(({ fails, open }) => fails || open),
+      ...[...accounted, ...rows].filter(({ fails, open }) => fails || open),
       ...accounted,
       ...rows.filter(({ verdict }) => ["slower", "faster", "failed"].includes(verdict)),
     ]),
