@@ -97,7 +97,8 @@ class Revisited final : public Fixture {
     std::getline(std::ifstream("/proc/self/cmdline"), command_line);
     const bool is_first = command_line.find("--internal_worker") != std::string::npos;
     expect(!is_first || variant != "wrong_at_first", "it was the worker");
-    const double seconds = variant == "long" ? 0.06 : (is_first ? 900e-6 : 100e-6);
+    const double usual = is_first ? 900e-6 : 100e-6;
+    const double seconds = variant == "long" ? 0.06 : usual;
     return {.call =
                 [seconds] {
                   for (const double end = steady_seconds() + seconds; steady_seconds() < end;) {
