@@ -1,9 +1,15 @@
 # The tuned kernels, which other projects can link.
 add_library(warpwatch_tuned STATIC
+  common/launch.cpp costs/costs.cpp
   conv/cost.cpp conv/plan.cpp conv/tuned.cu
   gemm/cost.cpp gemm/layout.cpp gemm/plan.cpp gemm/tuned.cu)
 add_library(warpwatch::kernels ALIAS warpwatch_tuned)
 warpwatch_target(warpwatch_tuned)
+file(GLOB tables CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/costs costs/sm_*.inc)
+list(TRANSFORM tables REPLACE "sm_([0-9]+)[.]inc" "{\\1, {\n#include \"kernels/costs/\\0\"\n}},\n")
+string(JOIN "" tables ${tables})
+file(CONFIGURE OUTPUT cost_tables.inc CONTENT "${tables}")
+target_include_directories(warpwatch_tuned PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # Its header needs only C++17.
 set_target_properties(warpwatch_tuned PROPERTIES EXPORT_NAME kernels
                       INTERFACE_COMPILE_FEATURES cxx_std_17)

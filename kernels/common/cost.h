@@ -1,14 +1,11 @@
 // The time of a launch, from what each of its blocks asks of the card. Times are in cycles.
-//
-// The figures here and in the kernels' costs began as counts of instructions and known latencies,
-// and were then fitted to timings on the H100 and H200. They only rank plans: on another card the
-// result is as right, but another plan may be quicker.
 #pragma once
 
 #include <cmath>
 #include <initializer_list>
 
 #include "kernels/common/launch.h"
+#include "kernels/costs/costs.h"
 
 namespace warpwatch {
 
@@ -28,11 +25,7 @@ inline double overlapped(std::initializer_list<double> limits) {
 }
 
 inline double launch_cycles(const Launch& launch, int registers, const BlockCost& block,
-                            double memory_bytes, const CardLimits& card) {
-  // Bytes a cycle for each multiprocessor: if all share them, and if one works alone.
-  constexpr double kMemoryRate = 21;
-  constexpr double kL2Rate = 44;
-  constexpr double kLoneRate = 38;
+                            double memory_bytes, const CardLimits& card, const LaunchCosts& costs) {
   constexpr int kSchedulers = 4;
   constexpr int kReservedBytes = 1024;
 
@@ -43,14 +36,14 @@ inline double launch_cycles(const Launch& launch, int registers, const BlockCost
   const double at_once = std::min<double>(blocks_each, room);
   const double waves = blocks_each / at_once;
   const double wave_issue = std::ceil(at_once * launch.warps() / kSchedulers) * block.issue;
-  const double short_runs = 1 + 4.5 / std::sqrt(block.run_bytes + 610);
+  const double short_runs = 1 + costs.short_run / std::sqrt(block.run_bytes + costs.least_run);
   // A block that waits at a barrier leaves a gap, unless others fill it.
-  const double gaps = 1 + 0.63 / at_once;
+  const double gaps = 1 + costs.barrier_gap / at_once;
   // While the first wave loads, and the last one ends, little overlaps.
-  return 0.22 * wave_issue +
-         overlapped({memory_bytes * short_runs / (kMemoryRate * card.multiprocessors),
-                     block.l2_bytes * launch.blocks() / (kL2Rate * card.multiprocessors),
-                     block.l2_bytes * blocks_each / kLoneRate, waves * wave_issue * gaps,
+  return costs.start + costs.first_wave * wave_issue +
+         overlapped({memory_bytes * short_runs / (costs.memory_rate * card.multiprocessors),
+                     block.l2_bytes * launch.blocks() / (costs.l2_rate * card.multiprocessors),
+                     block.l2_bytes * blocks_each / costs.lone_rate, waves * wave_issue * gaps,
                      blocks_each * block.load_store, std::ceil(waves) * block.alone});
 }
 

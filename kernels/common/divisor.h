@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "kernels/common/portable.h"
@@ -14,8 +15,8 @@ class Divisor {
     int quotient, remainder;
   };
 
-  explicit Divisor(int value) : value_(value) {
-    while ((int64_t{1} << shift_) < value) ++shift_;
+  explicit Divisor(int value)
+      : value_(value), shift_(static_cast<int>(std::bit_width(value - 1U))) {
     factor_ = static_cast<uint32_t>((((uint64_t{1} << shift_) - value) << 32) / value + 1);
   }
 
@@ -30,7 +31,7 @@ class Divisor {
  private:
   int value_;
   uint32_t factor_ = 0;
-  int shift_ = 0;
+  int shift_;
 };
 
 }  // namespace warpwatch

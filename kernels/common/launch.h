@@ -14,18 +14,14 @@ namespace warpwatch {
 
 struct CardLimits {
   int multiprocessors;
-  int shared_bytes;  // The most that a block can have.
+  int shared_bytes;      // The most that a block can have.
+  int architecture = 0;  // 90 for sm_90.
 
   auto operator<=>(const CardLimits&) const = default;
 };
 
-inline cudaError_t find_limits(int multiprocessors, CardLimits& limits) {
-  limits.multiprocessors = std::max(multiprocessors, 1);
-  int device = 0;
-  if (const cudaError_t error = cudaGetDevice(&device); error != cudaSuccess) return error;
-  return cudaDeviceGetAttribute(&limits.shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin,
-                                device);
-}
+// Of the current card.
+cudaError_t find_limits(int multiprocessors, CardLimits& limits);
 
 // The largest block whose threads can have so many registers. As a launch bound, it holds the
 // compiler to them.
@@ -55,21 +51,11 @@ struct Launch {
 
   template <class... Arguments>
   cudaError_t run(void (*kernel)(Arguments...), cudaStream_t stream, Arguments... arguments) const {
-    constexpr int kSharedBytesUnasked = 48 << 10;
-    const auto* function = reinterpret_cast<const void*>(kernel);
-    if (shared_bytes > kSharedBytesUnasked) {
-      // All that there is, as another thread may be about to launch it with more than this call.
-      CardLimits card{};
-      cudaError_t error = find_limits(1, card);
-      if (error == cudaSuccess) {
-        error = cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                     card.shared_bytes);
-      }
-      if (error != cudaSuccess) return error;
-    }
     void* addresses[] = {&arguments...};
-    return cudaLaunchKernel(function, grid, block, addresses, shared_bytes, stream);
+    return enqueue(reinterpret_cast<const void*>(kernel), addresses, stream);
   }
+
+  cudaError_t enqueue(const void* kernel, void** arguments, cudaStream_t stream) const;
 };
 
 // What the host works out from a plan.

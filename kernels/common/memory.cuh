@@ -79,10 +79,6 @@ __device__ T load_or_zero(const T* global, bool wanted) {
   return value;
 }
 
-WARPWATCH_PORTABLE bool is_aligned(const void* address, size_t bytes) {
-  return reinterpret_cast<uintptr_t>(address) % bytes == 0;
-}
-
 template <class T>
 __device__ T* dynamic_shared() {
   extern __shared__ int4 shared_storage[];

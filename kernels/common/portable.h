@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "kernels/include/warpwatch/internals/portable.h"
@@ -16,6 +17,10 @@ WARPWATCH_PORTABLE constexpr Integer ceil_div(Integer value, int64_t divisor) {
 
 WARPWATCH_PORTABLE constexpr int round_up(int value, int multiple) {
   return ceil_div(value, multiple) * multiple;
+}
+
+WARPWATCH_PORTABLE bool is_aligned(const void* address, size_t bytes) {
+  return reinterpret_cast<uintptr_t>(address) % bytes == 0;
 }
 
 }  // namespace warpwatch

@@ -6,6 +6,7 @@
 
 #include "kernels/common/launch.h"
 #include "kernels/conv/conv.h"
+#include "kernels/costs/costs.h"
 
 namespace warpwatch {
 
@@ -30,17 +31,21 @@ struct ConvPlan {
   int slices;        // Of the channels.
   int groups;        // Of filters, which share the staged pixels.
   int channels;      // That are staged at a time.
+
+  bool operator==(const ConvPlan&) const = default;
 };
 
 // Every plan that is right for this shape on this card, and worth weighing.
 std::vector<ConvPlan> conv_plans(const ConvShape& shape, const CardLimits& card);
 
 // The cycles that it is expected to take.
-double conv_cost(const ConvShape& shape, const ConvPlan& plan, const CardLimits& card);
+double conv_cost(const ConvShape& shape, const ConvPlan& plan, const CardLimits& card,
+                 const Costs& costs);
 
-inline std::optional<ConvPlan> choose_conv_plan(const ConvShape& shape, const CardLimits& card) {
+inline std::optional<ConvPlan> choose_conv_plan(const ConvShape& shape, const CardLimits& card,
+                                                const Costs& costs) {
   return cheapest(conv_plans(shape, card),
-                  [&](const ConvPlan& plan) { return conv_cost(shape, plan, card); });
+                  [&](const ConvPlan& plan) { return conv_cost(shape, plan, card, costs); });
 }
 
 cudaError_t launch_conv_plan(const ConvView& conv, const ConvPlan& plan, cudaStream_t stream);

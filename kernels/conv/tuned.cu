@@ -27,7 +27,7 @@ cudaError_t launch_tuned_conv(const ConvView& conv, int multiprocessors, cudaStr
   const auto plan =
       remembered(std::tuple(conv.batch, conv.channels, conv.height, conv.width, conv.filters,
                             conv.filter_size, conv.padding, conv.stride, card),
-                 [&] { return choose_conv_plan(conv, card); });
+                 [&] { return choose_conv_plan(conv, card, costs_for(card.architecture)); });
   return plan ? launch_conv_plan(conv, *plan, stream) : cudaErrorNotSupported;
 }
 

@@ -9,6 +9,10 @@ namespace warpwatch {
 constexpr int kSmallLimit = 32;
 constexpr int kSmallTile = 4;
 
+constexpr bool is_wide(const GemmShape& shape) {
+  return shape.m % kSmallTile == 0 && shape.k % kSmallTile == 0;
+}
+
 constexpr int kStreamingThreads = 320;
 
 struct StreamingLayout {

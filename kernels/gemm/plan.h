@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/common/launch.h"
+#include "kernels/costs/costs.h"
 #include "kernels/gemm/gemm.h"
 
 namespace warpwatch {
@@ -58,19 +59,20 @@ struct GemmPlan {
   int down = 1, across = 1;
   int slices = 1, parts = 1;  // Of k: within a block, and between blocks.
   int depth = 0, stages = 0;  // Of the tiled kernel's ring.
+
+  bool operator==(const GemmPlan&) const = default;
 };
 
 // Every plan that is right for this shape on this card, and worth weighing. `size` is a value's.
 std::vector<GemmPlan> gemm_plans(const GemmShape& shape, int size, const CardLimits& card);
 
 // The cycles that it is expected to take.
-double gemm_cost(const GemmShape& shape, const GemmPlan& plan, int size, const CardLimits& card);
+double gemm_cost(const GemmShape& shape, const GemmPlan& plan, int size, const CardLimits& card,
+                 const Costs& costs);
 
-inline std::optional<GemmPlan> choose_gemm_plan(const GemmShape& shape, int size,
-                                                const CardLimits& card) {
-  return cheapest(gemm_plans(shape, size, card),
-                  [&](const GemmPlan& plan) { return gemm_cost(shape, plan, size, card); });
-}
+// The cheapest of those, or one that is nearly so. Empty if there is none.
+std::optional<GemmPlan> choose_gemm_plan(const GemmShape& shape, int size, const CardLimits& card,
+                                         const Costs& costs);
 
 template <class T>
 cudaError_t launch_gemm_plan(const GemmView<T>& gemm, const GemmPlan& plan, cudaStream_t stream,

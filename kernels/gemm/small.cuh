@@ -1,6 +1,6 @@
 // Tiny problems lie side by side in memory, so a block copies a run of them as two flat arrays,
 // and each thread then computes a 4 x 4 tile of one.
-// Limit: m, n and k up to 32. Wide needs m and k in fours, and operands aligned to 16 bytes.
+// Limit: floats, and m, n and k up to 32. Wide needs is_wide(), and operands aligned to 16 bytes.
 #pragma once
 
 #include "kernels/common/memory.cuh"
@@ -8,26 +8,25 @@
 
 namespace warpwatch {
 
-template <int Width, class T>
-__device__ void copy_flat(T* shared, const T* global, int count) {
-  const int step = static_cast<int>(blockDim.x) * Width;
-  for (int i = static_cast<int>(threadIdx.x) * Width; i < count; i += step) {
-    copy_async<Width>(shared + i, global + i);
-  }
+template <bool Wide>
+__device__ void copy_flat(float* shared, const float* global, int count) {
+  constexpr int kWidth = Wide ? kWidestAccess / sizeof(float) : 1;
+  const int step = static_cast<int>(blockDim.x) * kWidth;
+  for (int i = static_cast<int>(threadIdx.x) * kWidth; i < count; i += step)
+    copy_async<kWidth>(shared + i, global + i);
 }
 
-template <class T, bool Wide>
-__global__ void small_gemm(GemmView<T> gemm, int problems_per_block) {
-  constexpr int kCopyWidth = Wide ? kWidestAccess / sizeof(T) : 1;
+template <bool Wide>
+__global__ void small_gemm(GemmView<float> gemm, int problems_per_block) {
   constexpr int kStep = Wide ? kSmallTile : 1;
   const int a_size = gemm.m * gemm.k;
   const int b_size = gemm.k * gemm.n;
   const int first = static_cast<int>(blockIdx.x) * problems_per_block;
   const int problems = min(problems_per_block, gemm.batch - first);
-  T* a = dynamic_shared<T>();
-  T* b = a + problems_per_block * a_size;
-  copy_flat<kCopyWidth>(a, gemm.a + int64_t{first} * a_size, problems * a_size);
-  copy_flat<kCopyWidth>(b, gemm.b + int64_t{first} * b_size, problems * b_size);
+  auto* a = dynamic_shared<float>();
+  float* b = a + problems_per_block * a_size;
+  copy_flat<Wide>(a, gemm.a + int64_t{first} * a_size, problems * a_size);
+  copy_flat<Wide>(b, gemm.b + int64_t{first} * b_size, problems * b_size);
   commit_copies();
 
   const int row_tiles = (gemm.m + kSmallTile - 1) / kSmallTile;
@@ -45,12 +44,12 @@ __global__ void small_gemm(GemmView<T> gemm, int problems_per_block) {
 
   a += problem * a_size;
   b += problem * b_size;
-  Pack<T, kSmallTile> sums[kSmallTile] = {};
+  Pack<float, kSmallTile> sums[kSmallTile] = {};
   for (int depth = 0; depth < gemm.k; depth += kStep) {
-    Pack<T, kSmallTile> a_values[kStep];
+    Pack<float, kSmallTile> a_values[kStep];
 #pragma unroll
     for (int i = 0; i < kStep; ++i) {
-      T* a_column = a + (depth + i) * gemm.m;
+      float* a_column = a + (depth + i) * gemm.m;
       if constexpr (Wide) {
         a_values[i] = pack_at<kSmallTile>(a_column + row(0));
       } else {
@@ -67,7 +66,7 @@ __global__ void small_gemm(GemmView<T> gemm, int problems_per_block) {
     }
   }
 
-  T* c = gemm.c + (first + problem) * gemm.c_size();
+  float* c = gemm.c + (first + problem) * gemm.c_size();
 #pragma unroll
   for (int j = 0; j < kSmallTile; ++j) {
     if (column(j) >= gemm.n) continue;

@@ -53,10 +53,9 @@ cudaError_t launch_gemm_plan(const GemmView<T>& gemm, const GemmPlan& plan, cuda
                                                  : streaming_gemm<T, kForm.columns, 2>,
                          stream, gemm, layout);
     } else if constexpr (std::is_same_v<T, float>) {
-      const bool wide = aligned && is_aligned(gemm.c, kWidestAccess) && gemm.m % kSmallTile == 0 &&
-                        gemm.k % kSmallTile == 0;
+      const bool wide = aligned && is_aligned(gemm.c, kWidestAccess) && is_wide(gemm);
       const auto [problems, launch] = lay_out_small(gemm, sizeof(T));
-      error = launch.run(wide ? small_gemm<T, true> : small_gemm<T, false>, stream, gemm, problems);
+      error = launch.run(wide ? small_gemm<true> : small_gemm<false>, stream, gemm, problems);
     }
   });
   return error;
@@ -69,8 +68,9 @@ cudaError_t launch_tuned_gemm(const GemmView<T>& gemm, int multiprocessors, cuda
   CardLimits card{};
   if (const cudaError_t error = find_limits(multiprocessors, card); error != cudaSuccess)
     return error;
-  const auto plan = remembered(std::tuple(gemm.m, gemm.n, gemm.k, gemm.batch, card),
-                               [&] { return choose_gemm_plan(gemm, sizeof(T), card); });
+  const auto plan = remembered(std::tuple(gemm.m, gemm.n, gemm.k, gemm.batch, card), [&] {
+    return choose_gemm_plan(gemm, sizeof(T), card, costs_for(card.architecture));
+  });
   return plan ? launch_gemm_plan(gemm, *plan, stream, workspace) : cudaErrorNotSupported;
 }
 

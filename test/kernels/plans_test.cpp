@@ -41,7 +41,7 @@ void expect_sound(const GemmShape& shape, const GemmPlan& plan, int size, const 
   expect_within(launch, card);
   EXPECT_LE(workspace_bytes(plan, launch, size), kTunedGemmWorkspaceBytes);
   EXPECT_TRUE(launch.grid.y == 1 || launch.grid.x <= kMostSplitTiles);
-  EXPECT_TRUE(std::isfinite(gemm_cost(shape, plan, size, card)));
+  EXPECT_TRUE(std::isfinite(gemm_cost(shape, plan, size, card, costs_for(90))));
   if (plan.form.kernel != GemmKernel::kTiled) return;
   const TiledLayout layout = lay_out_tiled(shape, plan, size, false).layout;
   expect_whole_columns(layout.a, layout.depth, layout.rows.value() * size, size, launch.threads());
@@ -84,12 +84,32 @@ TEST(GemmPlans, ExistOverTheWholeRangeAndFitTheCard) {
     const auto plans = gemm_plans(shape, size, card);
     EXPECT_FALSE(plans.empty());
     for (const GemmPlan& plan : plans) expect_sound(shape, plan, size, card);
+    EXPECT_EQ(std::ranges::count(plans, choose_gemm_plan(shape, size, card, costs_for(90))), 1);
   }
+}
+
+TEST(GemmPlans, TheChoiceCostsLittleMoreThanTheCheapestOfAll) {
+  constexpr int kShapes = 200;
+  std::mt19937 engine(6);
+  double excess = 0;
+  for (int i = 0; i < kShapes; ++i) {
+    const GemmShape shape{log_uniform(engine, 4096), log_uniform(engine, 64),
+                          log_uniform(engine, 16'384), log_uniform(engine, 300)};
+    const int size = i % 2 == 0 ? 4 : 8;
+    const auto cost = [&](const std::optional<GemmPlan>& plan) {
+      return gemm_cost(shape, plan.value_or(GemmPlan()), size, kH100, costs_for(90));
+    };
+    excess += cost(choose_gemm_plan(shape, size, kH100, costs_for(90))) /
+                  cost(cheapest(gemm_plans(shape, size, kH100), cost)) -
+              1;
+  }
+  EXPECT_LT(excess / kShapes, 0.002);
 }
 
 TEST(GemmPlans, SpreadFewOutputsOverTheCardAndLeaveManyWhole) {
   const auto chosen = [](const GemmShape& shape) {
-    return launch_of(shape, choose_gemm_plan(shape, 4, kH100).value_or(GemmPlan()), 4);
+    return launch_of(shape, choose_gemm_plan(shape, 4, kH100, costs_for(90)).value_or(GemmPlan()),
+                     4);
   };
   EXPECT_GE(chosen({1, 1, 1 << 24, 1}).grid.y, kH100.multiprocessors);
   EXPECT_GE(chosen({143, 5, 16'283, 1}).blocks(), kH100.multiprocessors / 2);
@@ -114,7 +134,7 @@ TEST(ConvPlans, ExistOverTheWholeRangeAndFitTheCard) {
     EXPECT_FALSE(plans.empty());
     for (const ConvPlan& plan : plans) {
       expect_within(lay_out(shapes[i / 2], plan).launch, card);
-      EXPECT_TRUE(std::isfinite(conv_cost(shapes[i / 2], plan, card)));
+      EXPECT_TRUE(std::isfinite(conv_cost(shapes[i / 2], plan, card, costs_for(90))));
     }
   }
 }
