@@ -62,6 +62,7 @@ if(WARPWATCH_HAS_CUDA)
     add_subdirectory(fixtures)
     # The program is called bench too, so the folder builds under another name.
     add_subdirectory(bench suite)
+    add_subdirectory(tuning)
   endif()
 endif()
 if(WARPWATCH_BUILD_TESTS)

@@ -50,6 +50,14 @@ if(TARGET warpwatch_bench)
   warpwatch_target(plain_loop)
   target_link_libraries(plain_loop PRIVATE warpwatch_fixtures)
 
+  add_executable(choice_bench EXCLUDE_FROM_ALL kernels/choice_bench.cpp)
+  warpwatch_target(choice_bench)
+  target_link_libraries(choice_bench PRIVATE warpwatch_tuned benchmark::benchmark_main)
+
+  warpwatch_test(test_tuning tuning/tuning_test.cpp)
+  target_link_libraries(test_tuning PRIVATE warpwatch_tuning)
+  add_dependencies(test_tuning tune)
+
   add_executable(slowed_bench EXCLUDE_FROM_ALL bench/slowed_bench.cpp)
   warpwatch_target(slowed_bench)
   target_link_libraries(slowed_bench PRIVATE warpwatch_suite)
