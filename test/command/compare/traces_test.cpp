@@ -61,10 +61,10 @@ TEST(Traces, NewAndRemovedRowsCountLikeAnyOther) {
   };
   EXPECT_TRUE(find(compare(with("old", 1), with("new", 5), {}), "Trace/new").fails);
   EXPECT_TRUE(find(compare(with("old", 1), with("new", 5, 3), {}), "Trace/new").fails);
-  const Judged added =
-      find(compare(traced({{"large", {100, 7}}}), with("new", 3), {}), "Trace/new");
-  EXPECT_TRUE(added.fails);
-  EXPECT_THAT(note_of(added), HasSubstr("nothing became 3.00 ms"));
+  const Comparison added = compare(traced({{"large", {100, 7}}}), with("new", 3), {});
+  EXPECT_TRUE(added.fails());
+  EXPECT_TRUE(find(added, "Trace/new").fails);
+  EXPECT_THAT(note_of(find(added, "Trace/new")), HasSubstr("nothing became 3.00 ms"));
   EXPECT_EQ(compare(with("old", 4), with("new", 4), {}).conclusion(), Conclusion::kPass);
   EXPECT_EQ(compare(traced({{"large", {100, 7}}}), with("new", 0.5), {}).conclusion(),
             Conclusion::kPass);
