@@ -78,8 +78,7 @@ void time_shapes(const Flags& flags) {
 
 void fit_table(const Flags& flags) {
   const Timings timings = parse_timings(read_text(flags.timings, kMostBytes), flags.timings);
-  const std::string model = read_text(flags.tables / "sm_90.inc", kMostBytes);
-  const std::vector<std::string> names = cost_names(model);
+  const auto names = cost_names(read_text(flags.tables / "sm_90.inc", kMostBytes));
   const auto path = flags.tables / fmt::format("sm_{}.inc", timings.card.architecture);
   require_writable(path);
   Shapes fitted;
@@ -100,7 +99,7 @@ void fit_table(const Flags& flags) {
   std::vector<std::string> idle;
   for (const size_t place : idle_costs(fitted, costs)) idle.push_back(names[place]);
   if (!idle.empty()) fmt::print("These costs are idle: {}\n", fmt::join(idle, ", "));
-  replace_file(path, table_text(model, costs,
+  replace_file(path, table_text(names, costs,
                                 fmt::format("Written by scripts/tune, from {} shapes on an {}.",
                                             fitted.size(), timings.card_name)));
   fmt::print("Wrote {}\n", path.string());

@@ -32,11 +32,12 @@ std::vector<std::string> cost_names(const std::string& model) {
   return names;
 }
 
-std::string table_text(const std::string& model, const Costs& costs, const std::string& heading) {
+std::string table_text(const std::vector<std::string>& names, const Costs& costs,
+                       const std::string& heading) {
   const auto values = std::bit_cast<CostValues>(costs);
   std::string text = fmt::format("// {}\n", printable(heading));
   std::string last_group;
-  for (size_t i = 0; const std::string& name : cost_names(model)) {
+  for (size_t i = 0; const std::string& name : names) {
     const std::vector<std::string> parts = split(name, '.');
     if (parts[0] != last_group) text += fmt::format("{}.{} = {{\n", i == 0 ? "" : "},\n", parts[0]);
     last_group = parts[0];

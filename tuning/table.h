@@ -13,12 +13,10 @@ namespace warpwatch::tuning {
 constexpr int kCostCount = sizeof(Costs) / sizeof(double);
 using CostValues = std::array<double, kCostCount>;
 
-// `model` is any table, and gives the names and their order. Both throw InputError unless it has
-// every cost.
-
-// As "tiled.stage".
+// Those of any table, in order, as "tiled.stage". Throws InputError unless it has every cost.
 std::vector<std::string> cost_names(const std::string& model);
-std::string table_text(const std::string& model, const Costs& costs, const std::string& heading);
+std::string table_text(const std::vector<std::string>& names, const Costs& costs,
+                       const std::string& heading);
 
 // To the digits that a table has.
 Costs rounded(const Costs& costs);

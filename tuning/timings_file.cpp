@@ -3,15 +3,15 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "support/input_error.h"
+#include "support/json.h"
 #include "support/text.h"
 
 namespace warpwatch::tuning {
 namespace {
 
-void read_card(const nlohmann::json& line, Timings& timings) {
+void read_card(const Json& line, Timings& timings) {
   timings.card_name = line.at("card");
   CardLimits& card = timings.card;
   card = {line.at("multiprocessors"), line.at("shared_bytes"), line.at("architecture")};
@@ -19,7 +19,7 @@ void read_card(const nlohmann::json& line, Timings& timings) {
     throw InputError("the card's figures must be positive");
 }
 
-void read_shape(const nlohmann::json& line, Timings& timings) {
+void read_shape(const Json& line, Timings& timings) {
   TimedShape timed{{line.at("family"), line.at("shape")}};
   timed.plans = plans_of(timed.shape, timings.card);
   const std::map<Fields, double> nanoseconds = line.at("ns");
@@ -35,11 +35,10 @@ void read_shape(const nlohmann::json& line, Timings& timings) {
 }  // namespace
 
 std::string card_line(const Timings& timings) {
-  return nlohmann::ordered_json{{"card", timings.card_name},
-                                {"multiprocessors", timings.card.multiprocessors},
-                                {"shared_bytes", timings.card.shared_bytes},
-                                {"architecture", timings.card.architecture}}
-             .dump() +
+  return dump({{"card", timings.card_name},
+               {"multiprocessors", timings.card.multiprocessors},
+               {"shared_bytes", timings.card.shared_bytes},
+               {"architecture", timings.card.architecture}}) +
          '\n';
 }
 
@@ -47,9 +46,8 @@ std::string shape_line(const TimedShape& timed) {
   std::map<Fields, int64_t> nanoseconds;
   for (const auto& [plan, seconds] : timed.times)
     nanoseconds[timed.plans->fields(plan)] = std::llround(seconds * 1e9);
-  return nlohmann::ordered_json{
-             {"family", timed.shape.family}, {"shape", timed.shape.fields}, {"ns", nanoseconds}}
-             .dump() +
+  return dump(
+             {{"family", timed.shape.family}, {"shape", timed.shape.fields}, {"ns", nanoseconds}}) +
          '\n';
 }
 
@@ -60,8 +58,7 @@ Timings parse_timings(const std::string& text, const std::string& source) {
     ++number;
     if (trim(line).empty()) continue;
     try {
-      (timings.card.multiprocessors == 0 ? read_card : read_shape)(nlohmann::json::parse(line),
-                                                                   timings);
+      (timings.card.multiprocessors == 0 ? read_card : read_shape)(Json::parse(line), timings);
     } catch (const std::exception& error) {
       throw InputError(fmt::format("{}, line {}: {}", source, number, error.what()));
     }

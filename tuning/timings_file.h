@@ -1,8 +1,6 @@
 // JSON lines: one for the card, and then one for each shape.
 #pragma once
 
-#include <filesystem>
-
 #include "tuning/timing.h"
 
 namespace warpwatch::tuning {

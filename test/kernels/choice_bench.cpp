@@ -7,26 +7,21 @@
 
 #include "kernels/conv/plan.h"
 #include "kernels/gemm/plan.h"
+#include "test/kernels/shapes.h"
 
-namespace warpwatch {
+namespace warpwatch::test {
 namespace {
 
-constexpr CardLimits kH100{132, 227 << 10, 90};
-
-int up_to(std::mt19937& engine, double most) {
-  return static_cast<int>(std::lround(std::pow(most, std::ldexp(engine(), -32))));
-}
-
 bool choose_gemm(std::mt19937& engine) {
-  const GemmShape shape{up_to(engine, 1 << 20), up_to(engine, 64), up_to(engine, 1 << 20),
-                        up_to(engine, 1000)};
+  const GemmShape shape{log_uniform(engine, 1 << 20), log_uniform(engine, 64),
+                        log_uniform(engine, 1 << 20), log_uniform(engine, 1000)};
   return choose_gemm_plan(shape, engine() % 2 == 0 ? 4 : 8, kH100, costs_for(90)).has_value();
 }
 
 bool choose_conv(std::mt19937& engine) {
-  const ConvShape shape{up_to(engine, 256),      up_to(engine, 64),
-                        6 + up_to(engine, 2000), 6 + up_to(engine, 2000),
-                        up_to(engine, 256),      3 + 2 * static_cast<int>(engine() % 3)};
+  const ConvShape shape{log_uniform(engine, 256),      log_uniform(engine, 64),
+                        6 + log_uniform(engine, 2000), 6 + log_uniform(engine, 2000),
+                        log_uniform(engine, 256),      3 + 2 * static_cast<int>(engine() % 3)};
   return choose_conv_plan(shape, kH100, costs_for(90)).has_value();
 }
 
@@ -52,4 +47,4 @@ BENCHMARK_CAPTURE(choice, gemm, choose_gemm)->UseManualTime()->Iterations(20'000
 BENCHMARK_CAPTURE(choice, conv, choose_conv)->UseManualTime()->Iterations(20'000);
 
 }  // namespace
-}  // namespace warpwatch
+}  // namespace warpwatch::test

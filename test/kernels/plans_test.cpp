@@ -5,17 +5,13 @@
 
 #include "kernels/conv/layout.h"
 #include "kernels/gemm/layout.h"
+#include "test/kernels/shapes.h"
 #include "test/program.h"
 
 namespace warpwatch::test {
 namespace {
 
-constexpr CardLimits kH100{132, 227 << 10};
 constexpr CardLimits kT4{40, 64 << 10};
-
-int log_uniform(std::mt19937& engine, double most) {
-  return static_cast<int>(std::lround(std::pow(most, std::ldexp(engine(), -32))));
-}
 
 void expect_within(const Launch& launch, const CardLimits& card) {
   EXPECT_LE(launch.threads(), 1024);

@@ -184,9 +184,10 @@ TEST_F(TunedOnGpu, EveryFormOfConvIsRight) {
 TEST_F(TunedOnGpu, ASplitProductHasTheSameBitsEveryTimeWithAWorkspaceWithoutAndInAGraph) {
   const DeviceBuffer<std::byte> workspace{std::vector<std::byte>(kTunedGemmWorkspaceBytes)};
   for (const GemmShape& shape : {GemmShape{1, 1, 1 << 22, 1}, {35, 39, 11'648, 1}}) {
-    ASSERT_GT(
-        choose_gemm_plan(shape, sizeof(float), card(), costs_for(90)).value_or(GemmPlan()).parts,
-        1);
+    ASSERT_GT(choose_gemm_plan(shape, sizeof(float), card(), costs_for(card().architecture))
+                  .value_or(GemmPlan())
+                  .parts,
+              1);
     const GemmProblem problem(shape, Element::kFp32);
     const GemmView<float> view = problem.view<float>();
     const auto enqueue = [&](void* memory) {

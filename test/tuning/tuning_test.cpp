@@ -6,6 +6,7 @@
 
 #include "support/files.h"
 #include "support/input_error.h"
+#include "test/kernels/shapes.h"
 #include "test/program.h"
 #include "tuning/fit.h"
 #include "tuning/table.h"
@@ -29,9 +30,7 @@ Costs made_up_costs() {
 
 Timings made_up_timings(int count) {
   std::mt19937 engine(2);
-  const auto up_to = [&](double most) {
-    return static_cast<int>(std::pow(most, std::ldexp(engine(), -32)));
-  };
+  const auto up_to = [&](double most) { return test::log_uniform(engine, most); };
   const Costs truth = made_up_costs();
   Timings timings{"L4", kMadeUpCard};
   for (int i = 0; i < 3 * count; ++i) {
@@ -84,7 +83,8 @@ TEST(Tuning, ARaceIsNotWonByOneLuckySample) {
 
 TEST(Tuning, HoppersTableIsWhatTheTunerWritesAndServesOtherCards) {
   const std::string table = hopper_table();
-  EXPECT_EQ(table_text(table, costs_for(90), table.substr(3, table.find('\n') - 3)), table);
+  EXPECT_EQ(table_text(cost_names(table), costs_for(90), table.substr(3, table.find('\n') - 3)),
+            table);
   EXPECT_EQ(&costs_for(1), &costs_for(90));
   EXPECT_THROW(cost_names(table.substr(0, table.size() / 2)), InputError);
 }
