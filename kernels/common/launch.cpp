@@ -1,5 +1,8 @@
 #include "kernels/common/launch.h"
 
+#include <set>
+#include <utility>
+
 namespace warpwatch {
 namespace {
 
@@ -36,10 +39,21 @@ cudaError_t find_limits(int multiprocessors, CardLimits& limits) {
 
 cudaError_t Launch::enqueue(const void* kernel, void** arguments, cudaStream_t stream) const {
   constexpr int kSharedBytesUnasked = 48 << 10;
-  if (shared_bytes > kSharedBytesUnasked) {
-    if (const cudaError_t error = allow_shared_memory(kernel); error != cudaSuccess) return error;
+  const auto launch = [&] {
+    return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+  };
+  if (shared_bytes <= kSharedBytesUnasked) return launch();
+
+  thread_local std::set<std::pair<int, const void*>> allowed;
+  int device = 0;
+  if (const cudaError_t error = cudaGetDevice(&device); error != cudaSuccess) return error;
+  if (allowed.contains({device, kernel})) {
+    if (const cudaError_t error = launch(); error != cudaErrorInvalidValue) return error;
+    cudaGetLastError();  // The attribute is the context's, and this is a new one.
   }
-  return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+  if (const cudaError_t error = allow_shared_memory(kernel); error != cudaSuccess) return error;
+  allowed.emplace(device, kernel);
+  return launch();
 }
 
 }  // namespace warpwatch

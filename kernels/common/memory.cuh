@@ -97,39 +97,27 @@ __device__ T* at_shared(SharedAddress address) {
   return static_cast<T*>(__cvta_shared_to_generic(address));
 }
 
-// Starts to copy Count values from global to shared memory, or to write zeros if not `wanted`.
-template <int Count, class T>
+// Starts to copy a value from global to shared memory, or to write zero if not `wanted`.
+template <class T>
 __device__ void copy_async(T* shared, const T* global, bool wanted = true) {
 #if __CUDA_ARCH__ >= 800
-  constexpr int kBytes = Count * sizeof(T);
-  const SharedAddress target = shared_address(shared);
-  const int flag = wanted ? 1 : 0;
-  // Only the widest copies can bypass L1.
-  if constexpr (kBytes == kWidestAccess) {
-    asm volatile(
-        "{ .reg .pred zero; setp.eq.s32 zero, %2, 0;"
-        "cp.async.cg.shared.global [%0], [%1], 16, zero; }" ::"r"(target),
-        "l"(global), "r"(flag)
-        : "memory");
-  } else {
-    asm volatile(
-        "{ .reg .pred zero; setp.eq.s32 zero, %2, 0;"
-        "cp.async.ca.shared.global [%0], [%1], %3, zero; }" ::"r"(target),
-        "l"(global), "r"(flag), "n"(kBytes)
-        : "memory");
-  }
+  asm volatile(
+      "{ .reg .pred zero; setp.eq.s32 zero, %2, 0;"
+      "cp.async.ca.shared.global [%0], [%1], %3, zero; }" ::"r"(shared_address(shared)),
+      "l"(global), "r"(wanted ? 1 : 0), "n"(sizeof(T))
+      : "memory");
 #else
-  for (int i = 0; i < Count; ++i) shared[i] = wanted ? global[i] : T{0};
+  *shared = wanted ? *global : T{0};
 #endif
 }
 
-// Starts to copy an aligned piece of 16 bytes. A miss brings the whole line into L2.
-__device__ inline void copy_piece(SharedAddress shared, const char* global) {
+// Starts to copy an aligned piece of 16 bytes, past L1. A miss brings the whole line into L2.
+__device__ inline void copy_piece(SharedAddress shared, const void* global) {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(shared), "l"(global)
                : "memory");
 #else
-  *at_shared<int4>(shared) = *reinterpret_cast<const int4*>(global);
+  *at_shared<int4>(shared) = *static_cast<const int4*>(global);
 #endif
 }
 

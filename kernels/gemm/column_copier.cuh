@@ -59,7 +59,7 @@ class ColumnCopier {
 #pragma unroll 1
     for (source &= kPieceStart, target &= kPieceStart; source < end;
          source += kSize, target += kSize)
-      copy_async<1>(at_shared<T>(target), reinterpret_cast<const T*>(global + source));
+      copy_async(at_shared<T>(target), reinterpret_cast<const T*>(global + source));
   }
 
  private:

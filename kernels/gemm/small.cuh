@@ -13,7 +13,7 @@ __device__ void copy_flat(float* shared, const float* global, int count) {
   constexpr int kWidth = Wide ? kWidestAccess / sizeof(float) : 1;
   const int step = static_cast<int>(blockDim.x) * kWidth;
   for (int i = static_cast<int>(threadIdx.x) * kWidth; i < count; i += step)
-    copy_async<kWidth>(shared + i, global + i);
+    Wide ? copy_piece(shared_address(shared + i), global + i) : copy_async(shared + i, global + i);
 }
 
 template <bool Wide>

@@ -4,7 +4,7 @@
 // Limit: all of B in shared memory, and so no split between blocks.
 #pragma once
 
-#include "kernels/common/memory.cuh"
+#include "kernels/common/partial_sums.cuh"
 #include "kernels/gemm/layout.h"
 
 namespace warpwatch {
@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(kStreamingThreads, sizeof(T) * Width == sizeof
   }
   __syncthreads();
 
-  Pack<T, Width> sums[Columns] = {};
+  T sums[Columns * Width] = {};
   T* b_rows = shared + slice * slice_depth * Columns;
   const auto add = [&](int count) {
 #pragma unroll
@@ -60,7 +60,7 @@ __global__ void __launch_bounds__(kStreamingThreads, sizeof(T) * Width == sizeof
 #pragma unroll
       for (int j = 0; j < Columns; ++j) {
 #pragma unroll
-        for (int w = 0; w < Width; ++w) sums[j].at[w] += ahead[slot].at[w] * b_row.at[j];
+        for (int w = 0; w < Width; ++w) sums[j * Width + w] += ahead[slot].at[w] * b_row.at[j];
       }
     }
   };
@@ -76,22 +76,15 @@ __global__ void __launch_bounds__(kStreamingThreads, sizeof(T) * Width == sizeof
     fetch(left - kLoads);
   }
 
-  __syncthreads();
+  if (slices > 1) __syncthreads();  // The sums take the place of B.
+  add_slices(sums);
+  if (slice != 0 || row >= gemm.m) return;
+  T* c = gemm.c + problem * gemm.c_size() + row;
 #pragma unroll
   for (int j = 0; j < Columns; ++j) {
-    pack_at<Width>(shared + (slice * Columns + j) * tile_rows + lane * Width) = sums[j];
-  }
-  __syncthreads();
-  T* c = gemm.c + problem * gemm.c_size() + first_row;
-  // Whole warps, so that their stores fill whole sectors.
-  const int writers = threads < kWarpSize ? threads : threads - threads % kWarpSize;
-  for (int output = thread; output < gemm.n * tile_rows && thread < writers; output += writers) {
-    const int j = output / tile_rows;
-    const int r = output - j * tile_rows;
-    T sum = 0;
-#pragma unroll 4
-    for (int s = 0; s < slices; ++s) sum += shared[s * Columns * tile_rows + output];
-    if (first_row + r < gemm.m) c[j * gemm.m + r] = sum;
+    Pack<T, Width> rows;
+    for (int w = 0; w < Width; ++w) rows.at[w] = sums[j * Width + w];
+    pack_at<Width>(c + j * gemm.m) = rows;
   }
 }
 

@@ -47,7 +47,9 @@ cudaError_t launch_gemm_plan(const GemmView<T>& gemm, const GemmPlan& plan, cuda
                            lay_out_direct(gemm, plan, sizeof(T)), stream, workspace);
     } else if constexpr (kForm.kernel == GemmKernel::kStreaming) {
       GemmPlan possible = plan;
-      if (!is_aligned(gemm.a, kForm.rows * sizeof(T))) possible.form.rows = 1;
+      constexpr size_t kPackBytes = kForm.rows * sizeof(T);
+      if (!is_aligned(gemm.a, kPackBytes) || !is_aligned(gemm.c, kPackBytes))
+        possible.form.rows = 1;
       const auto [layout, launch] = lay_out_streaming(gemm, possible, sizeof(T));
       error = launch.run(possible.form.rows == 1 ? streaming_gemm<T, kForm.columns, 1>
                                                  : streaming_gemm<T, kForm.columns, 2>,

@@ -4,11 +4,12 @@
 #include <random>
 #include <set>
 
+#include "fixtures/problems/conv.h"
 #include "fixtures/problems/gemm.h"
 #include "fixtures/verification/host_random.h"
 #include "fixtures/verification/verification.h"
 #include "kernels/conv/plan.h"
-#include "kernels/gemm/plan.h"
+#include "kernels/gemm/layout.h"
 #include "test/conv_reference.h"
 #include "test/gpu_test.h"
 #include "warpwatch/verify.h"
@@ -117,6 +118,33 @@ class TunedOnGpu : public GpuTest {
     }
   }
 
+  void expect_every_form_right(const ConvShape& shape, bool aligned) {
+    const int terms = shape.channels * shape.filter_size * shape.filter_size;
+    const auto pixels =
+        random_values<float>(int64_t{shape.batch} * shape.channels * shape.height * shape.width, 1);
+    const auto taps = random_values<float>(int64_t{shape.filters} * terms, 2);
+    const auto expected = reference_conv(shape, pixels, taps);
+    const Fenced<float> input(pixels, between(0, 3), between(0, 1) * 64);
+    const Fenced<float> weights(taps, between(0, 3), between(0, 1) * 64);
+    const Fenced<float> output(std::vector<float>(expected.size()), aligned ? 0 : between(0, 3),
+                               64);
+    const auto kind_of = [&](const ConvPlan& plan) {
+      return static_cast<int>(std::ranges::find(kConvForms, plan.form) - kConvForms.begin()) * 6 +
+             shape.filter_size - 4 + shape.stride;
+    };
+    for (const auto& [kind, plan] : one_of_each(conv_plans(shape, card()), kind_of)) {
+      SCOPED_TRACE(fmt::format("{}x{}x{}, kind {}: {} {} {} {} {}", shape.channels, shape.height,
+                               shape.width, kind, plan.across, plan.down, plan.slices, plan.groups,
+                               plan.channels));
+      output.poison();
+      WARPWATCH_CHECK(launch_conv_plan({shape, input.data(), weights.data(), output.data()}, plan,
+                                       gpu().stream()));
+      EXPECT_NO_THROW(expect_near(
+          output.read(), [&](size_t at) { return expected[at]; },
+          sum_tolerance(terms, Element::kFp32).at(0, terms)));
+    }
+  }
+
   std::set<int> tried_;
 
  private:
@@ -155,30 +183,50 @@ TEST_F(TunedOnGpu, EveryFormOfConvIsRight) {
                           3 + 2 * (i % 3),
                           between(0, 4),
                           1 + i % 2};
-    const int terms = shape.channels * shape.filter_size * shape.filter_size;
-    const auto pixels =
-        random_values<float>(int64_t{shape.batch} * shape.channels * shape.height * shape.width, 1);
-    const auto taps = random_values<float>(int64_t{shape.filters} * terms, 2);
-    const auto expected = reference_conv(shape, pixels, taps);
-    const Fenced<float> input(pixels, between(0, 3), between(0, 1) * 64);
-    const Fenced<float> weights(taps, between(0, 3), between(0, 1) * 64);
-    const Fenced<float> output(std::vector<float>(expected.size()), between(0, 3), 64);
-    const auto kind_of = [&](const ConvPlan& plan) {
-      return static_cast<int>(std::ranges::find(kConvForms, plan.form) - kConvForms.begin()) * 6 +
-             i % 6;
-    };
-    for (const auto& [kind, plan] : one_of_each(conv_plans(shape, card()), kind_of)) {
-      SCOPED_TRACE(fmt::format("shape {}, kind {}: {} {} {} {} {}", i, kind, plan.across, plan.down,
-                               plan.slices, plan.groups, plan.channels));
-      output.poison();
-      WARPWATCH_CHECK(launch_conv_plan({shape, input.data(), weights.data(), output.data()}, plan,
-                                       gpu().stream()));
-      EXPECT_NO_THROW(expect_near(
-          output.read(), [&](size_t at) { return expected[at]; },
-          sum_tolerance(terms, Element::kFp32).at(0, terms)));
-    }
+    expect_every_form_right(shape, false);
   }
-  EXPECT_EQ(tried_.size(), 6 * kConvForms.size());
+  for (int i = 0; i < 16; ++i) {
+    const int width = i % 2 == 0 ? 4 * between(2, 40) : between(5, 150);
+    expect_every_form_right({between(1, 2), between(3, 10), between(5, 30), width, between(4, 21),
+                             5, i % 2 == 0 ? i / 2 % 2 * 2 : between(0, 2)},
+                            i % 8 < 4);
+  }
+  const auto winograds = std::ranges::count_if(kConvForms, &ConvForm::is_winograd);
+  EXPECT_EQ(tried_.size(), 6 * (kConvForms.size() - winograds) + winograds);
+}
+
+TEST_F(TunedOnGpu, WinogradIsWithinTheToleranceOfADirectSum) {
+  // The scenario, and the fewest terms that it takes.
+  for (const ConvShape& shape : {ConvShape{64, 3, 256, 256, 10, 5}, {4000, 3, 5, 5, 40, 5, 2}}) {
+    const ConvProblem problem(shape);
+    const auto is_winograd = [](const ConvPlan& plan) { return plan.form.is_winograd() ? 1 : 0; };
+    const ConvPlan plan = one_of_each(conv_plans(shape, card()), is_winograd).at(1);
+    WARPWATCH_CHECK(launch_conv_plan(problem.view(), plan, gpu().stream()));
+    EXPECT_NO_THROW(problem.verify(0));
+  }
+}
+
+TEST_F(TunedOnGpu, ALaunchWithMuchSharedMemoryWorksAgainAfterAReset) {
+  const GemmShape shape{150, 64, 256, 2};
+  for (int context = 0; context < 2; ++context) {
+    {
+      Gpu own(0);
+      CardLimits limits{};
+      WARPWATCH_CHECK(find_limits(own.card().multiprocessors, limits));
+      const auto bytes = [&](const GemmPlan& plan) {
+        return launch_of(shape, plan, 4).shared_bytes;
+      };
+      const GemmPlan plan = std::ranges::max(gemm_plans(shape, 4, limits), {}, bytes);
+      ASSERT_GT(bytes(plan), 48 << 10);
+      const GemmProblem problem(shape, Element::kFp32);
+      for (int call = 0; call < 2; ++call)
+        ASSERT_EQ(launch_gemm_plan(problem.view<float>(), plan, own.stream(), nullptr),
+                  cudaSuccess);
+      EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+      problem.verify();
+    }
+    WARPWATCH_CHECK(cudaDeviceReset());
+  }
 }
 
 TEST_F(TunedOnGpu, ASplitProductHasTheSameBitsEveryTimeWithAWorkspaceWithoutAndInAGraph) {
