@@ -21,7 +21,11 @@ constexpr size_t kLargestBatch = size_t{1} << 20;
 // The end of the budget is kept for suspects that the other reruns turn up.
 constexpr double kReservedShare = 0.25;
 
-bool is_suspect(const Judged* each) { return each->open || each->fails; }
+// It stands in the way of a PASS, or a few more rounds may well prove it slower.
+bool is_suspect(const Judged* each) {
+  return each->open || each->fails ||
+         each->worsening > std::max(std::log1p(each->threshold), each->margin / 2);
+}
 
 bool looks_slower(const Judged* each) {
   return is_suspect(each) || each->worsening > std::log1p(each->threshold);
@@ -82,7 +86,7 @@ class Rounds {
   }
   [[nodiscard]] bool only_reserve_left() const { return has_used(1 - kReservedShare); }
   [[nodiscard]] bool can_go_on() const {
-    return !head_has_failed_ && !base_.is_dead() && !has_used(1);
+    return !head_has_failed_ && !base_.is_dead() && !has_used(schedule_.share_of_suspects);
   }
 
   [[nodiscard]] int rounds_of(const Judged& each) const {
@@ -181,7 +185,8 @@ class Rounds {
 
   void explain_ending(Comparison& comparison) const {
     if (const size_t left = undecided(comparison).size(); left > 0 && only_reserve_left()) {
-      comparison.reasons.add(why::kBudgetSpent, NAN, schedule_.budget.count(),
+      const double share = has_used(schedule_.share_of_suspects) ? schedule_.share_of_suspects : 1;
+      comparison.reasons.add(why::kBudgetSpent, NAN, share * schedule_.budget.count(),
                              static_cast<double>(left));
     } else if (base_.is_dead()) {
       comparison.reasons.add(why::kBaseStopped);

@@ -46,7 +46,9 @@ struct Schedule {
   int most_rounds = 16;              // Of any one benchmark.
   Child::Seconds budget{60};         // For the rounds after the first check.
   double share_of_harmless = 0.025;  // Of the budget, for benchmarks that look unchanged.
-  bool checks_soon = false;          // Again after one more round, where rounds take long.
+  // Where a process takes seconds to start, one budget is too few rounds to prove a small slowdown.
+  double share_of_suspects = 3;
+  bool checks_soon = false;  // Again after one more round, where rounds take long.
   std::function<Child::Seconds()> now = [] {
     return std::chrono::steady_clock::now().time_since_epoch();
   };

@@ -144,15 +144,15 @@ void add_judging_flags(CLI::App& command, JudgingFlags& flags) {
   command.add_flag("--device-only", flags.device_only, "Of traces, judge only the time on the GPU");
 }
 
-void add_seconds(CLI::App& command, const std::string& name, Child::Seconds& value,
-                 const std::string& description) {
+CLI::Option* add_seconds(CLI::App& command, const std::string& name, Child::Seconds& value,
+                         const std::string& description) {
   const auto take = [&value, name](const std::string& text) {
     const double seconds = parse_number(text).value_or(-1);
     if (seconds < 0)
       throw InputError(fmt::format("{}: '{}' is not a number of seconds", name, text));
     value = Child::Seconds(seconds);
   };
-  command
+  return command
       .add_option_function<std::string>(
           name, take, fmt::format("{} (default {:g})", description, value.count()))
       ->type_name("SECONDS");
@@ -176,10 +176,10 @@ CLI::Option* add_range(CLI::App& command, Tracing& tracing) {
 
 void add_run_flags(CLI::App& command, Patience& patience, Tracing& tracing) {
   add_seconds(command, "--timeout", patience.timeout,
-              "Seconds without a result that count as a hang");
-  command.get_option("--timeout")->check([](const std::string& text) {
-    return parse_number(text) == 0.0 ? "must be above 0" : "";
-  });
+              "Seconds without a result that count as a hang")
+      ->check([](const std::string& text) {
+        return parse_number(text) == 0.0 ? "must be above 0" : "";
+      });
   add_seconds(command, "--wait-idle", patience.for_idle_cards,
               "Before each run, wait this long for other processes to leave the GPU");
   auto* flag = command.add_flag("--trace", tracing.on, "Trace any CUDA program's work on the card");
@@ -193,7 +193,12 @@ void add_gate_flags(CLI::App& command, GateOptions& options, JudgingFlags& judgi
                               options.schedule.most_rounds))
       ->type_name("N")
       ->check(CLI::Range(1, 100'000));
-  add_seconds(command, "--budget", options.schedule.budget, "Seconds for rerunning the undecided");
+  Schedule& schedule = options.schedule;
+  add_seconds(command, "--budget", schedule.budget, "")
+      ->description(fmt::format(
+          "Seconds for rerunning the undecided (default {:g}, and {:g} for what looks slower)",
+          schedule.budget.count(), schedule.share_of_suspects * schedule.budget.count()))
+      ->each([&schedule](const std::string& /*seconds*/) { schedule.share_of_suspects = 1; });
   command
       .add_option("--results", options.results, "Folder for the raw results (default: a new one)")
       ->type_name("FOLDER");

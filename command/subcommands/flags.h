@@ -29,8 +29,8 @@ void add_policy_flags(CLI::App& command, JudgingFlags& flags);
 // --policy, --filter, and what to write.
 void add_verdict_flags(CLI::App& command, JudgingFlags& flags);
 void add_judging_flags(CLI::App& command, JudgingFlags& flags);
-void add_seconds(CLI::App& command, const std::string& name, Child::Seconds& value,
-                 const std::string& description);
+CLI::Option* add_seconds(CLI::App& command, const std::string& name, Child::Seconds& value,
+                         const std::string& description);
 CLI::Option* add_range(CLI::App& command, Tracing& tracing);
 // --timeout, --wait-idle, --trace and --range.
 void add_run_flags(CLI::App& command, Patience& patience, Tracing& tracing);

@@ -1,5 +1,6 @@
 // The default suite, with a busy wait after the call of the host-timed benchmarks that SLOWED
-// lists, one name to a line. It takes SLOWED_BY times as long as the call did.
+// lists, one name to a line. It takes SLOWED_BY times as long as the call did. Reading the clock
+// adds about 0.15 us on either side, so a call of under 2 us is slowed by less.
 #include <algorithm>
 #include <cstdlib>
 

@@ -73,7 +73,7 @@ double bisect_recordings(const std::string& what, double least_percent,
   Rate right(what);
   double builds = 0;
   double processes = 0;
-  const int each_recording = trials(50);
+  const int each_recording = trials(200);  // With fewer, two misses by chance would be 1%.
   const auto count = static_cast<double>(each_recording * long_recordings().size());
   for (const warpwatch::Run* recording : long_recordings()) {
     const std::vector<Aligned> benchmarks = align({recording});

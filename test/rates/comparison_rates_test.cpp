@@ -202,8 +202,8 @@ TEST(Rates, AGatePassesUnchangedCodeAndNeverTwiceTheTime) {
 }
 
 TEST(Rates, AGateFindsATenthOnTheHost) {
-  // Two of these families start a process of their own, and all sample for their whole budget.
-  const FakeScript costs{.to_start = Child::Seconds(1.4), .to_measure = Child::Seconds(0.1)};
+  // As in real gates on a busy H200 machine. With their first visits, a run starts six processes.
+  const FakeScript costs{.to_start = Child::Seconds(4.3), .to_measure = Child::Seconds(0.16)};
   std::mt19937 engine(1);
   for (const warpwatch::Run& each : steady_recordings()) {
     std::vector<Aligned> benchmarks = align({&each});

@@ -56,6 +56,14 @@ TEST_F(Gate, StopsRerunningWhenTheBudgetEnds) {
   EXPECT_EQ(order_of("a").size(), 6);
 }
 
+TEST_F(Gate, ABudgetThatIsGivenAlsoEndsWhatLooksSlower) {
+  const std::string slow = R"(sh -c 'sleep 0.2; exec "$0" "$@"' )" + shell_word(subject_);
+  const Ran ran = warpwatch({"gate", "--base=" + slow, "--head=" + slow, "--budget=0.4",
+                             "--base-env=SUBJECT=a=100", "--head-env=SUBJECT=a=200"});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.output, HasSubstr("Processes: 4 of the base, 4 of the new."));
+}
+
 TEST_F(Gate, ConfirmsARegressionAndItsCommandReproducesIt) {
   const std::string name = "f<a, b>(it's $x [1] {2} | ^+?\\)";
   const Gated gated =

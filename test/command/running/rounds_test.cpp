@@ -168,8 +168,21 @@ TEST(Rounds, AShortBudgetGoesToTheWorstSuspect) {
                       }};
   };
   // A round of them all takes 25 s.
-  const Comparison comparison = fake_gate(noisy(1), noisy(2), {}, {.budget = Child::Seconds(20)});
+  const Comparison comparison =
+      fake_gate(noisy(1), noisy(2), {}, {.budget = Child::Seconds(20), .share_of_suspects = 1});
   EXPECT_EQ(find(comparison, "b299").verdict, Verdict::kSlower);
+}
+
+TEST(Rounds, OnlyWhatLooksSlowerIsRerunBeyondTheDefaultBudget) {
+  const auto gate = [](double factor, const Schedule& schedule) {
+    FakeScript base = steady({"a"});
+    FakeScript head = cycling({"a"}, "a", {107 * factor, 93 * factor});
+    base.to_start = head.to_start = Child::Seconds(12);
+    return find(fake_gate(base, head, {}, schedule), "a");
+  };
+  EXPECT_EQ(gate(1.15, {}).verdict, Verdict::kSlower);
+  EXPECT_EQ(gate(1.15, {.share_of_suspects = 1}).verdict, Verdict::kUnsure);
+  EXPECT_EQ(gate(1, {}).changed_values.size(), 5);
 }
 
 TEST(Rounds, CrashesThatOnlyWarnAreCountedAndEndNoSampling) {
