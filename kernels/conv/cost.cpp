@@ -39,38 +39,12 @@ BlockCost direct_block(const ConvShape& shape, const ConvPlan& plan,
           .run_bytes = INFINITY};
 }
 
-BlockCost winograd_block(const ConvShape& shape, const ConvPlan& plan,
-                         const LaidOut<ConvLayout>& laid_out, const WinogradCosts& costs) {
-  const auto& [layout, launch] = laid_out;
-  const double sums = plan.form.sums();
-  const double steps = kPoints * shape.channels;
-  const double weight_loads = column_weights(kWinogradSize, plan.form.filters) / 4.0;
-  const double packs = ceil_div(layout.packs, launch.threads());
-  const double taps = ceil_div(shape.channels * kWinogradSize * plan.form.filters, launch.block.x);
-  const double instructions =
-      costs.thread + costs.output * sums + costs.tap * taps +
-      steps * (costs.product * kWinogradSize * sums / 2 + plan.form.lines + weight_loads) +
-      packs * (costs.pack + costs.pack_channel * shape.channels);
-  const double round_trips = taps + packs * ceil_div(shape.channels, 3);
-  const double pixels = (2.0 * layout.packs + 4 * layout.width.value()) * shape.channels;
-  const double outputs = sums * plan.across * plan.down * plan.groups *
-                         (shape.out_width() % 4 == 0 ? 1 : 1 + costs.ragged);
-  return {.alone = costs.round_trip * round_trips + costs.latency * instructions,
-          .issue = instructions,
-          .load_store =
-              costs.l1 * launch.warps() * steps * (4 * plan.form.lines + weight_loads + 2 * packs),
-          .l2_bytes = sizeof(float) * (costs.l2_pixel * pixels + costs.l2_output * outputs),
-          .run_bytes = INFINITY};
-}
-
 }  // namespace
 
 double conv_cost(const ConvShape& shape, const ConvPlan& plan, const CardLimits& card,
                  const Costs& costs) {
   const auto laid_out = lay_out(shape, plan);
-  const BlockCost block = plan.form.is_winograd()
-                              ? winograd_block(shape, plan, laid_out, costs.winograd)
-                              : direct_block(shape, plan, laid_out, costs.conv);
+  const BlockCost block = direct_block(shape, plan, laid_out, costs.conv);
   const double values =
       1.0 * shape.batch * shape.channels * static_cast<double>(laid_out.layout.in_plane) +
       static_cast<double>(shape.output_size());

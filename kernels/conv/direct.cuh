@@ -6,9 +6,11 @@
 #pragma once
 
 #include "kernels/common/partial_sums.cuh"
-#include "kernels/conv/place.cuh"
+#include "kernels/conv/layout.h"
 
 namespace warpwatch {
+
+constexpr unsigned kFloatBytes = sizeof(float);
 
 // Flips the filters, and has zero for those past the last.
 template <int Size, int Filters>
@@ -128,7 +130,20 @@ template <int Size, int Stride, int Lines, int Filters>
 __global__ void __launch_bounds__(most_threads(ConvForm{Lines, Filters}.registers()), 1)
     direct_conv(ConvView conv, ConvLayout layout) {
   constexpr bool kIsSmall = ConvForm{Lines, Filters}.is_small();
-  const ConvPlace place(conv, layout, {Lines, Filters});
+  const auto [place, filter_tile] = layout.filter_tiles.divide(blockIdx.x);
+  const auto [band, tile_across] = layout.tiles_across.divide(place);
+  const auto [image, tile_down] = layout.tiles_down.divide(band);
+  const auto [down, across] = layout.across.divide(threadIdx.x);
+  const int first_filter = static_cast<int>(filter_tile * blockDim.z + threadIdx.z) * Filters;
+  const int left = tile_across * layout.across.value();
+  const int top = tile_down * layout.down * Lines;
+  const int x = left + across;
+  const int y = top + down * Lines;
+  const bool has_outputs = down < layout.down && x < layout.out_width && y < layout.out_height &&
+                           first_filter < conv.filters;
+  const SharedAddress shared = shared_address(dynamic_shared<float>());
+  const SharedAddress weights = shared + threadIdx.z * layout.weights_bytes;
+  const SharedAddress pixels = shared + blockDim.z * layout.weights_bytes;
 
   float sums[Lines * Filters] = {};
   int first = 0;
@@ -137,19 +152,17 @@ __global__ void __launch_bounds__(most_threads(ConvForm{Lines, Filters}.register
     const int channels = kIsSmall ? min(layout.channels, conv.channels - first) : conv.channels;
     if (first > 0) __syncthreads();
     stage_pixels<Stride>(
-        place.pixels, conv.input + (int64_t{place.image} * conv.channels + first) * layout.in_plane,
-        conv, layout, place.top * Stride - conv.padding, place.left * Stride - conv.padding,
-        channels);
-    stage_weights<Size, Filters>(place.weights, conv, place.first_filter, first, channels);
+        pixels, conv.input + (int64_t{image} * conv.channels + first) * layout.in_plane, conv,
+        layout, top * Stride - conv.padding, left * Stride - conv.padding, channels);
+    stage_weights<Size, Filters>(weights, conv, first_filter, first, channels);
     commit_copies();
-    const SharedAddress mine = place.pixels +
-                               column_start(place.across * Stride, layout.pitch, Stride) +
-                               place.down * Lines * Stride * kFloatBytes;
+    const SharedAddress mine = pixels + column_start(across * Stride, layout.pitch, Stride) +
+                               down * Lines * Stride * kFloatBytes;
     const SharedAddress end =
-        place.weights + channels * Size * column_weights(Size, Filters) * kFloatBytes;
+        weights + channels * Size * column_weights(Size, Filters) * kFloatBytes;
     await_copies<0>();
-    add_channels<Size, Stride, Lines, Filters>(sums, layout, mine, place.weights,
-                                               kept(place.has_outputs ? end : 0));
+    add_channels<Size, Stride, Lines, Filters>(sums, layout, mine, weights,
+                                               kept(has_outputs ? end : 0));
     first += layout.channels;
   } while (kIsSmall && first < conv.channels);
 
@@ -158,9 +171,10 @@ __global__ void __launch_bounds__(most_threads(ConvForm{Lines, Filters}.register
     add_slices(sums);
     if (threadIdx.y != 0) return;
   }
-  if (!place.has_outputs) return;
-  store<Lines, Filters>(sums, place.output(conv, layout), layout, layout.out_height - place.y,
-                        conv.filters - place.first_filter);
+  if (!has_outputs) return;
+  float* output = conv.output + (int64_t{image} * conv.filters + first_filter) * layout.out_plane +
+                  int64_t{y} * layout.out_width + x;
+  store<Lines, Filters>(sums, output, layout, layout.out_height - y, conv.filters - first_filter);
 }
 
 }  // namespace warpwatch

@@ -6,20 +6,16 @@
 
 namespace warpwatch {
 
-constexpr int kWinogradSize = 5;
-constexpr int kPoints = kWinogradSize + 1;
-
-// Shared memory has each group's weights, and then a plane of pixels for each channel. The direct
-// kernel keeps both by columns, so that a thread reads a column of either with wide loads.
-// Winograd's keeps a row for each point.
+// Shared memory has each group's weights, and then a plane of pixels for each channel. Both are
+// kept by columns, so that a thread reads a column of either with wide loads.
 struct ConvLayout {
   Divisor filter_tiles, tiles_across, tiles_down;
   Divisor across;  // Threads, and so pixels of output.
   Divisor width;   // Staged columns.
   int down, channels;
-  int packs;  // Of the pixels that a thread stages together, in a plane.
+  int packs;  // Of four staged pixels, in a plane.
   int out_width, out_height;
-  unsigned pitch, plane_bytes, weights_bytes;  // Between columns or rows, planes and groups.
+  unsigned pitch, plane_bytes, weights_bytes;  // Between columns, planes and groups.
   int64_t in_plane, out_plane;                 // In values.
 };
 
@@ -38,27 +34,23 @@ inline LaidOut<ConvLayout> lay_out(const ConvShape& shape, const ConvPlan& plan)
   constexpr int kSize = sizeof(float);
   const int lines = plan.down * plan.form.lines;
   const int rows = (lines - 1) * shape.stride + shape.filter_size;
-  const int columns = plan.across * plan.form.width();
-  const int width = (columns - 1) * shape.stride + shape.filter_size;
-  const bool by_points = plan.form.is_winograd();
-  const int packs_down = by_points ? lines / 2 : ceil_div(rows, 4);
-  const unsigned pitch = by_points ? width * kSize : (packs_down | 1) * kWidestAccess;
-  const unsigned channel_weights = (by_points ? kPoints : shape.filter_size) *
-                                   column_weights(shape.filter_size, plan.form.filters);
+  const int width = (plan.across - 1) * shape.stride + shape.filter_size;
+  const unsigned pitch = (ceil_div(rows, 4) | 1) * kWidestAccess;
+  const unsigned channel_weights =
+      shape.filter_size * column_weights(shape.filter_size, plan.form.filters);
   const ConvLayout layout{
       .filter_tiles = Divisor(ceil_div(shape.filters, plan.form.filters * plan.groups)),
-      .tiles_across = Divisor(ceil_div(shape.out_width(), columns)),
+      .tiles_across = Divisor(ceil_div(shape.out_width(), plan.across)),
       .tiles_down = Divisor(ceil_div(shape.out_height(), lines)),
       .across = Divisor(plan.across),
       .width = Divisor(width),
       .down = plan.down,
       .channels = plan.channels,
-      .packs = width * packs_down,
+      .packs = width * ceil_div(rows, 4),
       .out_width = shape.out_width(),
       .out_height = shape.out_height(),
       .pitch = pitch,
-      .plane_bytes =
-          by_points ? packs_down * kPoints * pitch : column_start(width, pitch, shape.stride),
+      .plane_bytes = column_start(width, pitch, shape.stride),
       .weights_bytes = plan.channels * channel_weights * kSize,
       .in_plane = int64_t{shape.height} * shape.width,
       .out_plane = int64_t{shape.out_height()} * shape.out_width()};

@@ -6,12 +6,6 @@ namespace warpwatch {
 
 namespace {
 
-// With fewer terms in a sum, as in a padded corner, its rounding would pass the tolerance.
-bool suits_winograd(const ConvShape& shape) {
-  return shape.filter_size == kWinogradSize && shape.stride == 1 && shape.channels >= 3 &&
-         shape.padding <= 2 && std::min(shape.height, shape.width) >= kWinogradSize;
-}
-
 void add_plans(const ConvShape& shape, const ConvForm& form, const CardLimits& card,
                std::vector<ConvPlan>& plans) {
   constexpr int kMostThreads = 256;
@@ -22,9 +16,8 @@ void add_plans(const ConvShape& shape, const ConvForm& form, const CardLimits& c
   const auto all_slices = even_shares(form.is_small() ? channels : 1, {1, 2, 4, 8});
   const int strips = ceil_div(shape.out_height(), form.lines);
   // Wider tiles would be flatter, and stage more rows twice.
-  const int columns = ceil_div(shape.out_width(), form.width());
-  const int widest = columns <= 2 * kWarpSize ? 2 * kWarpSize : kWarpSize;
-  for (const int across : even_shares(columns, {form.is_winograd() ? 8 : 16, 16, 32, widest})) {
+  const int widest = shape.out_width() <= 2 * kWarpSize ? 2 * kWarpSize : kWarpSize;
+  for (const int across : even_shares(shape.out_width(), {16, 32, widest})) {
     for (const int down :
          even_shares(strips, {32 / across, 64 / across, 128 / across, 256 / across})) {
       for (const int groups : all_groups) {
@@ -47,7 +40,6 @@ std::vector<ConvPlan> conv_plans(const ConvShape& shape, const CardLimits& card)
   for (const ConvForm& form : kConvForms) {
     const int64_t padded = ceil_div<int64_t>(shape.filters, form.filters) * form.filters;
     if (2 * padded <= 3 * int64_t{shape.filters} &&
-        (!form.is_winograd() || suits_winograd(shape)) &&
         (form.is_small() || shape.channels <= kMostChannelsAtOnce))
       add_plans(shape, form, card, plans);
   }

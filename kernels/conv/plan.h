@@ -10,42 +10,20 @@
 
 namespace warpwatch {
 
-enum class ConvKernel { kDirect, kWinograd };
-
-// A kernel as it is compiled, for each filter size and stride that it takes.
+// The kernel as it is compiled, for each filter size and stride.
 struct ConvForm {
-  int lines, filters;  // The outputs of a thread, with width().
-  ConvKernel kernel = ConvKernel::kDirect;
+  int lines, filters;  // The outputs of a thread.
 
   bool operator==(const ConvForm&) const = default;
 
-  [[nodiscard]] constexpr bool is_winograd() const { return kernel == ConvKernel::kWinograd; }
-  [[nodiscard]] constexpr int width() const { return is_winograd() ? 4 : 1; }
-  [[nodiscard]] constexpr int sums() const { return lines * filters * width(); }
-  [[nodiscard]] constexpr int registers() const {
-    if (!is_winograd()) return sums() <= 20 ? 64 : 80;
-    if (sums() <= 40) return 96;
-    return sums() <= 64 ? 128 : 168;
-  }
+  [[nodiscard]] constexpr int sums() const { return lines * filters; }
+  [[nodiscard]] constexpr int registers() const { return sums() <= 20 ? 64 : 80; }
   // Only small forms can slice the channels, or stage them in turns. The others need the registers.
   [[nodiscard]] constexpr bool is_small() const { return sums() <= 16; }
 };
 
-constexpr auto kConvForms = [] {
-  using enum ConvKernel;
-  return std::to_array<ConvForm>({{4, 1},
-                                  {4, 2},
-                                  {4, 4},
-                                  {4, 5},
-                                  {8, 2},
-                                  {8, 4},
-                                  {8, 5},
-                                  {2, 5, kWinograd},
-                                  {2, 8, kWinograd},
-                                  {2, 10, kWinograd},
-                                  {4, 4, kWinograd},
-                                  {4, 5, kWinograd}});
-}();
+constexpr auto kConvForms =
+    std::to_array<ConvForm>({{4, 1}, {4, 2}, {4, 4}, {4, 5}, {8, 2}, {8, 4}, {8, 5}});
 
 struct ConvPlan {
   ConvForm form;

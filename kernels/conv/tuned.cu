@@ -2,7 +2,6 @@
 
 #include "kernels/common/dispatch.h"
 #include "kernels/conv/direct.cuh"
-#include "kernels/conv/winograd.cuh"
 
 namespace warpwatch {
 
@@ -12,12 +11,8 @@ cudaError_t launch_conv_plan(const ConvView& conv, const ConvPlan& plan, cudaStr
     with_index_in<kConvForms>(plan.form, [&](auto index) {
       constexpr int kSize = decltype(size)::value;
       constexpr ConvForm kForm = kConvForms[decltype(index)::value];
-      if constexpr (kForm.is_winograd()) {
-        kernel = winograd_conv<kForm.lines, kForm.filters>;
-      } else {
-        kernel = conv.stride == 1 ? direct_conv<kSize, 1, kForm.lines, kForm.filters>
-                                  : direct_conv<kSize, 2, kForm.lines, kForm.filters>;
-      }
+      kernel = conv.stride == 1 ? direct_conv<kSize, 1, kForm.lines, kForm.filters>
+                                : direct_conv<kSize, 2, kForm.lines, kForm.filters>;
     });
   });
   const auto [layout, launch] = lay_out(conv, plan);

@@ -55,13 +55,6 @@ struct ConvCosts {
   double l2_row, l2_output, overhang;  // In bytes.
 };
 
-struct WinogradCosts {
-  double product, pack, pack_channel, tap, thread, output;
-  double round_trip, latency;
-  double l1, l2_pixel, l2_output;  // Over the counts of accesses, and of bytes.
-  double ragged;                   // What narrow stores add to the last, as a share.
-};
-
 struct Costs {
   LaunchCosts gemm_launch;
   SmallCosts small;
@@ -71,7 +64,6 @@ struct Costs {
   SplitCosts split;
   LaunchCosts conv_launch;
   ConvCosts conv;
-  WinogradCosts winograd;
 };
 
 // Hopper's, if it has no table.
