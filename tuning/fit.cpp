@@ -13,12 +13,16 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-// A plan that is slower by so much counts 1/e as much as the best.
+// A plan that costs so much more, or is so much slower, counts 1/e as much as the best.
 constexpr double kSoftness = 0.04;
+constexpr double kSoftnessOfTimes = 0.025;
 // Of the squared errors of the times themselves, which keep the costs meaning what they say.
 constexpr double kWeightOfTimes = 1;
 constexpr double kCyclesPerSecond = 1.8e9;
 constexpr double kWeightOfStart = 0.1;
+// A form's factor is near 1, and few shapes have a say in that of a rare one.
+constexpr double kWeightOfFormsStart = 30;
+constexpr int kFormFactors = 2 * sizeof(FormFactors) / sizeof(double);
 constexpr int kMostSteps = 60;
 constexpr double kMostDamping = 1e7;
 constexpr double kNudge = 1e-5;
@@ -35,8 +39,8 @@ VectorXd logs_of(const Costs& costs) {
 }
 
 // The chance of each plan, if the cheapest is taken after some noise.
-VectorXd chances(const VectorXd& logs) {
-  const VectorXd weights = ((logs.minCoeff() - logs.array()) / kSoftness).exp();
+VectorXd chances(const VectorXd& logs, double softness) {
+  const VectorXd weights = ((logs.minCoeff() - logs.array()) / softness).exp();
   return weights / weights.sum();
 }
 
@@ -59,8 +63,8 @@ void add_loss(const TimedShape& timed, const Costs& costs, const std::vector<Cos
     expected[std::ssize(plans)] = std::log(timed.plans->cost(plan, costs));
     plans.push_back(plan);
   }
-  const VectorXd wanted = chances(times);
-  const VectorXd given = chances(expected);
+  const VectorXd wanted = chances(times, kSoftnessOfTimes);
+  const VectorXd given = chances(expected, kSoftness);
   const VectorXd errors = expected - times;
   loss.value += (wanted.dot(expected) - expected.minCoeff()) / kSoftness -
                 std::log(given.maxCoeff()) + kWeightOfTimes * wanted.dot(errors.cwiseAbs2());
@@ -114,17 +118,17 @@ Loss loss_at(const Shapes& shapes, const VectorXd& logs, bool with_slopes = fals
 // By Levenberg and Marquardt's steps.
 Costs fit_costs(const Shapes& shapes, const Costs& start) {
   const VectorXd origin = logs_of(start);
-  const auto straying = [&](const VectorXd& at) {
-    return kWeightOfStart * (at - origin).squaredNorm();
-  };
+  VectorXd weights = VectorXd::Constant(kCostCount, kWeightOfStart);
+  weights.tail(kFormFactors).fill(kWeightOfFormsStart);
+  const auto straying = [&](const VectorXd& at) { return weights.dot((at - origin).cwiseAbs2()); };
   VectorXd logs = origin;
   double damping = 100;
   Loss loss = loss_at(shapes, logs, true);
   for (int step = 0; step < kMostSteps && damping < kMostDamping; ++step) {
-    const MatrixXd damped = loss.curvature + (2 * kWeightOfStart + damping) *
-                                                 MatrixXd::Identity(kCostCount, kCostCount);
+    MatrixXd damped = loss.curvature;
+    damped.diagonal().array() += 2 * weights.array() + damping;
     const VectorXd next =
-        logs - damped.ldlt().solve(loss.gradient + 2 * kWeightOfStart * (logs - origin));
+        logs - damped.ldlt().solve(loss.gradient + 2 * weights.cwiseProduct(logs - origin));
     const bool is_better =
         loss_at(shapes, next).value + straying(next) < loss.value + straying(logs);
     damping *= is_better ? 0.25 : 4;
@@ -148,9 +152,13 @@ std::vector<size_t> idle_costs(const Shapes& shapes, const Costs& costs) {
   const VectorXd logs = logs_of(costs);
   const double loss = loss_at(shapes, logs).value;
   std::vector<size_t> idle;
-  for (int i = 0; i < kCostCount; ++i) {
-    const VectorXd without = logs - std::log(1000) * VectorXd::Unit(kCostCount, i);
-    if (loss_at(shapes, without).value < loss + 1) idle.push_back(i);
+  for (int i = 0; i < kCostCount - kFormFactors; ++i) {
+    const auto ranks_as_well = [&](double factor) {
+      return loss_at(shapes, logs + std::log(factor) * VectorXd::Unit(kCostCount, i)).value <
+             loss + 1;
+    };
+    // A rate's term goes when the rate is large.
+    if (ranks_as_well(1e-3) || ranks_as_well(1e3)) idle.push_back(i);
   }
   return idle;
 }

@@ -14,7 +14,7 @@ Costs fit_costs(const Shapes& shapes, const Costs& start);
 // timed, the cheapest that was stands in.
 double regret(const TimedShape& timed, const Costs& costs);
 
-// The places of the costs that could be far smaller and rank no worse.
+// The places of the costs that could be far smaller or larger, and rank no worse.
 std::vector<size_t> idle_costs(const Shapes& shapes, const Costs& costs);
 
 }  // namespace warpwatch::tuning

@@ -9,12 +9,37 @@
 
 namespace warpwatch {
 
+// Of the busiest multiprocessor, unless a comment says otherwise.
+struct Occupancy {
+  double usual_blocks;  // Of the average one.
+  double blocks, at_once, waves;
+  double warps;  // Of a wave, on one scheduler.
+};
+
+inline Occupancy occupancy_of(const Launch& launch, int registers, const CardLimits& card) {
+  constexpr int kSchedulers = 4;
+  constexpr int kReservedBytes = 1024;
+  const double usual = launch.blocks() / card.multiprocessors;
+  const double blocks = std::ceil(usual);
+  const int room =
+      std::min(most_warps(registers) / launch.warps(),
+               (card.shared_bytes + kReservedBytes) / (launch.shared_bytes + kReservedBytes));
+  const int at_once = blocks < room ? static_cast<int>(blocks) : room;
+  return {usual, blocks, 1.0 * at_once, blocks / at_once,
+          1.0 * ceil_div(at_once * launch.warps(), kSchedulers)};
+}
+
 struct BlockCost {
   double alone;       // Its time on an idle card.
   double issue;       // The time for which each of its warps occupies a scheduler.
   double load_store;  // The time for which it occupies L1 and shared memory.
   double l2_bytes;
-  double run_bytes;  // That it reads from one place at a time.
+  // The rest is of the whole launch.
+  double memory_loss;  // The share by which its way of reading and writing slows the memory.
+  double memory_wait;  // The time for which it leaves the memory idle.
+  double first_wait;   // What cold caches add to its first wave.
+  double loss;         // The share by which every limit is longer.
+  double apart;        // The time that nothing overlaps.
 };
 
 // Limits that work at the same time: the largest counts most, but near ones get in its way.
@@ -24,27 +49,22 @@ inline double overlapped(std::initializer_list<double> limits) {
   return std::sqrt(squares);
 }
 
-inline double launch_cycles(const Launch& launch, int registers, const BlockCost& block,
-                            double memory_bytes, const CardLimits& card, const LaunchCosts& costs) {
-  constexpr int kSchedulers = 4;
-  constexpr int kReservedBytes = 1024;
-
-  const double blocks_each = std::ceil(launch.blocks() / card.multiprocessors);
-  const int room =
-      std::min(most_warps(registers) / launch.warps(),
-               (card.shared_bytes + kReservedBytes) / (launch.shared_bytes + kReservedBytes));
-  const double at_once = std::min<double>(blocks_each, room);
-  const double waves = blocks_each / at_once;
-  const double wave_issue = std::ceil(at_once * launch.warps() / kSchedulers) * block.issue;
-  const double short_runs = 1 + costs.short_run / std::sqrt(block.run_bytes + costs.least_run);
+// `memory_bytes` are a multiprocessor's share.
+inline double launch_cycles(const Occupancy& occupancy, const BlockCost& block, double memory_bytes,
+                            const LaunchCosts& costs) {
+  const auto& [usual_blocks, blocks, at_once, waves, warps] = occupancy;
+  const double busy = waves > 1 ? 1 : 0;
+  const double memory = memory_bytes * (1 + block.memory_loss + busy * costs.busy_memory);
   // A block that waits at a barrier leaves a gap, unless others fill it.
   const double gaps = 1 + costs.barrier_gap / at_once;
-  // While the first wave loads, and the last one ends, little overlaps.
-  return costs.start + costs.first_wave * wave_issue +
-         overlapped({memory_bytes * short_runs / (costs.memory_rate * card.multiprocessors),
-                     block.l2_bytes * launch.blocks() / (costs.l2_rate * card.multiprocessors),
-                     block.l2_bytes * blocks_each / costs.lone_rate, waves * wave_issue * gaps,
-                     blocks_each * block.load_store, std::ceil(waves) * block.alone});
+  const double turns = std::ceil(waves) * (1 + busy * costs.busy_block);
+  const double limits =
+      overlapped({memory / costs.memory_rate + block.memory_wait,
+                  block.l2_bytes * usual_blocks / costs.l2_rate,
+                  block.l2_bytes * blocks / costs.lone_rate, waves * warps * block.issue * gaps,
+                  blocks * block.load_store, block.first_wait + turns * block.alone});
+  return costs.start + costs.wake * std::min(usual_blocks, 1.0) + block.apart +
+         limits * (1 + block.loss);
 }
 
 }  // namespace warpwatch

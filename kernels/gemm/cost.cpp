@@ -10,24 +10,42 @@ namespace {
 constexpr double kSectorBytes = 32;
 constexpr double kLineBytes = 128;
 
+// Each operand's share of the traffic.
+struct Shares {
+  double a, b, c;
+};
+
+Shares shares_of(const GemmShape& shape) {
+  const double each = 1 / static_cast<double>(shape.a_size() + shape.b_size() + shape.c_size());
+  return {each * shape.m * shape.k, each * shape.k * shape.n, each * shape.m * shape.n};
+}
+
+double shortness(double run_bytes) { return 1 / std::sqrt(run_bytes + kSectorBytes); }
+
+double form_factor(const GemmForm& form, const FormFactors& factors) {
+  return std::bit_cast<std::array<double, kGemmForms.size()>>(factors).at(
+      std::ranges::find(kGemmForms, form) - kGemmForms.begin());
+}
+
 BlockCost small_block(const GemmShape& shape, double size, const SmallCosts& costs) {
   const double instructions =
       costs.thread + shape.k * size * (is_wide(shape) ? costs.wide_step : costs.narrow_step);
-  return {.alone = costs.alone, .issue = instructions, .run_bytes = INFINITY};
+  return {.alone = costs.alone, .issue = instructions};
 }
 
 BlockCost streaming_block(const GemmShape& shape, const GemmPlan& plan,
-                          const LaidOut<StreamingLayout>& laid_out, int size,
-                          const StreamingCosts& costs) {
+                          const LaidOut<StreamingLayout>& laid_out, int size, const Costs& all) {
+  const StreamingCosts& costs = all.streaming;
   const auto& [layout, launch] = laid_out;
   const double rows = plan.down * plan.form.rows;
   const double round_trips = ceil_div(layout.slice_depth, plan.form.loads_in_flight(size)) +
                              ceil_div(shape.k, launch.threads());
   const double instructions = costs.thread + layout.slice_depth * (costs.step + plan.form.sums());
-  return {.alone = costs.alone + costs.round_trip * round_trips + costs.latency * instructions,
+  return {.alone = costs.round_trip * round_trips,
           .issue = instructions,
           .l2_bytes = shape.k * ((rows + shape.n) * size + kSectorBytes),
-          .run_bytes = size * rows * (layout.row_tiles == 1 ? shape.k : 1)};
+          .memory_loss =
+              all.direct.run_loss * shortness(size * rows * (layout.row_tiles == 1 ? shape.k : 1))};
 }
 
 // The lines that `count` runs of `length` values touch, if they start `stride` apart.
@@ -37,7 +55,8 @@ double lines_touched(double count, double length, double stride, double size) {
 }
 
 BlockCost direct_block(const GemmShape& shape, const GemmPlan& plan,
-                       const LaidOut<DirectLayout>& laid_out, int size, const DirectCosts& costs) {
+                       const LaidOut<DirectLayout>& laid_out, const Occupancy& occupancy, int size,
+                       const DirectCosts& costs) {
   const auto& [layout, launch] = laid_out;
   const double rows = plan.form.rows;
   const double columns = plan.form.columns;
@@ -51,7 +70,7 @@ BlockCost direct_block(const GemmShape& shape, const GemmPlan& plan,
       round_trips * in_flight *
           (costs.load * (rows + columns) + costs.product_byte * rows * columns * size);
 
-  // How a warp's loads and stores scatter.
+  // How a warp's loads scatter.
   const double row_step = layout.row_step.value();
   const double problem_threads = row_step * layout.column_step.value();
   const double slices = std::clamp(1.0 * kWarpSize / plan.down, 1.0, 1.0 * plan.slices);
@@ -64,10 +83,6 @@ BlockCost direct_block(const GemmShape& shape, const GemmPlan& plan,
   const double b_lines = lines_touched(1 + (lanes - 1) / row_step, slices, shape.k, size);
   const double lines = 1.0 * launch.warps() * steps * (rows * a_lines + columns * b_lines);
   const double threads = plan.down * plan.across;
-  double stored_together = lanes;
-  if (columns > 1) stored_together = std::min(lanes, problem_threads);
-  if (rows > 1) stored_together = std::min(lanes, row_step);
-  const double stores = rows * columns * threads / stored_together;
 
   // What a block shares, it fetches once.
   const double a_bytes =
@@ -76,16 +91,23 @@ BlockCost direct_block(const GemmShape& shape, const GemmPlan& plan,
   const double b_bytes = std::max(1.0, threads / row_step) * columns *
                          (1.0 * layout.part_depth * size + kSectorBytes / 2);
   const double a_run = threads >= row_step ? 1.0 * shape.m * plan.slices : threads;
-  return {.alone = costs.alone + costs.round_trip * round_trips + costs.latency * instructions,
+  const double run = shape.m >= shape.n ? a_run : plan.slices * in_flight;
+  const Shares shares = shares_of(shape);
+  return {.alone = (costs.round_trip + costs.line_latency * a_lines) * round_trips +
+                   costs.latency * instructions,
           .issue = instructions,
-          .load_store = costs.l1_line * lines + costs.l1_store * stores,
-          .l2_bytes = a_bytes + b_bytes + costs.l2_line * lines +
-                      costs.l2_store * stores * (stored_together * size + kSectorBytes),
-          .run_bytes = size * (shape.m >= shape.n ? a_run : plan.slices * in_flight)};
+          .load_store = costs.l1_line * lines,
+          .l2_bytes = a_bytes + b_bytes,
+          .memory_loss = costs.run_loss * shortness(size * run) +
+                         costs.output_loss * shares.c * rows * columns +
+                         costs.column_loss * shares.b * columns +
+                         (launch.grid.y > 1 ? costs.part_loss : 0),
+          .loss = costs.l1_loss * occupancy.at_once * lines / round_trips};
 }
 
 BlockCost tiled_block(const GemmShape& shape, const GemmPlan& plan,
-                      const LaidOut<TiledLayout>& laid_out, int size, const TiledCosts& costs) {
+                      const LaidOut<TiledLayout>& laid_out, double shared_share, int size,
+                      const TiledCosts& costs) {
   const auto& [layout, launch] = laid_out;
   const GemmForm& form = plan.form;
   // Of the average tile.
@@ -96,17 +118,17 @@ BlockCost tiled_block(const GemmShape& shape, const GemmPlan& plan,
       1.0 * ceil_div(shape.m, form.rows) / (layout.row_tiles.value() * plan.down) *
       ceil_div(shape.n, form.columns) / (layout.column_tiles.value() * plan.across);
 
-  // A step takes the tensor cores, and for floats a conversion of each operand.
-  const double step = costs.product * ceil_div(form.rows, 16) * form.columns +
-                      costs.conversion * (form.rows + form.columns) / size;
-  const double multiplying = ceil_div(layout.part_depth, 4 * plan.slices) * step;
+  // Of a warp.
+  const double steps = ceil_div(layout.part_depth, 4 * plan.slices);
+  const double products = steps * ceil_div(form.rows, 16) * form.columns;
+  const double operands = steps * (form.rows + form.columns);
   const double stages = ceil_div(layout.part_depth, layout.depth);
   const double pieces =
       depth * size / kWidestAccess * (rows / layout.a.copiers + columns / layout.b.copiers);
   const double copying = costs.stage * stages + costs.piece * pieces;
   const double ends = costs.thread + costs.output * rows * columns / launch.threads();
-  const double working = costs.product_latency * multiplying * ceil_div(launch.warps(), 4) +
-                         costs.copy_latency * copying;
+  const double working =
+      costs.product_latency * products * ceil_div(launch.warps(), 4) + costs.copy_latency * copying;
   const double waiting = costs.round_trip * std::ceil(stages / (plan.stages - 1));
 
   // A column that does not start on a line costs L2 another request.
@@ -116,11 +138,20 @@ BlockCost tiled_block(const GemmShape& shape, const GemmPlan& plan,
   const double bytes = depth * (rows * size + overhang(layout.a)) +
                        columns * (depth * size + stages * overhang(layout.b));
   const double a_run = rows * (layout.a.packed ? layout.depth : 1);
-  return {.alone = costs.alone + costs.end_latency * ends + bytes / stages / costs.fill_rate +
+  const double run = shape.m >= shape.n ? a_run : layout.depth;
+  const Shares shares = shares_of(shape);
+  const double reread =
+      shares.a * (layout.column_tiles.value() - 1) + shares.b * (layout.row_tiles.value() - 1);
+  return {.alone = costs.end_latency * ends + costs.chain_latency * products +
                    overlapped({working, waiting}),
-          .issue = multiplying * warps_with_outputs + copying + ends,
+          .issue = costs.product * products * warps_with_outputs + copying + ends,
+          .load_store = costs.l1_byte * launch.warps() * operands * 4 * size,
           .l2_bytes = bytes + rows * columns * size,
-          .run_bytes = size * (shape.m >= shape.n ? a_run : layout.depth)};
+          .memory_loss = costs.run_loss * shortness(size * run) + costs.reread_loss * reread +
+                         costs.full_loss * shared_share * shared_share,
+          .memory_wait = plan.stages == 2 ? costs.two_stages : 0,
+          .apart = costs.full_start * shared_share +
+                   (size == sizeof(float) ? costs.conversion * operands : 0)};
 }
 
 }  // namespace
@@ -128,24 +159,28 @@ BlockCost tiled_block(const GemmShape& shape, const GemmPlan& plan,
 double gemm_cost(const GemmShape& shape, const GemmPlan& plan, int size, const CardLimits& card,
                  const Costs& costs) {
   Launch launch{};
+  Occupancy occupancy{};
   BlockCost block{};
-  double start = 0;
+  const auto occupy = [&](const Launch& laid_out) {
+    launch = laid_out;
+    occupancy = occupancy_of(launch, plan.form.registers(size), card);
+  };
   if (plan.form.kernel == GemmKernel::kSmall) {
-    launch = lay_out_small(shape, size).launch;
+    occupy(lay_out_small(shape, size).launch);
     block = small_block(shape, size, costs.small);
   } else if (plan.form.kernel == GemmKernel::kStreaming) {
     const auto laid_out = lay_out_streaming(shape, plan, size);
-    launch = laid_out.launch;
-    block = streaming_block(shape, plan, laid_out, size, costs.streaming);
+    occupy(laid_out.launch);
+    block = streaming_block(shape, plan, laid_out, size, costs);
   } else if (plan.form.kernel == GemmKernel::kDirect) {
     const auto laid_out = lay_out_direct(shape, plan, size);
-    launch = laid_out.launch;
-    block = direct_block(shape, plan, laid_out, size, costs.direct);
+    occupy(laid_out.launch);
+    block = direct_block(shape, plan, laid_out, occupancy, size, costs.direct);
   } else {
     const auto laid_out = lay_out_tiled(shape, plan, size, true);
-    launch = laid_out.launch;
-    block = tiled_block(shape, plan, laid_out, size, costs.tiled);
-    start = costs.tiled.start;  // It has the longest way to its first load, and from its last sum.
+    occupy(laid_out.launch);
+    const double shared_share = occupancy.at_once * launch.shared_bytes / card.shared_bytes;
+    block = tiled_block(shape, plan, laid_out, shared_share, size, costs.tiled);
   }
 
   // Every block adds up its slices. The last block of a tile also adds up the parts.
@@ -157,19 +192,23 @@ double gemm_cost(const GemmShape& shape, const GemmPlan& plan, int size, const C
     adding += split.round + split.sum_byte * sum_bytes;
   block.alone += adding;
   block.issue += split.issued * adding;
-  double end = 0;
   if (const double parts = launch.grid.y; parts > 1) {
     const double tile_bytes = 1.0 * sum_bytes * launch.threads() / plan.slices;
-    block.alone += split.arrival;
-    block.l2_bytes += split.l2_traffic * tile_bytes;
-    end = split.end + adding + split.round_trip * std::ceil(parts / plan.slices / at_once) +
-          parts * tile_bytes / split.read_rate;
+    block.load_store += split.arrival;
+    block.apart += split.end + adding +
+                   split.round_trip * std::ceil(parts / plan.slices / at_once) +
+                   parts * tile_bytes / split.read_rate;
   }
+  const bool is_tiled = plan.form.kernel == GemmKernel::kTiled;
+  if (!is_tiled) block.first_wait = costs.direct.first_miss + costs.direct.first_wave * block.alone;
   const double bytes = 1.0 * size * shape.batch *
                        static_cast<double>(shape.a_size() + shape.b_size() + shape.c_size());
-  return start +
-         launch_cycles(launch, plan.form.registers(size), block, bytes, card, costs.gemm_launch) +
-         end;
+  block.loss =
+      (1 + block.loss) *
+          form_factor(plan.form, size == sizeof(float) ? costs.float_forms : costs.double_forms) -
+      1;
+  return launch_cycles(occupancy, block, bytes / card.multiprocessors,
+                       is_tiled ? costs.tiled_launch : costs.direct_launch);
 }
 
 }  // namespace warpwatch
