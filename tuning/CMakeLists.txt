@@ -3,7 +3,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 add_library(warpwatch_tuning STATIC fit.cpp plans.cpp table.cpp timing.cpp timings_file.cpp)
 warpwatch_target(warpwatch_tuning)
 warpwatch_unity(warpwatch_tuning)
-target_link_libraries(warpwatch_tuning PUBLIC warpwatch_fixtures PRIVATE Eigen3::Eigen)
+target_link_libraries(warpwatch_tuning PUBLIC warpwatch_suite PRIVATE Eigen3::Eigen)
 
 add_executable(tune main.cpp)
 warpwatch_target(tune)

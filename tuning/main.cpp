@@ -20,11 +20,13 @@ constexpr size_t kMostBytes = size_t{2} << 30;
 constexpr size_t kOneHeldOutIn = 5;
 // With fewer, the costs would follow these shapes and no others.
 constexpr size_t kFewestOfAFamily = 50;
+// The suite's own shapes are the ones that get quoted, and a draw has few that are so large.
+constexpr size_t kWeightOfDefault = 10;
 
 struct Flags {
   std::string cases, timings;
   std::filesystem::path tables;
-  double within = INFINITY;
+  double within = 2;
   double seconds = 480;
 };
 
@@ -48,6 +50,8 @@ void time_shapes(const Flags& flags) {
   require_writable(flags.timings);
   // So that every family has its share when the time is up.
   std::ranges::shuffle(shapes, std::mt19937(shapes.size()));
+  const std::vector<Shape> defaults = default_shapes();
+  shapes.insert(shapes.begin(), defaults.begin(), defaults.end());
   count_gpus();
   Gpu gpu(0);
   Timings timings{gpu.card().name};
@@ -84,8 +88,15 @@ void fit_table(const Flags& flags) {
   Shapes fitted;
   Shapes held_out;
   std::map<std::string, size_t> counts{{"Conv", 0}, {"Dgemm", 0}, {"Sgemm", 0}};
-  for (const TimedShape& each : timings.shapes)
-    (++counts[each.shape.family] % kOneHeldOutIn == 0 ? held_out : fitted).push_back(&each);
+  const std::vector<Shape> defaults = default_shapes();
+  for (const TimedShape& each : timings.shapes) {
+    const bool is_held_out = ++counts[each.shape.family] % kOneHeldOutIn == 0;
+    if (std::ranges::count(defaults, each.shape) > 0) {
+      fitted.insert(fitted.end(), kWeightOfDefault, &each);
+    } else {
+      (is_held_out ? held_out : fitted).push_back(&each);
+    }
+  }
   for (const auto& [family, count] : counts) {
     if (count < kFewestOfAFamily) {
       throw InputError(fmt::format("{} has {} shapes of {}, and a fit needs {}", flags.timings,
@@ -99,20 +110,22 @@ void fit_table(const Flags& flags) {
   std::vector<std::string> idle;
   for (const size_t place : idle_costs(fitted, costs)) idle.push_back(names[place]);
   if (!idle.empty()) fmt::print("These costs are idle: {}\n", fmt::join(idle, ", "));
-  replace_file(path, table_text(names, costs,
-                                fmt::format("Written by scripts/tune, from {} shapes on an {}.",
-                                            fitted.size(), timings.card_name)));
+  replace_file(path,
+               table_text(names, costs,
+                          fmt::format("Written by scripts/tune, from {} shapes on an {}.",
+                                      timings.shapes.size() - held_out.size(), timings.card_name)));
   fmt::print("Wrote {}\n", path.string());
 }
 
 int run_tune(int argc, char** argv) {
   CLI::App app("Tunes the choice among the tuned kernels' plans. scripts/tune runs both steps.");
   Flags flags;
-  CLI::App* time = app.add_subcommand("time", "Time the plans of some shapes on the GPU");
+  CLI::App* time =
+      app.add_subcommand("time", "Time the plans of the default shapes and of others, on the GPU");
   time->add_option("CASES", flags.cases, "As warpwatch draw prints them")->required();
   time->add_option("TIMINGS", flags.timings, "The file to write")->required();
   time->add_option("--within", flags.within,
-                   "Time few of the plans that cost so many times the least")
+                   "Time few of the plans that cost over so many times the least (default 2)")
       ->check(CLI::Range(1.0, 1e9));
   time->add_option("--seconds", flags.seconds, "Start no shape after this long (default 480)")
       ->check(CLI::PositiveNumber);

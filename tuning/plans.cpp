@@ -5,7 +5,7 @@
 
 #include <bit>
 
-#include "fixtures/families.h"
+#include "bench/default_suite.h"
 #include "fixtures/families/conv.h"
 #include "fixtures/families/gemm.h"
 #include "harness/selection/selection.h"
@@ -115,7 +115,7 @@ std::unique_ptr<Plans> plans_of(const Shape& shape, const CardLimits& card) {
 }
 
 std::vector<Shape> read_shapes(const std::string& path) {
-  const Suite suite{{sgemm_family(), dgemm_family(), conv_family()}};
+  const Suite suite = default_suite();
   std::vector<Shape> shapes;
   for (const Case& each : select_cases(suite, {.filter = "/tuned/", .cases_file = path})) {
     const std::string& family = each.family->name;

@@ -18,6 +18,8 @@ using Fields = std::vector<int>;
 struct Shape {
   std::string family;
   Fields fields;
+
+  bool operator==(const Shape&) const = default;
 };
 
 class Plans {
@@ -38,5 +40,7 @@ std::unique_ptr<Plans> plans_of(const Shape& shape, const CardLimits& card);
 
 // Those of the tuned variants in a file for bench --cases. Throws InputError.
 std::vector<Shape> read_shapes(const std::string& path);
+// Those that the suite runs without such a file.
+inline std::vector<Shape> default_shapes() { return read_shapes(""); }
 
 }  // namespace warpwatch::tuning

@@ -38,7 +38,7 @@ struct BlockCost {
   double memory_loss;  // The share by which its way of reading and writing slows the memory.
   double memory_wait;  // The time for which it leaves the memory idle.
   double first_wait;   // What cold caches add to its first wave.
-  double loss;         // The share by which every limit is longer.
+  double factor = 1;   // On every limit.
   double apart;        // The time that nothing overlaps.
 };
 
@@ -63,8 +63,7 @@ inline double launch_cycles(const Occupancy& occupancy, const BlockCost& block, 
                   block.l2_bytes * usual_blocks / costs.l2_rate,
                   block.l2_bytes * blocks / costs.lone_rate, waves * warps * block.issue * gaps,
                   blocks * block.load_store, block.first_wait + turns * block.alone});
-  return costs.start + costs.wake * std::min(usual_blocks, 1.0) + block.apart +
-         limits * (1 + block.loss);
+  return costs.start + block.apart + limits * block.factor;
 }
 
 }  // namespace warpwatch

@@ -7,7 +7,7 @@
 namespace warpwatch {
 
 struct LaunchCosts {
-  double start, wake;  // The second if it uses every multiprocessor.
+  double start;
   // Bytes a cycle for each multiprocessor: if all share them, and if one works alone.
   double memory_rate, l2_rate, lone_rate;
   double busy_memory, busy_block;  // Losses, with more than one wave.

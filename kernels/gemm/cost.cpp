@@ -102,7 +102,7 @@ BlockCost direct_block(const GemmShape& shape, const GemmPlan& plan,
                          costs.output_loss * shares.c * rows * columns +
                          costs.column_loss * shares.b * columns +
                          (launch.grid.y > 1 ? costs.part_loss : 0),
-          .loss = costs.l1_loss * occupancy.at_once * lines / round_trips};
+          .factor = 1 + costs.l1_loss * occupancy.at_once * lines / round_trips};
 }
 
 BlockCost tiled_block(const GemmShape& shape, const GemmPlan& plan,
@@ -203,10 +203,8 @@ double gemm_cost(const GemmShape& shape, const GemmPlan& plan, int size, const C
   if (!is_tiled) block.first_wait = costs.direct.first_miss + costs.direct.first_wave * block.alone;
   const double bytes = 1.0 * size * shape.batch *
                        static_cast<double>(shape.a_size() + shape.b_size() + shape.c_size());
-  block.loss =
-      (1 + block.loss) *
-          form_factor(plan.form, size == sizeof(float) ? costs.float_forms : costs.double_forms) -
-      1;
+  block.factor *=
+      form_factor(plan.form, size == sizeof(float) ? costs.float_forms : costs.double_forms);
   return launch_cycles(occupancy, block, bytes / card.multiprocessors,
                        is_tiled ? costs.tiled_launch : costs.direct_launch);
 }

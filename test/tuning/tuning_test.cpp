@@ -15,6 +15,7 @@ namespace warpwatch::tuning {
 namespace {
 
 using ::testing::AllOf;
+using ::testing::Contains;
 using ::testing::HasSubstr;
 
 constexpr CardLimits kMadeUpCard{58, 99 << 10, 89};
@@ -79,6 +80,26 @@ TEST(Tuning, ARaceIsNotWonByOneLuckySample) {
   EXPECT_EQ(times.at(3), 6);
   EXPECT_EQ(times.at(7), 5);
   EXPECT_GT(samples[plans->choice(costs_for(90))], 10);
+}
+
+TEST(Tuning, ARaceTakesEveryCheapPlanAndAFewOfTheOthers) {
+  const auto plans = plans_of({"Sgemm", {150, 8, 256, 10}}, kMadeUpCard);
+  const auto cost = [&](size_t plan) { return plans->cost(plan, costs_for(90)); };
+  const Times times = race(*plans, costs_for(90), 1.2, cost);
+  std::array<double, 2> costly{};
+  for (size_t plan = 0; plan < plans->count(); ++plan) {
+    if (cost(plan) <= 1.2 * cost(plans->choice(costs_for(90)))) {
+      EXPECT_TRUE(times.contains(plan));
+    } else {
+      ++costly.at(times.count(plan));
+    }
+  }
+  EXPECT_NEAR(costly[1] / (costly[0] + costly[1]), 1.0 / 16, 0.02);
+}
+
+TEST(Tuning, TheDefaultShapesHaveTheScenarios) {
+  EXPECT_THAT(default_shapes(), AllOf(Contains(Shape{"Sgemm", {150, 2, 256, 10'000}}),
+                                      Contains(Shape{"Conv", {64, 3, 256, 256, 10, 5, 0, 1}})));
 }
 
 TEST(Tuning, HoppersTableIsWhatTheTunerWritesAndServesOtherCards) {
