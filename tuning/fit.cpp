@@ -22,7 +22,6 @@ constexpr double kCyclesPerSecond = 1.8e9;
 constexpr double kWeightOfStart = 0.1;
 // A form's factor is near 1, and few shapes have a say in that of a rare one.
 constexpr double kWeightOfFormsStart = 30;
-constexpr int kFormFactors = 2 * sizeof(FormFactors) / sizeof(double);
 constexpr int kMostSteps = 60;
 constexpr double kMostDamping = 1e7;
 constexpr double kNudge = 1e-5;

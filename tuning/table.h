@@ -11,6 +11,7 @@
 namespace warpwatch::tuning {
 
 constexpr int kCostCount = sizeof(Costs) / sizeof(double);
+constexpr int kFormFactors = 2 * sizeof(FormFactors) / sizeof(double);  // The last of those.
 using CostValues = std::array<double, kCostCount>;
 
 // Those of any table, in order, as "tiled.stage". Throws InputError unless it has every cost.

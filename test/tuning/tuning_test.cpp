@@ -25,7 +25,10 @@ std::string hopper_table() { return test::read(test::source("kernels/costs/sm_90
 Costs made_up_costs() {
   std::mt19937 engine(1);
   auto values = std::bit_cast<CostValues>(costs_for(90));
-  for (double& value : values) value *= std::pow(25, std::ldexp(engine(), -32) - 0.5);
+  // A form's factor is within a fifth of Hopper's, and any other cost within five times.
+  for (int i = 0; i < kCostCount; ++i)
+    values.at(i) *=
+        std::pow(i < kCostCount - kFormFactors ? 5 : 1.2, std::ldexp(engine(), -31) - 1);
   return std::bit_cast<Costs>(values);
 }
 
