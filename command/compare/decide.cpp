@@ -1,5 +1,7 @@
 #include "command/compare/decide.h"
 
+#include <ranges>
+
 namespace warpwatch {
 namespace {
 
@@ -53,17 +55,22 @@ void look_for_large(const Evidence& evidence, const Estimated& estimate, const M
     reasons.add(why::kLargeUndecided);
 }
 
-// The interval shrinks with the root of the count, but for its allowance for drift.
+// The fewest processes with which the same estimate and noise would be decided.
 void advise(const Estimated& estimate, Reasons& reasons) {
+  constexpr size_t kMostAdvised = 100;
   const double size = std::abs(estimate.worsening);
-  const double room =
-      std::pow((size > estimate.limit ? size : estimate.limit - size) / estimate.margin, 2);
   const auto processes = std::min(estimate.base_values.size(), estimate.changed_values.size());
-  const double enough = static_cast<double>(processes) * (1 - estimate.lasting) /
-                        std::max(room - estimate.lasting, 1e-9);
-  if (enough > 100) return reasons.add(why::kTooNoisy);
+  const auto are_too_few = [&](size_t count) {
+    const double times = static_cast<double>(count) / static_cast<double>(processes);
+    Difference more = estimate.tested;
+    more.weight /= times;
+    more.variance.degrees_of_freedom *= times;
+    return more.p_value(size > estimate.limit ? size : estimate.limit - size) >= estimate.alpha;
+  };
+  if (processes >= kMostAdvised || are_too_few(kMostAdvised)) return reasons.add(why::kTooNoisy);
+  const auto counts = std::views::iota(processes + 1, kMostAdvised + 1);
   reasons.add(why::kNeedsProcesses, NAN,
-              std::max(std::ceil(enough), static_cast<double>(processes + 1)));
+              static_cast<double>(*std::ranges::partition_point(counts, are_too_few)));
 }
 
 // Whatever was left out or excused prevents a PASS, if it could hide more than the threshold.

@@ -110,7 +110,6 @@ void answer(const Test& test, const Variance& prior, double alone, double among_
   Difference found = test.difference(prior);
   estimate.worsening = beyond_excuse(found, evidence.excused, metric);
   estimate.margin = found.margin(alone);
-  estimate.lasting = std::pow(found.drift / found.standard_error(), 2);
   if (test.noise_is_assumed) estimate.reasons.add(why::kAssumedNoise);
   const bool is_mean = test.field == &Measurement::mean_ns;
   if (is_mean || test.field == &Measurement::steady_ns)
@@ -122,6 +121,8 @@ void answer(const Test& test, const Variance& prior, double alone, double among_
   const double alpha = test.share * (test.noise_is_assumed ? alone : among_all);
   estimate.significant = found.p_value(estimate.worsening) < alpha &&
                          std::abs(estimate.worsening) > estimate.by_chance;
+  estimate.tested = found;
+  estimate.alpha = std::abs(estimate.worsening) > estimate.limit ? alpha : alone;
   try_capped(test, prior, alpha, metric, estimate);
 
   const bool is_beyond = std::abs(estimate.worsening) > estimate.limit && is_shown;

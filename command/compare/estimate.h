@@ -3,6 +3,7 @@
 
 #include "command/compare/comparison.h"
 #include "command/compare/validity.h"
+#include "command/statistics/t_test.h"
 
 namespace warpwatch {
 
@@ -12,9 +13,10 @@ constexpr size_t kToShowLevels = 10;
 // Sizes are logarithms of ratios, and count only what goes beyond any excuse.
 struct Estimated : Change {
   double limit = 0;          // Beyond which a change counts.
-  double lasting = 0;        // The share of the margin's square that no count of processes shrinks.
   double by_chance = 0;      // How far apart so few processes can land, if the judge is wary.
   bool significant = false;  // Among all the suite's tests.
+  Difference tested;
+  double alpha = 0;  // At which that is shown to be beyond the limit, or within it.
   Reasons reasons;
 };
 

@@ -35,6 +35,23 @@ TEST(Judge, TooNoisyIsUnsureAndSaysWhatWouldDecide) {
   EXPECT_TRUE(judge_one(noisy, noisy, {{{.fail_on_unsure = true}}}).fails);
 }
 
+TEST(Judge, TheAdvisedProcessesProveASlowdownAmongManyNoisyBenchmarks) {
+  const auto judged_with = [](size_t processes) {
+    std::vector<double> noisy(processes);
+    for (size_t i = 0; i < processes; ++i) noisy[i] = i % 2 == 0 ? 92 : 108;
+    std::map<std::string, std::vector<double>> base;
+    for (int i = 0; i < 200; ++i) base[std::to_string(i)] = noisy;
+    auto changed = base;
+    changed["0"] = scaled(noisy, 1.25);
+    return find(compare(run_of(base), run_of(changed), {}), "0");
+  };
+  const Judged few = judged_with(5);
+  const auto advice = std::ranges::find(few.reasons, &why::kNeedsProcesses, &Reason::code);
+  ASSERT_NE(advice, few.reasons.end());
+  EXPECT_EQ(judged_with(static_cast<size_t>(advice->first)).verdict, Verdict::kSlower);
+  EXPECT_LT(advice->first, 30);
+}
+
 TEST(Judge, OneProcessASideStillGetsAVerdictMarkedWeak) {
   EXPECT_EQ(judge_one({100}, {101}).verdict, Verdict::kSame);
   const Comparison comparison = compare(run_of({{"a", {100}}}), run_of({{"a", {110}}}), {});
