@@ -52,7 +52,7 @@ if(TARGET warpwatch_bench)
 
   add_executable(choice_bench EXCLUDE_FROM_ALL kernels/choice_bench.cpp)
   warpwatch_target(choice_bench)
-  target_link_libraries(choice_bench PRIVATE warpwatch_tuned benchmark::benchmark_main)
+  target_link_libraries(choice_bench PRIVATE warpwatch_tuned warpwatch_harness benchmark::benchmark_main)
 
   warpwatch_test(test_tuning tuning/tuning_test.cpp)
   target_link_libraries(test_tuning PRIVATE warpwatch_tuning)

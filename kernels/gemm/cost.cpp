@@ -10,13 +10,17 @@ namespace {
 constexpr double kSectorBytes = 32;
 constexpr double kLineBytes = 128;
 
+double values_of_problem(const GemmShape& shape) {
+  return static_cast<double>(shape.a_size() + shape.b_size() + shape.c_size());
+}
+
 // Each operand's share of the traffic.
 struct Shares {
   double a, b, c;
 };
 
 Shares shares_of(const GemmShape& shape) {
-  const double each = 1 / static_cast<double>(shape.a_size() + shape.b_size() + shape.c_size());
+  const double each = 1 / values_of_problem(shape);
   return {each * shape.m * shape.k, each * shape.k * shape.n, each * shape.m * shape.n};
 }
 
@@ -154,6 +158,25 @@ BlockCost tiled_block(const GemmShape& shape, const GemmPlan& plan,
                    (size == sizeof(float) ? costs.conversion * operands : 0)};
 }
 
+// Every block adds up its slices. The last block of a tile also adds up the parts.
+void add_splits(BlockCost& block, const GemmPlan& plan, const Launch& launch, int size,
+                const SplitCosts& costs) {
+  const int sum_bytes = plan.form.sums() * size;
+  const int at_once = added_at_once(sum_bytes);
+  double adding = 0;
+  for (int left = plan.slices; left > 1; left = ceil_div(left, at_once + 1))
+    adding += costs.round + costs.sum_byte * sum_bytes;
+  block.alone += adding;
+  block.issue += costs.issued * adding;
+  if (const double parts = launch.grid.y; parts > 1) {
+    const double tile_bytes = 1.0 * sum_bytes * launch.threads() / plan.slices;
+    block.load_store += costs.arrival;
+    block.apart += costs.end + adding +
+                   costs.round_trip * std::ceil(parts / plan.slices / at_once) +
+                   parts * tile_bytes / costs.read_rate;
+  }
+}
+
 }  // namespace
 
 double gemm_cost(const GemmShape& shape, const GemmPlan& plan, int size, const CardLimits& card,
@@ -183,26 +206,10 @@ double gemm_cost(const GemmShape& shape, const GemmPlan& plan, int size, const C
     block = tiled_block(shape, plan, laid_out, shared_share, size, costs.tiled);
   }
 
-  // Every block adds up its slices. The last block of a tile also adds up the parts.
-  const SplitCosts& split = costs.split;
-  const int sum_bytes = plan.form.sums() * size;
-  const int at_once = added_at_once(sum_bytes);
-  double adding = 0;
-  for (int left = plan.slices; left > 1; left = ceil_div(left, at_once + 1))
-    adding += split.round + split.sum_byte * sum_bytes;
-  block.alone += adding;
-  block.issue += split.issued * adding;
-  if (const double parts = launch.grid.y; parts > 1) {
-    const double tile_bytes = 1.0 * sum_bytes * launch.threads() / plan.slices;
-    block.load_store += split.arrival;
-    block.apart += split.end + adding +
-                   split.round_trip * std::ceil(parts / plan.slices / at_once) +
-                   parts * tile_bytes / split.read_rate;
-  }
+  add_splits(block, plan, launch, size, costs.split);
   const bool is_tiled = plan.form.kernel == GemmKernel::kTiled;
   if (!is_tiled) block.first_wait = costs.direct.first_miss + costs.direct.first_wave * block.alone;
-  const double bytes = 1.0 * size * shape.batch *
-                       static_cast<double>(shape.a_size() + shape.b_size() + shape.c_size());
+  const double bytes = 1.0 * size * shape.batch * values_of_problem(shape);
   block.factor *=
       form_factor(plan.form, size == sizeof(float) ? costs.float_forms : costs.double_forms);
   return launch_cycles(occupancy, block, bytes / card.multiprocessors,

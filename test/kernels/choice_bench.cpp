@@ -1,13 +1,13 @@
 // How long the host takes to choose a plan for an H100, over shapes of the whole range.
 #include <benchmark/benchmark.h>
 
-#include <chrono>
 #include <cmath>
 #include <random>
 
 #include "kernels/conv/plan.h"
 #include "kernels/gemm/plan.h"
 #include "test/kernels/shapes.h"
+#include "warpwatch/sampling.h"
 
 namespace warpwatch::test {
 namespace {
@@ -33,10 +33,9 @@ void choice(benchmark::State& state, bool (*choose)(std::mt19937&)) {
     std::mt19937 twin = engine;
     double seconds = INFINITY;
     for (std::mt19937* source : {&engine, &twin}) {
-      const auto start = std::chrono::steady_clock::now();
+      const double start = steady_seconds();
       benchmark::DoNotOptimize(choose(*source));
-      seconds = std::min(
-          seconds, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+      seconds = std::min(seconds, steady_seconds() - start);
     }
     state.SetIterationTime(seconds);
     worst = std::max(worst, seconds);
