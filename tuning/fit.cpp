@@ -23,7 +23,7 @@ constexpr double kWeightOfStart = 0.1;
 // A form's factor is near 1, and few shapes have a say in that of a rare one.
 constexpr double kWeightOfFormsStart = 30;
 constexpr int kMostSteps = 60;
-constexpr double kMostDamping = 1e7;
+constexpr double kLeastGain = 0.02;  // Of the loss, to which each shape adds about 3.
 constexpr double kNudge = 1e-5;
 
 // The fit moves their logarithms, so they stay positive.
@@ -123,13 +123,14 @@ Costs fit_costs(const Shapes& shapes, const Costs& start) {
   VectorXd logs = origin;
   double damping = 100;
   Loss loss = loss_at(shapes, logs, true);
-  for (int step = 0; step < kMostSteps && damping < kMostDamping; ++step) {
+  for (int step = 0; step < kMostSteps; ++step) {
     MatrixXd damped = loss.curvature;
     damped.diagonal().array() += 2 * weights.array() + damping;
     const VectorXd next =
         logs - damped.ldlt().solve(loss.gradient + 2 * weights.cwiseProduct(logs - origin));
-    const bool is_better =
-        loss_at(shapes, next).value + straying(next) < loss.value + straying(logs);
+    const double gain = loss.value + straying(logs) - loss_at(shapes, next).value - straying(next);
+    if (std::abs(gain) < kLeastGain) break;
+    const bool is_better = gain > 0;
     damping *= is_better ? 0.25 : 4;
     if (!is_better) continue;
     logs = next;
