@@ -21,7 +21,7 @@ constexpr size_t kOneHeldOutIn = 5;
 // With fewer, the costs would follow these shapes and no others.
 constexpr size_t kFewestOfAFamily = 50;
 // The suite's own shapes are the ones that get quoted, and a draw has few that are so large.
-constexpr size_t kWeightOfDefault = 10;
+constexpr size_t kWeightOfDefault = 15;
 
 struct Flags {
   std::string cases, timings;

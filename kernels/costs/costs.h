@@ -25,7 +25,7 @@ struct StreamingCosts {
 
 struct DirectCosts {
   double round_trip, latency, line_latency;
-  double thread, output, address, load, product_byte;
+  double thread, address, load, product_byte;
   double first_miss, first_wave;  // What cold caches add: in cycles, and in a lone block's times.
   double l1_line;
   double run_loss;                  // Over the root of the bytes that a block reads from one place.
@@ -36,7 +36,7 @@ struct DirectCosts {
 
 struct TiledCosts {
   double round_trip;
-  double product, stage, piece, thread, output;
+  double product, stage, thread, output;
   double product_latency, chain_latency, copy_latency, end_latency;
   double conversion;  // Of an operand to double.
   double l1_byte;     // That a warp reads from shared memory.

@@ -69,8 +69,7 @@ BlockCost direct_block(const GemmShape& shape, const GemmPlan& plan,
       std::min(static_cast<int>(std::bit_ceil<unsigned>(steps)), plan.form.loads_in_flight(size));
   const double round_trips = ceil_div(steps, in_flight);
   const double instructions =
-      costs.thread + costs.output * rows * columns / plan.slices +
-      costs.address * (rows + columns) +
+      costs.thread + costs.address * (rows + columns) +
       round_trips * in_flight *
           (costs.load * (rows + columns) + costs.product_byte * rows * columns * size);
 
@@ -127,9 +126,7 @@ BlockCost tiled_block(const GemmShape& shape, const GemmPlan& plan,
   const double products = steps * ceil_div(form.rows, 16) * form.columns;
   const double operands = steps * (form.rows + form.columns);
   const double stages = ceil_div(layout.part_depth, layout.depth);
-  const double pieces =
-      depth * size / kWidestAccess * (rows / layout.a.copiers + columns / layout.b.copiers);
-  const double copying = costs.stage * stages + costs.piece * pieces;
+  const double copying = costs.stage * stages;
   const double ends = costs.thread + costs.output * rows * columns / launch.threads();
   const double working =
       costs.product_latency * products * ceil_div(launch.warps(), 4) + costs.copy_latency * copying;
