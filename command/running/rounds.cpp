@@ -55,8 +55,14 @@ class Rounds {
   }
 
   Comparison run() {
+    const Child::Seconds start = schedule_.now();
     while (whole_rounds_ < looks_[0] && can_go_on()) {
-      run_round({}, "every benchmark");
+      std::string what = "every benchmark";
+      if (whole_rounds_ > 0) {
+        const auto left = (schedule_.now() - start) / whole_rounds_ * (looks_[0] - whole_rounds_);
+        what += fmt::format("; about {:.0f} s to the first check", left.count());
+      }
+      run_round({}, what);
       require_gpu_results(base_.results(), judging_.filter);
       require_one_load({&base_.results(), &head_.results()});
     }

@@ -185,6 +185,16 @@ TEST(Rounds, OnlyWhatLooksSlowerIsRerunBeyondTheDefaultBudget) {
   EXPECT_EQ(gate(1, {}).changed_values.size(), 5);
 }
 
+TEST(Rounds, TheFirstRoundsSayHowLongIsLeft) {
+  FakeScript side = steady({"a"});
+  side.to_start = Child::Seconds(20);
+  Names said;
+  fake_gate(side, side, {}, {.announce = [&](const std::string& round) { said.push_back(round); }});
+  EXPECT_THAT(said, ElementsAre("Round 1: every benchmark",
+                                "Round 2: every benchmark; about 80 s to the first check",
+                                "Round 3: every benchmark; about 40 s to the first check"));
+}
+
 TEST(Rounds, CrashesThatOnlyWarnAreCountedAndEndNoSampling) {
   const Names names{"c0", "c1", "c2", "c3", "c4", "c5", "c6", "z"};
   const FakeScript head{names, [](const std::string& name, size_t /*position*/) {
