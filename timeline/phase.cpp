@@ -23,6 +23,21 @@ size_t warm_up_in(const std::vector<double>& times) {
   return steps;
 }
 
+bool is_large_part(size_t tokens, size_t of_all) { return 5 * tokens >= of_all; }
+
+// A loop that is mostly copies alone, with a loop of kernels after them, loads a model's weights.
+std::vector<size_t> steps_after_loading(std::span<const Token> tokens,
+                                        const std::vector<size_t>& kernels, bool continues) {
+  std::vector<size_t> bounds = find_steps(tokens, continues);
+  if (bounds.empty()) return bounds;
+  const auto kernel = std::ranges::lower_bound(kernels, bounds.front());
+  if (kernel == kernels.end() || *kernel < bounds[bounds.size() / 2]) return bounds;
+  std::vector<size_t> later = find_steps(tokens.subspan(*kernel));
+  if (later.empty() || !is_large_part(later.back() - later.front(), tokens.size())) return bounds;
+  for (size_t& each : later) each += *kernel;
+  return later;
+}
+
 }  // namespace
 
 size_t Phase::look_at(const Batch& batch, size_t cut) {
@@ -34,6 +49,7 @@ size_t Phase::look_at(const Batch& batch, size_t cut) {
   for (bool is_open = is_open_; !is_open && start < batch.size(); ++start)
     is_open = is_mark(batch[start], Activity::kOpen);
   std::vector<Token> tokens;
+  std::vector<size_t> kernels;  // The places of the tokens that have one.
   bool in_library = false;
   size_t tokens_before_call = 0;
   for (size_t place = start; place < batch.size() && !is_mark(batch[place], Activity::kClose);
@@ -51,12 +67,13 @@ size_t Phase::look_at(const Batch& batch, size_t cut) {
                         batch[place - 1].correlation == span.correlation))) {
       if (in_library) tokens.back() = std::max<Token>(tokens.back() + span.key, kWaitToken + 1);
       token_ends_.back() = place + 1;
-      continue;
+    } else {
+      tokens.push_back(span.is_work() ? std::max<Token>(span.key, kWaitToken + 1) : kWaitToken);
+      token_ends_.push_back(place + 1);
     }
-    tokens.push_back(span.is_work() ? std::max<Token>(span.key, kWaitToken + 1) : kWaitToken);
-    token_ends_.push_back(place + 1);
+    if (span.activity == Activity::kKernel) kernels.push_back(tokens.size() - 1);
   }
-  for (const size_t bound : find_steps(tokens, was_cut_at_step_))
+  for (const size_t bound : steps_after_loading(tokens, kernels, was_cut_at_step_))
     bounds_.push_back(bound == 0 ? start : token_ends_[bound - 1]);
   const auto after = std::ranges::upper_bound(bounds_, cut);
   const bool cuts_a_step = after != bounds_.begin() && after != bounds_.end();
@@ -134,7 +151,7 @@ void Phase::take(const Batch& batch, size_t cut) {
 const Phase::Loop* Phase::main_loop() const {
   const auto loop = std::ranges::max_element(loops_, {}, &Loop::tokens);
   const bool is_main = loop != loops_.end() && loop->steps > loop->warm_up_steps &&
-                       5 * loop->tokens >= tokens_ &&
+                       is_large_part(loop->tokens, tokens_) &&
                        loop->tokens >= tokens_ - loop->tokens_by_its_end;
   return is_main ? &*loop : nullptr;
 }

@@ -127,6 +127,24 @@ TEST(Timeline, WithoutMarksStartUpIsSetApartAndRunsOfAnyLengthAgree) {
   }
 }
 
+TEST(Timeline, CopiesAreTheStepsOnlyIfNoRealLoopFollows) {
+  const auto steps_found = [](int copies, int steps) {
+    Script script;
+    for (int i = 0; i < copies; ++i) {
+      script.launch(1, 20);
+      script.spans.back().activity = Activity::kPageableCopy;
+      script.wait();
+    }
+    for (int i = 0; i < steps; ++i) {
+      for (uint32_t kernel = 2; kernel < 8; ++kernel) script.launch(kernel, 100);
+      script.wait();
+    }
+    return script.wall().steps;
+  };
+  for (const int copies : {16, 150, 300}) EXPECT_EQ(steps_found(copies, 30), 30);
+  for (const int steps : {0, 1, 3}) EXPECT_EQ(steps_found(300, steps), 300);
+}
+
 TEST(Timeline, AFirstCallCountsInARegionOfNothingButSteps) {
   bool is_first = true;
   const Wall wall = in_region(10, [&](Script& script) {
