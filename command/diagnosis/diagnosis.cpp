@@ -66,7 +66,27 @@ std::vector<TimePart> summed_by(const std::vector<TimePart>& parts, std::string 
   return all;
 }
 
-std::vector<TimePart> busy_parts(const Process& process, double steps, bool has_start_up) {
+// The rows are of the whole run, so they have the start-up's work too.
+void leave_out_start_up(const Wall& wall, double steps, std::vector<TimePart>& parts) {
+  // A trace does not say which way the pageable copies went. Those of start-up mostly load a model.
+  double ns = wall.whole.pageable_ns / wall.steps - wall.step.pageable_ns;
+  double calls =
+      wall.whole.counts[kPageableCopies] / wall.steps - wall.step.counts[kPageableCopies];
+  for (const char* name : {kCopyToCard, kCopyToHost}) {
+    const auto copies = std::ranges::find(parts, name, &TimePart::name);
+    if (copies == parts.end() || ns <= 0 || calls <= 0) continue;
+    ns -= std::exchange(copies->ns, std::max(copies->ns - ns, 0.0));
+    calls -= std::exchange(copies->calls, std::max(copies->calls - calls, 0.0));
+  }
+  // One that a tenth of the steps could not have is the start-up's.
+  const auto is_start_up = [&](const TimePart& each) {
+    return each.ns == 0 || each.calls < std::max(0.1, 1.5 / steps);
+  };
+  if (!std::ranges::all_of(parts, is_start_up)) std::erase_if(parts, is_start_up);
+  sort_longest_first(parts);
+}
+
+std::vector<TimePart> busy_parts(const Process& process, double steps) {
   std::vector<const Measurement*> rows;
   for (const Measurement& each : process.measurements) {
     if (each.role == Role::kTracePart && each.value > 0) rows.push_back(&each);
@@ -79,13 +99,7 @@ std::vector<TimePart> busy_parts(const Process& process, double steps, bool has_
                 .ns = rows[i]->value / steps,
                 .calls = rows[i]->calls / steps,
                 .rows = {rows[i]}};
-  parts = summed_by(parts, &TimePart::name);
-  // The rows are of the whole run. One that a tenth of the steps could not have is the start-up's.
-  const auto is_start_up = [&](const TimePart& each) {
-    return each.calls < std::max(0.1, 1.5 / steps);
-  };
-  if (has_start_up && !std::ranges::all_of(parts, is_start_up)) std::erase_if(parts, is_start_up);
-  return parts;
+  return summed_by(parts, &TimePart::name);
 }
 
 std::vector<TimePart> idle_parts(const WallAccount& account) {
@@ -142,8 +156,9 @@ Diagnosis diagnose(const Run& trace) {
   if (workers > 1)
     found.notes.push_back(fmt::format(
         "The trace has {:.0f} times that work, as from processes side by side.", workers));
-  found.busy = busy_parts(process, found.steps * workers,
-                          is_single && found.phases[0].wall.warm_up_steps > 0);
+  found.busy = busy_parts(process, found.steps * workers);
+  if (is_single && found.phases[0].wall.warm_up_steps > 0)
+    leave_out_start_up(found.phases[0].wall, found.steps * workers, found.busy);
   double summed = 0;
   for (const TimePart& each : found.busy) summed += each.ns;
   if (found.phases.empty()) {

@@ -132,6 +132,35 @@ TEST(Diagnosis, LargePageableCopiesAreFound) {
   expect_advice("pageable_copies", 10, with_copy, kernel_of(300));
 }
 
+TEST(Diagnosis, TheCopiesThatLoadAModelAreInNoStep) {
+  const auto copies_in_a_step = [](int weights, int inputs) {
+    const auto copy = [](Script& script, int count, timeline::Time time) {
+      for (int i = 0; i < count; ++i) {
+        script.launch(1, time);
+        script.spans.back().activity = Activity::kPageableCopy;
+        script.spans[script.spans.size() - 2].activity = Activity::kCopy;
+      }
+    };
+    const auto step = [&](Script& script) {
+      if (script.now == 0) {
+        copy(script, weights, 200);
+        script.launch(9, 10);
+      }
+      copy(script, inputs, 50);
+      for (uint32_t kernel = 2; kernel < 8; ++kernel) script.launch(kernel, 100);
+      script.wait();
+    };
+    const warpwatch::Run run = trace_of(30, step, std::string("Trace/kernel/") + kCopyToCard);
+    const std::vector<TimePart> busy = diagnose(run).busy;
+    const auto copies = std::ranges::find(busy, kCopyToCard, &TimePart::name);
+    return copies == busy.end() ? 0 : copies->ns;
+  };
+  for (const int weights : {16, 300}) {
+    EXPECT_EQ(copies_in_a_step(weights, 0), 0);
+    EXPECT_NEAR(copies_in_a_step(weights, 2), 100e3, 5e3);
+  }
+}
+
 TEST(Diagnosis, ASlowLoaderIsShownAndGetsNoAdviceOnLaunches) {
   const auto step = [](Script& script) {
     script.spend(5000);
