@@ -15,6 +15,13 @@ std::string paint(const std::string& text, int code, const RenderOptions& option
   return options.colour && code != 0 ? fmt::format("\x1b[1;{}m{}\x1b[0m", code, text) : text;
 }
 
+std::string warning_lines(const std::vector<std::string>& warnings, const RenderOptions& options) {
+  std::string lines;
+  for (const std::string& each : warnings)
+    lines += paint("WARNING: " + printable(each), kRed, options) + '\n';
+  return lines;
+}
+
 std::string code(std::string_view raw, bool in_table) {
   std::string text;
   size_t longest = 0;
@@ -36,6 +43,12 @@ std::string markdown_of(const std::string& sentence, bool in_table) {
     text += is_quote ? code(part, in_table) : part;
   }
   return text;
+}
+
+std::string markdown_warnings(const std::vector<std::string>& warnings) {
+  std::string quotes;
+  for (const std::string& each : warnings) quotes += "> **WARNING:** " + code(each, false) + "\n\n";
+  return quotes;
 }
 
 }  // namespace warpwatch

@@ -76,9 +76,7 @@ Json json_of(const TrialResult& gate) {
 }  // namespace
 
 std::string render_table(const Bisection& bisection, const RenderOptions& options) {
-  std::string out;
-  for (const std::string& warning : bisection.warnings)
-    out += paint("WARNING: " + printable(warning), kRed, options) + '\n';
+  std::string out = warning_lines(bisection.warnings, options);
   for (const auto& [heading, lines] : sections_of(bisection, options)) {
     out += printable(without_quotes(heading)) + '\n';
     for (const std::string& line : lines) out += "  " + printable(without_quotes(line)) + '\n';
@@ -92,8 +90,7 @@ std::string render_table(const Bisection& bisection, const RenderOptions& option
 std::string render_markdown(const Bisection& bisection, const RenderOptions& options) {
   std::string out = fmt::format("### {}\n\n{}\n\n", name_of(bisection.conclusion()),
                                 code(bisection.summary(), false));
-  for (const std::string& warning : bisection.warnings)
-    out += fmt::format("> **WARNING:** {}\n\n", code(warning, false));
+  out += markdown_warnings(bisection.warnings);
   for (const auto& [heading, lines] : sections_of(bisection, options)) {
     out += markdown_of(heading, false) + "\n\n";
     for (const std::string& line : lines) out += "- " + markdown_of(line, false) + '\n';

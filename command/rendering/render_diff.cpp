@@ -43,8 +43,7 @@ std::string sections_of(
 std::string render_table(const CodeDiff& diff, const RenderOptions& options) {
   std::string out = fmt::format("base: {}\nnew:  {}\n", printable(diff.base_label),
                                 printable(diff.changed_label));
-  for (const std::string& warning : diff.warnings)
-    out += paint("WARNING: " + printable(warning), kRed, options) + '\n';
+  out += warning_lines(diff.warnings, options);
   out +=
       '\n' +
       sections_of(diff, options, "sm_{}\n", [&](const KernelDiff& each, const std::string& name) {
@@ -61,8 +60,7 @@ std::string render_markdown(const CodeDiff& diff, const RenderOptions& options) 
   std::string out =
       fmt::format("### {}\n\nThe machine code of {} against {}. Nothing was run.\n\n",
                   diff.summary(), code(diff.changed_label, false), code(diff.base_label, false));
-  for (const std::string& warning : diff.warnings)
-    out += fmt::format("> **WARNING:** {}\n\n", code(warning, false));
+  out += markdown_warnings(diff.warnings);
   return out +
          sections_of(diff, options, "| sm_{} | kernel |\n|---|---|\n",
                      [](const KernelDiff& each, const std::string& name) {

@@ -51,8 +51,7 @@ std::string render_table(const Fleet& fleet, const RenderOptions& options) {
                            printable(fleet.label))
              : fmt::format("Each card's change from {} to {}:\n", printable(fleet.earlier_label),
                            printable(fleet.label));
-  for (const std::string& warning : fleet.warnings)
-    out += paint("WARNING: " + printable(warning), kRed, options) + '\n';
+  out += warning_lines(fleet.warnings, options);
   const auto cards = shown(fleet, options);
   size_t width = 0;
   for (const JudgedCard* card : cards) width = std::max(width, printable(card->host).size());
@@ -74,8 +73,7 @@ std::string render_markdown(const Fleet& fleet, const RenderOptions& options) {
                   fleet.earlier_label.empty()
                       ? ""
                       : ", each paired with itself in " + code(fleet.earlier_label, false));
-  for (const std::string& warning : fleet.warnings)
-    out += fmt::format("> **WARNING:** {}\n\n", code(warning, false));
+  out += markdown_warnings(fleet.warnings);
   const auto cards = shown(fleet, options);
   if (!cards.empty()) out += "| verdict | host | card | what is odd |\n|---|---|---|---|\n";
   for (const JudgedCard* card : cards) {

@@ -210,8 +210,7 @@ std::string render_table(const Comparison& comparison, const RenderOptions& opti
   for (const auto& [key, base, changed] : comparison.environment) {
     out += printable(fmt::format("  {}: {} -> {}", key, base, changed)) + '\n';
   }
-  for (const std::string& warning : comparison.warnings)
-    out += paint("WARNING: " + printable(warning), kRed, options) + '\n';
+  out += warning_lines(comparison.warnings, options);
   out += '\n';
 
   for (const auto& lines : {wall_lines(comparison), comparison.account}) {
@@ -270,8 +269,7 @@ std::string render_markdown(const Comparison& comparison, const RenderOptions& o
     for (const std::string& line : lines) out += fmt::format("- {}\n", code(line, false));
   }
   out += '\n';
-  for (const std::string& warning : comparison.warnings)
-    out += fmt::format("> **WARNING:** {}\n\n", code(warning, false));
+  out += markdown_warnings(comparison.warnings);
   if (!comparison.environment.empty()) {
     out += "| environment | base | new |\n|---|---|---|\n";
     for (const auto& [key, base, changed] : comparison.environment)
