@@ -99,7 +99,8 @@ void add_class_changes(const InstructionMix& before, const InstructionMix& after
       // Fewer of what is a gain may only be a loop that is no longer unrolled.
       changes.push_back({fmt::format("its {} went from {} to {}", rule.noun, format_digits(was),
                                      format_digits(now)),
-                         rule.more_costs ? rule.resource : Resource::kInstructions, costs});
+                         rule.more_costs ? rule.resource : Resource::kInstructions, costs, nullptr,
+                         rule.kind == Instruction::kAll});
     }
   }
 }

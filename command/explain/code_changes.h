@@ -28,6 +28,7 @@ struct CodeChange {
   Resource resource = Resource::kAny;
   bool costs = true;                   // It is likelier to slow the kernel than to speed it up.
   const char* certain_loss = nullptr;  // Its stable code, if it nearly always does.
+  bool is_size = false;                // It is only that of the count of all its instructions.
 };
 
 // Those that usually matter most come first.

@@ -274,7 +274,7 @@ std::vector<std::string> weighed_changes(const KernelLaunch& before, const Kerne
   Candidates all;
   for (const CodeChange& each : code_changes(before, after)) {
     // The count of its code's instructions says less than that of those which ran.
-    if (each.costs && !each.text.starts_with("its instructions"))
+    if (each.costs && !each.is_size)
       all.push_back(
           {each.text, share_of(each.resource, pair), each.resource != Resource::kInstructions});
   }
