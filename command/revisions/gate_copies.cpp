@@ -6,7 +6,6 @@
 #include <fstream>
 
 #include "command/revisions/files_read.h"
-#include "command/running/library_paths.h"
 
 namespace warpwatch {
 namespace {
@@ -99,7 +98,6 @@ Comparison gate_copies(const Repository& repository, const BuiltCopy& base, cons
   for (const auto& [side, copy] : {std::pair(&options.base, &base), {&options.head, &head}}) {
     side->folder = copy->folder;
     side->label = copy->label;
-    require_libraries_exist({.environment = side->environment, .folder = side->folder});
   }
   SameFiles same_files(repository, base.top, head.top);
   options.schedule.announce = [&, announce = options.schedule.announce](const std::string& round) {

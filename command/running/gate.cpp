@@ -9,6 +9,7 @@
 
 #include "command/explain/cause.h"
 #include "command/formats/reader.h"
+#include "command/running/library_paths.h"
 #include "command/running/profiler.h"
 #include "schema/trace.h"
 #include "support/files.h"
@@ -186,6 +187,8 @@ void create_results_folder(const GateOptions& options, const fs::path& head_file
 }  // namespace
 
 Comparison gate(const GateOptions& options) {
+  for (const GateSide* side : {&options.base, &options.head})
+    require_libraries_exist({.environment = side->environment, .folder = side->folder});
   const fs::path head_file = options.results / "head.json";
   Patience patience = options.patience;
   Side base = is_recorded(options.base)

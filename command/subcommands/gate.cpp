@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "command/revisions/gate_copies.h"
-#include "command/running/library_paths.h"
 #include "command/subcommands/flags.h"
 #include "support/input_error.h"
 #include "support/text.h"
@@ -81,8 +80,6 @@ struct GateFlags {
         throw InputError("gate needs a command: warpwatch gate --base-rev=REV -- COMMAND");
       if (side->program.empty() && (!(options.tracing.on || is_revision) || rest.empty()))
         throw InputError(flag + " is required, or with --base-rev or --trace a command after --");
-      if (!is_revision)
-        require_libraries_exist({.environment = side->environment, .folder = side->folder});
     }
     complete_gate(options, judging, rest);
     if (options.tracing.on) options.typed.emplace_back("--trace");
