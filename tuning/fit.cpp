@@ -65,8 +65,9 @@ void add_loss(const TimedShape& timed, const Costs& costs, const std::vector<Cos
   const VectorXd wanted = chances(times, kSoftnessOfTimes);
   const VectorXd given = chances(expected, kSoftness);
   const VectorXd errors = expected - times;
-  loss.value += (wanted.dot(expected) - expected.minCoeff()) / kSoftness -
-                std::log(given.maxCoeff()) + kWeightOfTimes * wanted.dot(errors.cwiseAbs2());
+  loss.value +=
+      timed.weight * ((wanted.dot(expected) - expected.minCoeff()) / kSoftness -
+                      std::log(given.maxCoeff()) + kWeightOfTimes * wanted.dot(errors.cwiseAbs2()));
   if (nudged.empty()) return;
 
   VectorXd usual = VectorXd::Zero(kCostCount);
@@ -78,13 +79,14 @@ void add_loss(const TimedShape& timed, const Costs& costs, const std::vector<Cos
       return (std::log(timed.plans->cost(plans[i], each)) - expected[i]) / kNudge;
     });
     loss.gradient +=
+        timed.weight *
         ((wanted[i] - given[i]) / kSoftness + 2 * kWeightOfTimes * wanted[i] * errors[i]) * slopes;
     loss.curvature.noalias() +=
-        (given[i] / (kSoftness * kSoftness) + 2 * kWeightOfTimes * wanted[i]) * slopes *
-        slopes.transpose();
+        timed.weight * (given[i] / (kSoftness * kSoftness) + 2 * kWeightOfTimes * wanted[i]) *
+        slopes * slopes.transpose();
     usual += given[i] / kSoftness * slopes;
   }
-  loss.curvature -= usual * usual.transpose();
+  loss.curvature -= timed.weight * usual * usual.transpose();
 }
 
 Loss loss_at(const Shapes& shapes, const VectorXd& logs, bool with_slopes = false) {

@@ -21,7 +21,7 @@ constexpr size_t kOneHeldOutIn = 5;
 // With fewer, the costs would follow these shapes and no others.
 constexpr size_t kFewestOfAFamily = 50;
 // The suite's own shapes are the ones that get quoted, and a draw has few that are so large.
-constexpr size_t kWeightOfDefault = 15;
+constexpr double kWeightOfDefault = 15;
 
 struct Flags {
   std::string cases, timings;
@@ -81,7 +81,7 @@ void time_shapes(const Flags& flags) {
 }
 
 void fit_table(const Flags& flags) {
-  const Timings timings = parse_timings(read_text(flags.timings, kMostBytes), flags.timings);
+  Timings timings = parse_timings(read_text(flags.timings, kMostBytes), flags.timings);
   const auto names = cost_names(read_text(flags.tables / "sm_90.inc", kMostBytes));
   const auto path = flags.tables / fmt::format("sm_{}.inc", timings.card.architecture);
   require_writable(path);
@@ -89,13 +89,11 @@ void fit_table(const Flags& flags) {
   Shapes held_out;
   std::map<std::string, size_t> counts{{"Conv", 0}, {"Dgemm", 0}, {"Sgemm", 0}};
   const std::vector<Shape> defaults = default_shapes();
-  for (const TimedShape& each : timings.shapes) {
-    const bool is_held_out = ++counts[each.shape.family] % kOneHeldOutIn == 0;
-    if (std::ranges::count(defaults, each.shape) > 0) {
-      fitted.insert(fitted.end(), kWeightOfDefault, &each);
-    } else {
-      (is_held_out ? held_out : fitted).push_back(&each);
-    }
+  for (TimedShape& each : timings.shapes) {
+    const bool is_default = std::ranges::count(defaults, each.shape) > 0;
+    if (is_default) each.weight = kWeightOfDefault;
+    const bool is_held_out = ++counts[each.shape.family] % kOneHeldOutIn == 0 && !is_default;
+    (is_held_out ? held_out : fitted).push_back(&each);
   }
   for (const auto& [family, count] : counts) {
     if (count < kFewestOfAFamily) {
@@ -110,10 +108,9 @@ void fit_table(const Flags& flags) {
   std::vector<std::string> idle;
   for (const size_t place : idle_costs(fitted, costs)) idle.push_back(names[place]);
   if (!idle.empty()) fmt::print("These costs are idle: {}\n", fmt::join(idle, ", "));
-  replace_file(path,
-               table_text(names, costs,
-                          fmt::format("Written by scripts/tune, from {} shapes on an {}.",
-                                      timings.shapes.size() - held_out.size(), timings.card_name)));
+  replace_file(path, table_text(names, costs,
+                                fmt::format("Written by scripts/tune, from {} shapes on an {}.",
+                                            fitted.size(), timings.card_name)));
   fmt::print("Wrote {}\n", path.string());
 }
 

@@ -9,6 +9,7 @@ struct TimedShape {
   Shape shape;
   std::unique_ptr<Plans> plans;
   Times times;
+  double weight = 1;  // In a fit. The file does not have it.
 };
 
 struct Timings {
