@@ -55,7 +55,6 @@ size_t Phase::look_at(const Batch& batch, size_t cut) {
   for (size_t place = start; place < batch.size() && !is_mark(batch[place], Activity::kClose);
        ++place) {
     const Span& span = batch[place];
-    if (span.activity == Activity::kKernel) first_kernel_ = std::min(first_kernel_, place);
     if (span.is_call() && !span.is_nested && span.activity != Activity::kObserver) {
       in_library = span.activity == Activity::kLibrary || span.activity == Activity::kPlan;
       tokens_before_call = tokens.size();
@@ -71,7 +70,9 @@ size_t Phase::look_at(const Batch& batch, size_t cut) {
       tokens.push_back(span.is_work() ? std::max<Token>(span.key, kWaitToken + 1) : kWaitToken);
       token_ends_.push_back(place + 1);
     }
-    if (span.activity == Activity::kKernel) kernels.push_back(tokens.size() - 1);
+    if (span.activity != Activity::kKernel) continue;
+    first_kernel_ = std::min(first_kernel_, place);
+    kernels.push_back(tokens.size() - 1);
   }
   for (const size_t bound : steps_after_loading(tokens, kernels, was_cut_at_step_))
     bounds_.push_back(bound == 0 ? start : token_ends_[bound - 1]);
