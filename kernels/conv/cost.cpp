@@ -12,18 +12,20 @@ BlockCost direct_block(const ConvShape& shape, const ConvPlan& plan,
   const double size = shape.filter_size;
   const double sums = plan.form.sums();
 
-  // A thread's instructions. It takes one column of the filters at a time.
-  const double columns = size * ceil_div(shape.channels, plan.slices);
+  // A thread's instructions. It takes one column of the filters at a time. The block waits for its
+  // longest slice, but a shorter one leaves the multiprocessor to others.
+  const double columns = size * shape.channels / plan.slices;
+  const double most_columns = size * ceil_div(shape.channels, plan.slices);
   const double pixel_loads = ceil_div((plan.form.lines - 1) * shape.stride + shape.filter_size, 4);
   const double weight_loads = column_weights(shape.filter_size, plan.form.filters) / 4.0;
-  const double summing = columns * (costs.product * size * sums + pixel_loads + weight_loads);
+  const double of_column = costs.product * size * sums + pixel_loads + weight_loads;
   const double packs = 1.0 * layout.packs / launch.threads();
   const double taps = shape.channels * size * size * plan.groups / launch.threads();
   const double of_pack = costs.pack_channel * shape.channels;
   const double of_tap = costs.tap_filter * plan.form.filters;
   const double ends = plan.slices > 1 ? costs.slices : 0;
   const double issue =
-      (summing * (1 + costs.sum_loss * sums) + packs * of_pack + taps * of_tap + ends) *
+      (columns * of_column * (1 + costs.sum_loss * sums) + packs * of_pack + taps * of_tap + ends) *
           (1 + costs.pack_loss * packs) +
       costs.store * launch.warps() * sums / plan.slices;
   const double conflict = plan.across % 8 != 0 && plan.down > 1 ? costs.l1_conflict : 0;
@@ -37,7 +39,8 @@ BlockCost direct_block(const ConvShape& shape, const ConvPlan& plan,
   const double cut_rows = layout.tiles_across.value() > 1 ? std::min(ragged_rows, used) : 0;
   return {
       .alone =
-          (plan.form.is_small() ? costs.small_form : 0) + costs.sum_latency * summing +
+          (plan.form.is_small() ? costs.small_form : 0) +
+          costs.sum_latency * most_columns * of_column +
           costs.staging_latency * (std::ceil(packs) * of_pack + std::ceil(taps) * of_tap + ends),
       .issue = issue,
       .load_store = launch.warps() * columns *
