@@ -23,9 +23,11 @@ warpwatch_target(warpwatch_command_parts)
 warpwatch_unity(warpwatch_command_parts)
 target_include_directories(warpwatch_command_parts SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(warpwatch_command_parts SYSTEM PUBLIC ${BOOST_MATH_INCLUDE_DIR})
+# Newer CMake warns of the target's old name.
+set(sqlite $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3>)
 target_link_libraries(warpwatch_command_parts PUBLIC warpwatch_schema warpwatch_pattern
                       PRIVATE warpwatch_timeline simdjson::simdjson tomlplusplus::tomlplusplus
-                              SQLite::SQLite3 ZLIB::ZLIB)
+                              ${sqlite} ZLIB::ZLIB)
 
 add_executable(warpwatch_command subcommands/main.cpp subcommands/flags.cpp
   subcommands/compare.cpp subcommands/record.cpp subcommands/gate.cpp subcommands/report.cpp
