@@ -30,6 +30,8 @@ struct DirectCosts {
   double l1_line;
   double run_loss;                  // Over the root of the bytes that a block reads from one place.
   double output_loss, column_loss;  // For each that a thread has, if C or B is all of the traffic.
+  double unfilled_loss;  // For each column, if stores leave as much of a sector as they fill.
+  double stored_sector;  // Of the last wave.
   double part_loss;
   double l1_loss;  // For each line that a multiprocessor waits for at once.
 };
@@ -41,7 +43,7 @@ struct TiledCosts {
   double conversion;  // Of an operand to double.
   double l1_byte;     // That a warp reads from shared memory.
   double overhang;    // The bytes that a column costs L2 if it does not start on a line.
-  double run_loss, reread_loss;
+  double run_loss;
   double full_loss, full_start;  // If the rings take all of the shared memory, and so most of L1.
   double two_stages;
 };

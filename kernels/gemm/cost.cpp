@@ -14,16 +14,6 @@ double values_of_problem(const GemmShape& shape) {
   return static_cast<double>(shape.a_size() + shape.b_size() + shape.c_size());
 }
 
-// Each operand's share of the traffic.
-struct Shares {
-  double a, b, c;
-};
-
-Shares shares_of(const GemmShape& shape) {
-  const double each = 1 / values_of_problem(shape);
-  return {each * shape.m * shape.k, each * shape.k * shape.n, each * shape.m * shape.n};
-}
-
 double shortness(double run_bytes) { return 1 / std::sqrt(run_bytes + kSectorBytes); }
 
 double form_factor(const GemmForm& form, const FormFactors& factors) {
@@ -52,10 +42,11 @@ BlockCost streaming_block(const GemmShape& shape, const GemmPlan& plan,
               all.direct.run_loss * shortness(size * rows * (layout.row_tiles == 1 ? shape.k : 1))};
 }
 
-// The lines that `count` runs of `length` values touch, if they start `stride` apart.
-double lines_touched(double count, double length, double stride, double size) {
-  return std::min(count * (1 + (length - 1) * size / kLineBytes),
-                  1 + ((count - 1) * stride + length - 1) * size / kLineBytes);
+// The lines or sectors that `count` runs of `length` values touch, if they start `stride` apart.
+// A value is `share` of one.
+double touched(double count, double length, double stride, double share) {
+  return std::min(count * (1 + (length - 1) * share),
+                  1 + ((count - 1) * stride + length - 1) * share);
 }
 
 BlockCost direct_block(const GemmShape& shape, const GemmPlan& plan,
@@ -80,12 +71,19 @@ BlockCost direct_block(const GemmShape& shape, const GemmPlan& plan,
   const double lanes = kWarpSize / slices;
   const double problems = 1 + (lanes - 1) / problem_threads;
   const auto a_size = static_cast<double>(shape.a_size());
-  const double a_lines =
-      std::min(problems * lines_touched(slices, std::min(lanes, row_step), shape.m, size),
-               lines_touched(problems, a_size, a_size, size));
-  const double b_lines = lines_touched(1 + (lanes - 1) / row_step, slices, shape.k, size);
+  const double column_lanes = std::min(lanes, row_step);
+  const double of_line = size / kLineBytes;
+  const double a_lines = std::min(problems * touched(slices, column_lanes, shape.m, of_line),
+                                  touched(problems, a_size, a_size, of_line));
+  const double b_lines = touched(1 + (lanes - 1) / row_step, slices, shape.k, of_line);
   const double lines = 1.0 * launch.warps() * steps * (rows * a_lines + columns * b_lines);
   const double threads = plan.down * plan.across;
+
+  // Where columns are short, a warp's stores fill only a part of each sector.
+  const double of_sector = size / kSectorBytes;
+  const double sectors = touched(lanes / column_lanes, column_lanes, shape.m, of_sector);
+  const double unfilled = std::max(0.0, sectors / (lanes * of_sector) - 1);
+  const double stores = threads / lanes * std::min(plan.form.rows, shape.m) * columns;
 
   // What a block shares, it fetches once.
   const double a_bytes =
@@ -95,17 +93,20 @@ BlockCost direct_block(const GemmShape& shape, const GemmPlan& plan,
                          (1.0 * layout.part_depth * size + kSectorBytes / 2);
   const double a_run = threads >= row_step ? 1.0 * shape.m * plan.slices : threads;
   const double run = shape.m >= shape.n ? a_run : plan.slices * in_flight;
-  const Shares shares = shares_of(shape);
+  // Of the traffic.
+  const double b_share = 1.0 * shape.k * shape.n / values_of_problem(shape);
+  const double c_share = 1.0 * shape.m * shape.n / values_of_problem(shape);
   return {.alone = (costs.round_trip + costs.line_latency * a_lines) * round_trips +
                    costs.latency * instructions,
           .issue = instructions,
           .load_store = costs.l1_line * lines,
           .l2_bytes = a_bytes + b_bytes,
-          .memory_loss = costs.run_loss * shortness(size * run) +
-                         costs.output_loss * shares.c * rows * columns +
-                         costs.column_loss * shares.b * columns +
-                         (launch.grid.y > 1 ? costs.part_loss : 0),
-          .factor = 1 + costs.l1_loss * occupancy.at_once * lines / round_trips};
+          .memory_loss =
+              costs.run_loss * shortness(size * run) +
+              (costs.output_loss * rows + costs.unfilled_loss * unfilled) * c_share * columns +
+              costs.column_loss * b_share * columns + (launch.grid.y > 1 ? costs.part_loss : 0),
+          .factor = 1 + costs.l1_loss * occupancy.at_once * lines / round_trips,
+          .apart = costs.stored_sector * occupancy.at_once * stores * sectors};
 }
 
 BlockCost tiled_block(const GemmShape& shape, const GemmPlan& plan,
@@ -140,15 +141,12 @@ BlockCost tiled_block(const GemmShape& shape, const GemmPlan& plan,
                        columns * (depth * size + stages * overhang(layout.b));
   const double a_run = rows * (layout.a.packed ? layout.depth : 1);
   const double run = shape.m >= shape.n ? a_run : layout.depth;
-  const Shares shares = shares_of(shape);
-  const double reread =
-      shares.a * (layout.column_tiles.value() - 1) + shares.b * (layout.row_tiles.value() - 1);
   return {.alone = costs.end_latency * ends + costs.chain_latency * products +
                    overlapped({working, waiting}),
           .issue = costs.product * products * warps_with_outputs + copying + ends,
           .load_store = costs.l1_byte * launch.warps() * operands * 4 * size,
           .l2_bytes = bytes + rows * columns * size,
-          .memory_loss = costs.run_loss * shortness(size * run) + costs.reread_loss * reread +
+          .memory_loss = costs.run_loss * shortness(size * run) +
                          costs.full_loss * shared_share * shared_share,
           .memory_wait = plan.stages == 2 ? costs.two_stages : 0,
           .apart = costs.full_start * shared_share +

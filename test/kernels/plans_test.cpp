@@ -112,6 +112,15 @@ TEST(GemmPlans, SpreadFewOutputsOverTheCardAndLeaveManyWhole) {
   EXPECT_EQ(chosen({150, 2, 256, 10'000}).grid.y, 1);
 }
 
+// On an H200, 16 outputs to a thread take 1.8 times as long as the best plan, and 8 about as long.
+TEST(GemmPlans, GiveAThreadFewerOutputsIfItsStoresWouldScatter) {
+  const auto outputs = [](const GemmShape& shape, int size) {
+    return choose_gemm_plan(shape, size, kH100, costs_for(90)).value_or(GemmPlan()).form.sums();
+  };
+  EXPECT_THAT(outputs({3, 38, 1, 41'697}, 8), testing::AnyOf(4, 8));
+  EXPECT_THAT(outputs({3, 20, 2, 23'636}, 4), testing::AnyOf(4, 8));
+}
+
 TEST(ConvPlans, ExistOverTheWholeRangeAndFitTheCard) {
   constexpr int kMost = 1 << 20;
   std::vector<ConvShape> shapes{{1, 1, 3, 3, 1, 3},         {1, 100'000, 7, 7, 1, 7},
