@@ -50,6 +50,24 @@ bool is_threaded(const Judged& judged) {
   return judged.has_both_sides() && several.matches(judged.name);
 }
 
+// Processes tend to say the same with other numbers, or only a part of what another says.
+std::vector<std::string> without_repeats(const std::set<std::string>& texts) {
+  std::map<std::string, std::string> by_words;
+  for (const std::string& text : texts) {
+    std::string words = text;
+    std::erase_if(words, [](char each) { return each >= '0' && each <= '9'; });
+    by_words[words] = text;
+  }
+  std::vector<std::string> kept;
+  for (const auto& entry : by_words) {
+    const auto includes_it = [&](const auto& other) {
+      return other.first.find(entry.first) != std::string::npos;
+    };
+    if (std::ranges::count_if(by_words, includes_it) == 1) kept.push_back(entry.second);
+  }
+  return kept;
+}
+
 Context headlines_of(const Run& run) {
   Context setting = environment_of(run);
   std::erase_if(setting, [](const auto& entry) {
@@ -102,7 +120,7 @@ std::vector<std::string> warnings_of(const Run& run) {
     warnings.push_back(
         fmt::format("{} has results from {} cards", run.label, values[keys::kGpuUuid].size()));
   }
-  for (const std::string& text : values[keys::kWarnings])
+  for (const std::string& text : without_repeats(values[keys::kWarnings]))
     warnings.push_back(fmt::format("in {}, {}", run.label, text));
   for (const std::string& text : values[keys::kNoGpuReason]) {
     warnings.push_back(fmt::format("the GPU benchmarks of {} did not run: {}", run.label, text));

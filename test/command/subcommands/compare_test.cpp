@@ -144,6 +144,20 @@ TEST_F(Compare, ReadsFoldersStandardInputAndRecordings) {
       AllOf(HasSubstr("2 of the base"), HasSubstr("driver_version: 570.1, 580.2 -> 570.1")));
 }
 
+TEST_F(Compare, AWarningThatProcessesRepeatIsGivenOnce) {
+  using nlohmann::json;
+  std::filesystem::create_directory("runs");
+  json results = json::parse(read("base.json"));
+  for (int process = 0; const char* said : {"others (1) share it", "others (3) share it",
+                                            "others (2) share it; it is hot", "it is old"}) {
+    results["context"]["warnings"] = said;
+    replace_file(fmt::format("runs/{}.json", ++process), results.dump());
+  }
+  const Ran ran = warpwatch({"compare", "base.json", "runs", "--format=json"});
+  EXPECT_EQ(json::parse(ran.output)["warnings"],
+            json({"in runs, it is old", "in runs, others (2) share it; it is hot"}));
+}
+
 TEST_F(Compare, BadUsageExitsTwoAndLeavesFilesAlone) {
   replace_file("kept.txt", "kept");
   const std::string base = read("base.json");
