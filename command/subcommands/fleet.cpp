@@ -30,9 +30,13 @@ struct FleetFlags {
     const Fleet fleet = judge_fleet(before, after, options, read_card);
     if (fleet.compares_any() || fleet.conclusion() != Conclusion::kPass)
       return deliver(fleet, judging);
-    throw InputError("nothing to compare in " + after.label +
-                     ": no two recordings of one model of card have " + options.metric.key +
-                     " for a benchmark that passes the filter");
+    const std::string why = folders.size() == 1 && fleet.cards.size() == 1
+                                ? "it has one card; record others into it, or give a second folder "
+                                  "from after an upgrade"
+                                : "no two recordings of one model of card have " +
+                                      options.metric.key +
+                                      " for a benchmark that passes the filter";
+    throw InputError("nothing to compare in " + after.label + ": " + why);
   }
 };
 

@@ -295,7 +295,8 @@ TEST_F(FleetCommand, BadInputIsAClearErrorAndNamesStayText) {
   write("burst", 0, {}, {{"load", "burst"}});
   for (const auto& [arguments, message] : std::map<std::vector<std::string>, std::string>{
            {{"fleet", "nowhere"}, "not a folder"},
-           {{"fleet", "one"}, "nothing to compare"},
+           {{"fleet", "one"}, "nothing to compare in one: it has one card"},
+           {{"fleet", "f", "--filter=Nothing"}, "passes the filter"},
            {{"fleet", "burst", "sustained"}, "same --load"},
            {{"fleet", "f", "--out=f/node1-gpu0.json"}, "write over an input"}}) {
     const Ran ran = warpwatch(arguments);
