@@ -50,18 +50,15 @@ bool is_threaded(const Judged& judged) {
   return judged.has_both_sides() && several.matches(judged.name);
 }
 
-// Processes tend to say the same with other numbers, or only a part of what another says.
+// Processes tend to say the same with another count of neighbours, or a part of what another says.
 std::vector<std::string> without_repeats(const std::set<std::string>& texts) {
+  static const Pattern count(R"(\([0-9]+\))");
   std::map<std::string, std::string> by_words;
-  for (const std::string& text : texts) {
-    std::string words = text;
-    std::erase_if(words, [](char each) { return each >= '0' && each <= '9'; });
-    by_words[words] = text;
-  }
+  for (const std::string& text : texts) by_words[count.replace(text, "").value_or(text)] = text;
   std::vector<std::string> kept;
   for (const auto& entry : by_words) {
     const auto includes_it = [&](const auto& other) {
-      return other.first.find(entry.first) != std::string::npos;
+      return ("; " + other.first + "; ").find("; " + entry.first + "; ") != std::string::npos;
     };
     if (std::ranges::count_if(by_words, includes_it) == 1) kept.push_back(entry.second);
   }

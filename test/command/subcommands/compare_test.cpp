@@ -158,6 +158,19 @@ TEST_F(Compare, AWarningThatProcessesRepeatIsGivenOnce) {
             json({"in runs, it is old", "in runs, others (2) share it; it is hot"}));
 }
 
+TEST_F(Compare, WarningsThatDifferInAnotherNumberAreAllGiven) {
+  using nlohmann::json;
+  std::filesystem::create_directory("runs");
+  json results = json::parse(read("base.json"));
+  for (const int status : {1, 2, 139}) {
+    results["context"]["warnings"] = fmt::format("status {}", status);
+    replace_file(fmt::format("runs/{}.json", status), results.dump());
+  }
+  const Ran ran = warpwatch({"compare", "base.json", "runs", "--format=json"});
+  EXPECT_EQ(json::parse(ran.output)["warnings"],
+            json({"in runs, status 1", "in runs, status 139", "in runs, status 2"}));
+}
+
 TEST_F(Compare, BadUsageExitsTwoAndLeavesFilesAlone) {
   replace_file("kept.txt", "kept");
   const std::string base = read("base.json");
