@@ -13,6 +13,10 @@ namespace {
 
 constexpr CardLimits kT4{40, 64 << 10};
 
+GemmPlan plan_on_h100(const GemmShape& shape, int size) {
+  return choose_gemm_plan(shape, size, kH100, costs_for(90)).value_or(GemmPlan());
+}
+
 void expect_within(const Launch& launch, const CardLimits& card) {
   EXPECT_LE(launch.threads(), 1024);
   EXPECT_LE(launch.block.z, 64);
@@ -104,8 +108,7 @@ TEST(GemmPlans, TheChoiceCostsLittleMoreThanTheCheapestOfAll) {
 
 TEST(GemmPlans, SpreadFewOutputsOverTheCardAndLeaveManyWhole) {
   const auto chosen = [](const GemmShape& shape) {
-    return launch_of(shape, choose_gemm_plan(shape, 4, kH100, costs_for(90)).value_or(GemmPlan()),
-                     4);
+    return launch_of(shape, plan_on_h100(shape, 4), 4);
   };
   EXPECT_GE(chosen({1, 1, 1 << 24, 1}).grid.y, kH100.multiprocessors);
   EXPECT_GE(chosen({143, 5, 16'283, 1}).blocks(), kH100.multiprocessors / 2);
@@ -114,11 +117,8 @@ TEST(GemmPlans, SpreadFewOutputsOverTheCardAndLeaveManyWhole) {
 
 // On an H200, 16 outputs to a thread take 1.8 times as long as the best plan, and 8 about as long.
 TEST(GemmPlans, GiveAThreadFewerOutputsIfItsStoresWouldScatter) {
-  const auto outputs = [](const GemmShape& shape, int size) {
-    return choose_gemm_plan(shape, size, kH100, costs_for(90)).value_or(GemmPlan()).form.sums();
-  };
-  EXPECT_THAT(outputs({3, 38, 1, 41'697}, 8), testing::AnyOf(4, 8));
-  EXPECT_THAT(outputs({3, 20, 2, 23'636}, 4), testing::AnyOf(4, 8));
+  EXPECT_THAT(plan_on_h100({3, 38, 1, 41'697}, 8).form.sums(), testing::AnyOf(4, 8));
+  EXPECT_THAT(plan_on_h100({3, 20, 2, 23'636}, 4).form.sums(), testing::AnyOf(4, 8));
 }
 
 TEST(ConvPlans, ExistOverTheWholeRangeAndFitTheCard) {
