@@ -15,6 +15,9 @@ constexpr int kRecalibrationSamples = 24;
 constexpr double kCoarseStep = 200e-9;
 // Under a profiler each launch can take a second.
 constexpr int kUnheldCalibrationSamples = 4;
+// Of the card's usual clock, which moves by a step or two under light work.
+constexpr double kLowClock = 0.975;
+constexpr double kMostWaitForClock = 0.3;
 
 class HoldGuard {
  public:
@@ -80,6 +83,14 @@ void DeviceClock::calibrate_again() {
   const std::vector<Sample> readings =
       read_empty(step_ > kCoarseStep ? 2 * kCalibrationSamples : kRecalibrationSamples);
   if (std::exchange(held_, held)) overhead_ = summarise(readings, step_, 0).median;
+}
+
+void DeviceClock::await_usual_clock() {
+  const double end = steady_seconds() + kMostWaitForClock;
+  double megahertz = rig_.sm_clock_mhz();
+  const auto is_low = [&] { return megahertz < kLowClock * usual_mhz_; };
+  while (is_low() && steady_seconds() < end) megahertz = rig_.sm_clock_mhz();
+  if (is_low() || megahertz > usual_mhz_) usual_mhz_ = megahertz;
 }
 
 SampleSource DeviceClock::source(const std::function<Sample()>& take) const {

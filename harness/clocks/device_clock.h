@@ -20,6 +20,7 @@ class Rig {
   // Waits for the stop event.
   virtual double elapsed_seconds() = 0;
   [[nodiscard]] virtual bool hold_timed_out() const = 0;
+  virtual double sm_clock_mhz() = 0;
 };
 
 // Record, call, record, with nothing held, flushed or taken off.
@@ -40,6 +41,9 @@ class DeviceClock {
 
   // The constant moves as memory is allocated, so it is measured again beside each benchmark.
   void calibrate_again();
+  // After work that met the power limit, the card's clock stays low for a tenth of a second. If it
+  // does not come back, the lower one is taken as usual.
+  void await_usual_clock();
   // Forgets that the last job could not be held.
   void start_job() { held_ = can_hold_; }
   // `before` runs ahead of every attempt. With coarse events a sample can be below zero.
@@ -66,6 +70,7 @@ class DeviceClock {
   bool held_ = true;
   double overhead_ = 0;
   double step_ = 0;
+  double usual_mhz_ = 0;
 };
 
 }  // namespace warpwatch

@@ -97,6 +97,7 @@ Estimate time_in_bursts(const std::vector<Job>& placements, const SampleSource& 
   Gpu& gpu = session.gpu();
   DeviceClock& clock = gpu.clock(job.flush.value_or(session.options().flush));
   const double first_seconds = find_whether_held(job, clock);
+  clock.await_usual_clock();
   const auto times = trace_bursts(placements, gpu, clock, calls_to_trace(first_seconds));
   if (!clock.held()) gpu.shared<ActivityLog>().detach();
   if (first_seconds < kLongSeconds) clock.calibrate_again();

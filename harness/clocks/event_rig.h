@@ -18,13 +18,12 @@ class EventRig final : public Rig {
   void release() noexcept override { flags().released = 1; }
   double elapsed_seconds() override;
   [[nodiscard]] bool hold_timed_out() const override { return flags().timed_out != 0; }
+  // Counted on the card. It moves in steps of 15 MHz that NVML does not show.
+  double sm_clock_mhz() override;
 
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
   void set_stream(cudaStream_t stream) { stream_ = stream; }
   void synchronize() const { WARPWATCH_CHECK(cudaStreamSynchronize(stream_)); }
-
-  // Counted on the card. It moves in steps of 15 MHz that NVML does not show.
-  double sm_clock_mhz();
 
  private:
   [[nodiscard]] HoldFlags& flags() const { return *static_cast<HoldFlags*>(flags_.get()); }

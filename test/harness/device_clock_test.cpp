@@ -1,5 +1,6 @@
 #include "harness/clocks/device_clock.h"
 
+#include <deque>
 #include <random>
 
 #include "test/program.h"
@@ -14,6 +15,8 @@ struct FakeRig : Rig {
   int timeouts = 0;  // How many of the next holds time out.
   bool timed_out = false;
   bool holding = false;
+  std::deque<double> megahertz;  // The next readings, of which the last stays.
+  int clock_readings = 0;
 
   void step(const std::string& name) {
     if (name == failing) throw CallFailed(name);
@@ -36,6 +39,12 @@ struct FakeRig : Rig {
     return reading;
   }
   [[nodiscard]] bool hold_timed_out() const override { return timed_out; }
+  double sm_clock_mhz() override {
+    ++clock_readings;
+    const double next = megahertz.front();
+    if (megahertz.size() > 1) megahertz.pop_front();
+    return next;
+  }
 };
 
 struct DeviceClockTest : ::testing::Test {
@@ -69,6 +78,22 @@ TEST_F(DeviceClockTest, TakesOffTheConstantButNeverReachesZero) {
   EXPECT_EQ(
       sample_until({.exact_samples = 5}, clock.source([&] { return Sample{sample()}; })).median,
       DeviceClock::kResolution);
+}
+
+TEST_F(DeviceClockTest, WaitsForALowClockToComeBackButOnlyOnceForOneThatStaysLow) {
+  const auto readings_of = [&](std::deque<double> megahertz) {
+    rig.megahertz = std::move(megahertz);
+    rig.clock_readings = 0;
+    clock.await_usual_clock();
+    return rig.clock_readings;
+  };
+  EXPECT_EQ(readings_of({1980}), 1);
+  EXPECT_EQ(readings_of({1950}), 1);
+  EXPECT_EQ(readings_of({1700, 1920, 1965}), 3);
+  EXPECT_GT(readings_of({1500}), 1);
+  EXPECT_EQ(readings_of({1500}), 1);
+  EXPECT_EQ(readings_of({1980}), 1);
+  EXPECT_EQ(readings_of({1500, 1980}), 2);
 }
 
 TEST_F(DeviceClockTest, FollowsAConstantThatMoves) {
