@@ -120,6 +120,7 @@ constexpr const char* kCopyNs = "copy_ns";
 constexpr const char* kSpanNs = "span_ns";
 constexpr const char* kSteadyNs = "steady_ns";
 constexpr const char* kReferenceNs = "reference_ns";
+constexpr const char* kVisits = "visits";
 constexpr const char* kMeanNs = "mean_ns";
 constexpr const char* kOverheadNs = "overhead_ns";
 constexpr const char* kCopies = "copies";

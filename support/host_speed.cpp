@@ -5,7 +5,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstdint>
-#include <ranges>
+#include <span>
 #include <utility>
 
 #include "support/cores.h"
@@ -16,6 +16,7 @@ namespace {
 
 constexpr double kBlockSeconds = 1e-3;
 constexpr int kLoopSteps = 2000;
+constexpr size_t kBetterBlocks = 5;
 constexpr double kSteadyQuantile = 0.1;
 // Steps of the clock's frequency are smaller than this, and a shared core is slower.
 constexpr double kSlow = 1.2;
@@ -67,7 +68,7 @@ double steady_time(std::vector<double> times) {
   return quantile(times, kSteadyQuantile);
 }
 
-TimedOnce time_once(const std::function<void()>& work) {
+TimeAndLoop time_once(const std::function<void()>& work) {
   const double loop_before = time_reference_loop();
   const double start = seconds_now();
   work();
@@ -87,37 +88,47 @@ HostSpeedLog::HostSpeedLog(Host host, double& fastest_loop)
     fastest_loop_ = host_.time_loop();
     for (int tried = 0; tried < kCoresToTry && host_.leave_core(); ++tried) time_loop();
   }
-  blocks_.push_back({0, find_fast_core(time_loop())});
+  loop_before_ = find_fast_core(time_loop());
   block_start_ = host_.now();
 }
 
 void HostSpeedLog::add(double seconds) {
   samples_.push_back(seconds);
+  ++samples_so_far_;
   const double elapsed = host_.now() - block_start_;
   if (elapsed < kBlockSeconds) return;
-  const double loop = time_loop();
-  const double call = median(
-      {samples_.begin() + static_cast<ptrdiff_t>(blocks_.back().first_sample), samples_.end()});
-  fastest_call_ = std::min(fastest_call_, call);
-  if (is_slow(std::max(blocks_.back().loop, loop)) || call > kSlowCall * fastest_call_)
+  const Block& block = end_block();
+  fastest_call_ = std::min(fastest_call_, block.call);
+  if (is_slow(std::max(block.loop_before, block.loop_after)) ||
+      block.call > kSlowCall * fastest_call_)
     slow_seconds_ += elapsed;
-  blocks_.push_back({samples_.size(), find_fast_core(loop)});
+  loop_before_ = find_fast_core(block.loop_after);
   block_start_ = host_.now();
 }
 
-HostTimes HostSpeedLog::summarise(size_t count) const {
-  const size_t first = samples_.size() - count;
-  std::vector<double> medians;
-  std::vector<double> loops;
-  auto end = samples_.end();
-  for (const Block& block : std::views::reverse(blocks_)) {
-    const auto start =
-        samples_.begin() + static_cast<ptrdiff_t>(std::max(block.first_sample, first));
-    if (start == end) continue;
-    medians.push_back(median({start, std::exchange(end, start)}));
-    loops.push_back(block.loop);
+HostTimes HostSpeedLog::summarise(size_t count) {
+  // The few samples of an unfinished block could be fast by luck, so they count only alone.
+  if (count <= samples_.size()) end_block();
+  std::vector<Block> blocks = blocks_;
+  std::erase_if(blocks,
+                [&](const Block& each) { return each.samples_so_far + count <= samples_so_far_; });
+  std::ranges::sort(blocks, {}, &Block::call);
+  HostTimes times{{blocks[0].call, std::ranges::min(blocks, {}, &Block::loop_before).loop_before},
+                  {1, 1}};
+  const auto better = std::span(blocks).first(std::min(blocks.size(), kBetterBlocks));
+  const double share = 1 / static_cast<double>(better.size());
+  for (const Block& block : better) {
+    times.better.time *= std::pow(block.call, share);
+    times.better.reference *= std::pow(block.loop_before * block.loop_after, share / 2);
   }
-  return {steady_time(std::move(medians)), steady_time(std::move(loops))};
+  return times;
+}
+
+const HostSpeedLog::Block& HostSpeedLog::end_block() {
+  const double loop = time_loop();
+  blocks_.push_back({samples_so_far_, median(samples_), loop_before_, loop});
+  samples_.clear();
+  return blocks_.back();
 }
 
 double HostSpeedLog::time_loop() {

@@ -16,13 +16,17 @@ double time_reference_loop();
 // Of times that the host can only lengthen: their tenth percentile. There must be one.
 double steady_time(std::vector<double> times);
 
-// Of work that happens once, and so cannot be sampled between loops.
-struct TimedOnce {
-  double seconds = 0;
-  double reference = 0;  // The loop's time just before and after it, on the same core.
+struct TimeAndLoop {
+  double time = 0;
+  double reference = 0;
+
+  // The lower, the quieter the host was. Some calls follow the loop wholly and some not at all, so
+  // this goes half of the way.
+  [[nodiscard]] double disturbance() const { return time / std::sqrt(reference); }
 };
 
-TimedOnce time_once(const std::function<void()>& work);
+// In seconds, of work that cannot be sampled between loops: those run just before and after it.
+TimeAndLoop time_once(const std::function<void()>& work);
 
 // The machine, as a log sees it.
 struct Host {
@@ -32,10 +36,11 @@ struct Host {
   std::function<bool()> leave_core = [] { return false; };
 };
 
-// All in seconds.
+// In seconds, of a call's medians, one for each millisecond.
 struct HostTimes {
-  double steady = 0;     // The call's median in the host's better milliseconds.
-  double reference = 0;  // The loop's time in its better ones.
+  TimeAndLoop fastest;  // The least, and the loop's least. One quiet moment is enough for it.
+  // The mean of the few least, and of the loops around them. It serves where no moment was quiet.
+  TimeAndLoop better;
 };
 
 // Takes a call's samples as they are made, and times the loop once a millisecond.
@@ -50,22 +55,25 @@ class HostSpeedLog {
   // For how long the loop or the call has been slower than at its best.
   [[nodiscard]] double slow_seconds() const { return slow_seconds_; }
   // Of the last `count` samples, of which there must be one.
-  [[nodiscard]] HostTimes summarise(size_t count) const;
+  HostTimes summarise(size_t count);
 
  private:
   struct Block {
-    size_t first_sample;
-    double loop;  // Before it.
+    size_t samples_so_far;
+    double call, loop_before, loop_after;
   };
 
+  const Block& end_block();
   double time_loop();
   [[nodiscard]] bool is_slow(double loop) const;
   double find_fast_core(double loop);
 
   Host host_;
   double& fastest_loop_;
-  std::vector<double> samples_;
   std::vector<Block> blocks_;
+  std::vector<double> samples_;  // Since the last block.
+  size_t samples_so_far_ = 0;
+  double loop_before_ = 0;
   double block_start_ = 0;
   double fastest_call_ = INFINITY;  // Of the blocks' medians.
   double slow_seconds_ = 0;

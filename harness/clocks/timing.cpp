@@ -60,7 +60,10 @@ void add_host_times(const Estimate& estimate, Result& result) {
   if (estimate.steady == 0) return;
   result.counters[keys::kSteadyNs] = estimate.steady * 1e9;
   result.counters[keys::kMeanNs] = estimate.mean * 1e9;
-  if (estimate.reference > 0) result.counters[keys::kReferenceNs] = estimate.reference * 1e9;
+  if (estimate.reference == 0) return;
+  result.counters[keys::kReferenceNs] = estimate.reference * 1e9;
+  for (const auto& [seconds, reference] : estimate.visits)
+    result.visits.emplace_back(seconds / estimate.steady, reference / estimate.reference);
 }
 
 // For a time that follows the host.
@@ -77,9 +80,10 @@ Estimate sample_on_fast_core(SampleSource source, const Case& benchmark_case,
   const SamplingRule rule = share_of(options.sampling_rule(benchmark_case.clock()),
                                      visits_twice(benchmark_case, options) ? 2 : 1);
   Estimate estimate = sample_warm(source, rule, options.warm_up_seconds);
-  const HostTimes times = log.summarise(estimate.samples);
-  estimate.steady = times.steady;
-  estimate.reference = times.reference;
+  const auto [fastest, better] = log.summarise(estimate.samples);
+  estimate.steady = fastest.time;
+  estimate.reference = fastest.reference;
+  estimate.visits = {{better.time, better.reference}};
   add_host_times(estimate, result);
   return estimate;
 }

@@ -4,13 +4,28 @@
 #include <cmath>
 
 #include "schema/keys.h"
+#include "support/host_speed.h"
 
 namespace warpwatch {
 namespace {
 
-// Some calls follow the fixed loop wholly and some not at all, so this goes half of the way.
-double disturbance_of(const Result& visit) {
-  return visit.counters.at(keys::kSteadyNs) / std::sqrt(visit.counters.at(keys::kReferenceNs));
+TimeAndLoop steady_of(const Result& visit) {
+  return {visit.counters.at(keys::kSteadyNs), visit.counters.at(keys::kReferenceNs)};
+}
+
+// Those of the quieter visit, with the other's `visits` restated in them.
+void join_steady_times(Result first, Result& second) {
+  const TimeAndLoop quieter =
+      std::ranges::min({steady_of(first), steady_of(second)}, {}, &TimeAndLoop::disturbance);
+  for (Result* each : {&first, &second}) {
+    for (auto& [time, loop] : each->visits) {
+      time *= steady_of(*each).time / quieter.time;
+      loop *= steady_of(*each).reference / quieter.reference;
+    }
+  }
+  second.visits.insert(second.visits.begin(), first.visits.begin(), first.visits.end());
+  second.counters[keys::kSteadyNs] = quieter.time;
+  second.counters[keys::kReferenceNs] = quieter.reference;
 }
 
 }  // namespace
@@ -44,8 +59,7 @@ Result join_visits(const Result& first, Result second) {
   join({keys::kSamples, keys::kThrottledSamples}, std::plus());
   join({keys::kMeanNs, keys::kSpread}, [](double one, double other) { return (one + other) / 2; });
   join({keys::kPrecision}, [](double one, double other) { return std::hypot(one, other) / 2; });
-  if (disturbance_of(first) < disturbance_of(second))
-    join({keys::kSteadyNs, keys::kReferenceNs}, [](double one, double /*other*/) { return one; });
+  join_steady_times(first, second);
   if (first.stop != "precision") second.stop = first.stop;
   for (const std::string& flag : first.flags) {
     if (std::ranges::count(second.flags, flag) == 0) second.flags.push_back(flag);

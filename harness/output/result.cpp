@@ -10,7 +10,7 @@
 namespace warpwatch {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, outcome, message, seconds, host_seconds, clock, load,
-                                   stop, flags, counters, kernels, transfers, output_hash,
+                                   stop, flags, counters, kernels, transfers, visits, output_hash,
                                    lost_device)
 
 Result result_of_one_call(double seconds) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "schema/kernel_launch.h"
@@ -22,6 +23,7 @@ struct Result {
   std::vector<std::string> flags;  // Reasons to trust the time less.
   std::map<std::string, double> counters;
   std::vector<KernelLaunch> kernels, transfers;
+  std::vector<std::pair<double, double>> visits;  // Over the counters' steady time and reference.
   std::string output_hash;
   bool lost_device = false;
 };

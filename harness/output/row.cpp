@@ -34,6 +34,7 @@ void add_outcome(const Row& row, Json& json) {
     json[keys::kStop] = result.stop;
     if (!row.stock) json[keys::kVerified] = std::ranges::count(result.flags, kUnverifiedLabel) == 0;
     if (!result.output_hash.empty()) json[keys::kOutputHash] = result.output_hash;
+    if (!result.visits.empty() && row.statistic.empty()) json[keys::kVisits] = result.visits;
     if (!result.kernels.empty()) json[keys::kKernels] = nlohmann::json(result.kernels);
     if (!result.transfers.empty()) json[keys::kTransfers] = nlohmann::json(result.transfers);
     return;

@@ -13,8 +13,8 @@ std::string reference_of(std::string_view phase) { return fmt::format("{}.refere
 void report_phase(std::string_view name, double value) { fmt::print("{} {:.9f}\n", name, value); }
 
 void time_phase(std::string_view name, const std::function<void()>& phase) {
-  const TimedOnce timed = time_once(phase);
-  report_phase(name, timed.seconds);
+  const TimeAndLoop timed = time_once(phase);
+  report_phase(name, timed.time);
   report_phase(reference_of(name), timed.reference);
 }
 

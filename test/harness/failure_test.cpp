@@ -88,8 +88,12 @@ TEST(Visits, AreJoinedForEachRepetitionUnlessTheFirstSettlesIt) {
     EXPECT_GE(row["real_time"], 300) << row;
     EXPECT_GE(row["mean_ns"], 500'000) << row;
     EXPECT_LT(row["steady_ns"], 900'000) << row;
+    EXPECT_GE(row["visits"].at(0).at(0).get<double>() * row["steady_ns"].get<double>(), 899'000)
+        << row;
+    EXPECT_EQ(row["visits"].size(), 2) << row;
   }
   EXPECT_EQ(run.row("Twice/long")["ended_in_worker"], 1);
+  EXPECT_EQ(run.row("Twice/long")["visits"].size(), 1);
   EXPECT_THAT(run.error_of("Twice/wrong_at_first"), HasSubstr("it was the worker"));
 }
 
@@ -107,7 +111,8 @@ Result visit(double seconds, double steady, double reference) {
                        {"reference_ns", reference},
                        {"mean_ns", seconds * 1e9},
                        {"samples", 10},
-                       {"items_per_second", 1 / seconds}}};
+                       {"items_per_second", 1 / seconds}},
+          .visits = {{1.1, 1.3}}};
 }
 
 TEST(Visits, TheSteadierGivesItsTimeWithItsOwnLoopAndTheRestIsOfBoth) {
@@ -122,6 +127,9 @@ TEST(Visits, TheSteadierGivesItsTimeWithItsOwnLoopAndTheRestIsOfBoth) {
                                                               {"mean_ns", 2.5e9},
                                                               {"samples", 20},
                                                               {"items_per_second", 0.5}}));
+    EXPECT_THAT(joined.visits, ::testing::UnorderedElementsAre(
+                                   std::pair(1.1, 1.3), ::testing::Pair(::testing::DoubleEq(1.05),
+                                                                        ::testing::DoubleEq(1))));
     EXPECT_EQ(joined.stop, "budget");
     EXPECT_EQ(joined.flags, disturbed.flags);
   }

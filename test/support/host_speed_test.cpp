@@ -46,27 +46,38 @@ struct FakeHost {
 };
 
 TEST(HostSpeed, AShortQuietSpellIsEnough) {
-  for (const double from : {0.0, 0.01, 0.0215, 0.042}) {
-    FakeHost host{[&](int, double now) { return now >= from && now < from + 0.008 ? 1 : 1.5; }};
-    const HostTimes times = host.times();
-    EXPECT_NEAR(times.steady, 10e-6, 1e-12) << from;
-    EXPECT_NEAR(times.reference, 3e-6, 1e-12) << from;
+  for (const double from : {0.0, 0.01, 0.0215, 0.047}) {
+    FakeHost host{[&](int, double now) { return now >= from && now < from + 0.002 ? 1 : 1.5; }};
+    const TimeAndLoop fastest = host.times().fastest;
+    EXPECT_NEAR(fastest.time, 10e-6, 1e-12) << from;
+    EXPECT_NEAR(fastest.reference, 3e-6, 1e-12) << from;
   }
+}
+
+TEST(HostSpeed, WithoutAQuietSpellTheBetterMillisecondsHaveTheirOwnLoops) {
+  // The loop is fast once, in a moment that is too short for the call's median.
+  FakeHost host{[](int, double now) { return now == 0 ? 1 : now < 0.02 ? 1.8 : 1.4; }};
+  const auto [fastest, better] = host.times();
+  EXPECT_NEAR(fastest.reference, 3e-6, 1e-12);
+  EXPECT_NEAR(better.time, 14e-6, 1e-12);
+  EXPECT_NEAR(better.reference, 4.2e-6, 0.11e-6);
 }
 
 TEST(HostSpeed, TheLoopScalesNothing) {
   FakeHost host{.slowness = [](int, double) { return 1.5; }, .fastest_loop = 3e-6};
-  EXPECT_NEAR(host.times().steady, 15e-6, 1e-12);
+  EXPECT_NEAR(host.times().fastest.time, 15e-6, 1e-12);
 }
 
 TEST(HostSpeed, AFewFastSamplesAreNoSpell) {
   FakeHost host;
   HostSpeedLog log = host.start();
   for (int sample = 0; sample < 5000; ++sample) {
-    host.now += 10e-6;
+    host.now += sample < 4999 ? 10e-6 : 1e-3;
     log.add(sample % 4 == 0 ? 1e-6 : 10e-6);
   }
-  EXPECT_DOUBLE_EQ(log.summarise(5000).steady, 10e-6);
+  // These are in a millisecond that has only begun.
+  log.add(1e-6);
+  EXPECT_DOUBLE_EQ(log.summarise(5001).fastest.time, 10e-6);
 }
 
 TEST(HostSpeed, LeavesASharedCoreAndStaysOnAFreeOne) {
@@ -117,8 +128,8 @@ TEST(HostSpeed, LeavesOutTheWarmUpAndTimesTheLoopOnceAMillisecond) {
   host.sample_for(log, 0.0205);
   host.samples = 0;
   host.sample_for(log, 0.01);
-  EXPECT_NEAR(log.summarise(host.samples).steady, 11e-6, 1e-12);
-  EXPECT_NEAR(log.summarise(1).steady, 11e-6, 1e-12);
+  EXPECT_NEAR(log.summarise(host.samples).fastest.time, 11e-6, 1e-12);
+  EXPECT_NEAR(log.summarise(1).fastest.time, 11e-6, 1e-12);
   EXPECT_NEAR(host.loops, 32, 1);
 }
 

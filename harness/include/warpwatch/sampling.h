@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <utility>
 #include <vector>
 
 namespace warpwatch {
@@ -28,9 +29,11 @@ struct Estimate {
   size_t samples = 0;
   size_t throttled_samples = 0;
   Stop stop = Stop::kCount;
-  double steady = 0;     // A low percentile, which a busy host moves less than the median.
+  double steady = 0;     // In the host's quietest moment, which a busy host moves least.
   double mean = 0;       // Unlike the others, it shows a call that stalls now and then.
   double reference = 0;  // Of fixed work beside the samples, which shows the speed of the host.
+  // Of each process that took part: its time, and the reference beside that.
+  std::vector<std::pair<double, double>> visits;
 };
 
 double steady_seconds();
