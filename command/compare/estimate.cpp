@@ -124,6 +124,7 @@ void answer(const Test& test, const Variance& prior, double alone, double among_
   estimate.tested = found;
   estimate.alpha = std::abs(estimate.worsening) > estimate.limit ? alpha : alone;
   try_capped(test, prior, alpha, metric, estimate);
+  for (const Test& other : test.noisier) try_capped(other, prior, alpha, metric, estimate);
 
   const bool is_beyond = std::abs(estimate.worsening) > estimate.limit && is_shown;
   const double margin = is_beyond ? found.margin(alpha) : shown.margin(alone);

@@ -19,6 +19,9 @@ struct Test {
   double share = 1;  // Of its benchmark's error rate.
   // If the values are scaled to one speed of the host: the error that this may have brought in.
   std::optional<double> doubt;
+  Variance among_visits;  // Of one value, if that is a mean of visits.
+  // Other ways to test it. Worse values may be all that made them noisier.
+  std::vector<Test> noisier;
 
   [[nodiscard]] Difference difference(const Variance& prior = {}) const;
 };

@@ -74,6 +74,21 @@ std::vector<KernelLaunch> FileRow::launches(std::string_view key) const try {
   throw InputError(text(keys::kName) + " has a kernel with a field of the wrong type");
 }
 
+Visits FileRow::visits() const {
+  Visits all;
+  if (!fields[keys::kVisits].is_array()) return all;
+  for (const auto each : fields[keys::kVisits]) {
+    double time = 0;
+    double loop = 0;
+    if (each.at(0).get(time) != simdjson::SUCCESS || each.at(1).get(loop) != simdjson::SUCCESS ||
+        std::min(time, loop) <= 0)
+      return {};
+    all.times.push_back(time);
+    all.loops.push_back(loop);
+  }
+  return all;
+}
+
 bool is_text_field(std::string_view key) {
   return key.ends_with(keys::kName) || key.ends_with("_message") || key == keys::kLabel ||
          key == keys::kOutputHash || key == keys::kOperator;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "schema/kernel_launch.h"
+#include "command/model/results.h"
 
 namespace warpwatch {
 
@@ -20,6 +20,8 @@ struct FileRow {
   [[nodiscard]] bool flag(std::string_view key) const;
   // Throws InputError if one of them has a field of the wrong type.
   [[nodiscard]] std::vector<KernelLaunch> launches(std::string_view key) const;
+  // None unless each is a pair of positive numbers.
+  [[nodiscard]] Visits visits() const;
 };
 
 // NaN for null. A number in quotes counts too.

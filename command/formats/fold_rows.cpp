@@ -180,6 +180,7 @@ Measurement fold(const Group& group, const ReadOptions& options) {
         if (const double time = time_beside(row, kTimesBeside.at(i).first); time > 0)
           beside.at(i).push_back(time);
       }
+      measurement.visits = row.visits();
     }
     if (aggregate != "stddev") describe(row, options, measurement);
   }

@@ -30,6 +30,11 @@ constexpr const char* kUnheld = ", unheld";
 
 constexpr const char* kVaries = "varies";
 
+// The fresh processes in which the harness timed one call on the host.
+struct Visits {
+  std::vector<double> times, loops;  // Over the row's steady_ns and reference_ns.
+};
+
 // One benchmark in one process.
 struct Measurement {
   std::string name;  // The second of that name in a process ends in " #2", and so on.
@@ -53,6 +58,7 @@ struct Measurement {
   // Only from the harness.
   double kernel_ns = NAN;  // Only beside real_time. For a call without kernels, its copies' time.
   double steady_ns = NAN, mean_ns = NAN, reference_ns = NAN;  // Beside a host's real_time.
+  Visits visits;
   double sm_clock_mhz = NAN;
   double bytes = 0;         // That a call moves, if it says.
   double calls = 0;         // That a trace's row sums, or that a replayed one stands for.

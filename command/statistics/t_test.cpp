@@ -40,6 +40,18 @@ Difference paired_difference(const LogSummary& ratios) {
   return {ratios.mean, {ratios.squares / 2 / degrees, degrees}, 2 / ratios.count};
 }
 
+Variance variance_of_means(const std::vector<LogSummary>& groups) {
+  double squares = 0;
+  double degrees = 0;
+  double weight = 0;
+  for (const LogSummary& each : groups) {
+    squares += each.squares;
+    degrees += each.count - 1;
+    weight += 1 / each.count / static_cast<double>(groups.size());
+  }
+  return {degrees > 0 ? weight * squares / degrees : 0, degrees};
+}
+
 Slope fit_slope(const std::vector<Scatter>& groups, const Slope& prior) {
   // Below this, a deviation is the clock's steps.
   constexpr double kLeastResidual = 1e-3;

@@ -32,6 +32,9 @@ double normal_deviations(double alpha);
 Difference pooled_difference(const LogSummary& base, const LogSummary& changed);
 Difference paired_difference(const LogSummary& ratios);
 
+// Of the mean of one of these groups, as the values within them show it.
+Variance variance_of_means(const std::vector<LogSummary>& groups);
+
 struct Slope {
   double value = 0;
   double deviation = 0;

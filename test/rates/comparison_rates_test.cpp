@@ -17,8 +17,6 @@ constexpr Rows kOnDevice{"the device", is_on_device};
 constexpr Rows kOnHost{"the host", [](const Measurement& row) { return !is_on_device(row); }};
 constexpr Rows kInChildren{"the process clock",
                            [](const Measurement& row) { return row.clock == "process"; }};
-constexpr Rows kHostCalls{
-    "host calls", [](const Measurement& row) { return kOnHost.has(row) && !kInChildren.has(row); }};
 
 // WARPWATCH_ALARMS shows the benchmarks that were in the way.
 bool passes(const Comparison& comparison) {
@@ -133,10 +131,10 @@ TEST(Rates, SteadyTimesFindSlowdownsOnTheHostAndPassUnchangedCode) {
     for (int trial = 0; trial < trials(100); ++trial)
       alarms.add(!passes(draw_sides(each, each, engine)));
     EXPECT_LE(alarms.percent(), 2);
-    EXPECT_GE(percent_found(kHostCalls, 1.5, 0.05, {&each}, 200), 90);
-    EXPECT_GE(percent_found(kHostCalls, 1.2, 0.05, {&each}, 200), 70);
+    EXPECT_GE(percent_found(kOnHost, 1.5, 0.05, {&each}, 200), 90);
+    EXPECT_GE(percent_found(kOnHost, 1.2, 0.05, {&each}, 200), 70);
     if (std::ranges::none_of(each.processes[0].measurements, kInChildren.has)) continue;
-    // These have no target, and are printed for the manual.
+    // These have no target of their own, and are printed for the manual.
     for (const double factor : {1.5, 1.2}) percent_found(kInChildren, factor, 0.05, {&each}, 200);
   }
 }

@@ -79,6 +79,39 @@ TEST(HostCalls, TheHostsSpeedIsTakenOutOfACallThatFollowsIt) {
             Verdict::kSlower);
 }
 
+// Each process has two visits, which are this far to either side of its steady time.
+json visited(const json& times, double apart) {
+  json row = on_host(times, times, times);
+  row["visits"] = std::vector(5, json::array({{1 / apart, 1}, {apart, 1}}));
+  return row;
+}
+
+TEST(HostCalls, VisitsThatAgreeDecideWhatFiveProcessesAloneCannot) {
+  const json times{1000, 1060, 950, 1030, 970};
+  const json longer{1110, 1177, 1055, 1143, 1077};
+  EXPECT_EQ(judged(on_host(times, times, times), on_host(longer, longer, longer)).verdict,
+            Verdict::kUnsure);
+  EXPECT_EQ(judged(visited(times, 1.02), visited(longer, 1.02)).verdict, Verdict::kSlower);
+  EXPECT_EQ(judged(visited(times, 1.3), visited(longer, 1.3)).verdict, Verdict::kUnsure);
+  // However well they agree, processes that differ are noisy.
+  const json wider{1000, 1150, 870, 1080, 930};
+  EXPECT_EQ(judged(visited(wider, 1), visited({1100, 1265, 957, 1188, 1023}, 1)).verdict,
+            Verdict::kUnsure);
+}
+
+TEST(HostCalls, VisitsThatAreMalformedOrOnOneSideAreLeftOut) {
+  const json base = on_host(1000, 1000, 1000);
+  for (const char* visits :
+       {"[[0.5, 1]]", "[[0, 1]]", "[[0.5]]", "[0.5, 1]", "[[null, 1]]", "\"a\""}) {
+    json changed = on_host(1000, 1000, 1000);
+    changed["visits"] = std::vector(5, json::parse(visits));
+    EXPECT_EQ(judged(base, changed).worsening, 0) << visits;
+    if (visits == std::string("[[0.5, 1]]")) continue;
+    EXPECT_EQ(judged(changed, changed).verdict, Verdict::kSame) << visits;
+    EXPECT_EQ(judged(visited(1000, 1), changed).worsening, 0) << visits;
+  }
+}
+
 TEST(HostCalls, TheFixedLoopExcusesNothing) {
   const json base = on_host(5000, 4950, 5100);
   const Judged always = judged(base, on_host(7000, 6930, 7140, 2800));
