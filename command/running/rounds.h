@@ -43,7 +43,7 @@ class Side {
 };
 
 struct Schedule {
-  int most_rounds = 16;              // Of any one benchmark.
+  int most_rounds = 26;              // Of any one benchmark.
   Child::Seconds budget{60};         // For the rounds after the first check.
   double share_of_harmless = 0.025;  // Of the budget, for benchmarks that look unchanged.
   // Where a process takes seconds to start, one budget is too few rounds to prove a small slowdown.

@@ -30,10 +30,9 @@ warpwatch::Run read_recording(const std::filesystem::path& path) {
   return made;
 }
 
-std::vector<warpwatch::Run> read_chosen_or(std::string_view letters) {
-  std::vector<std::string> paths;
-  for (const char letter : letters)
-    paths.push_back(source(fmt::format("examples/recordings/h100-{}.json.xz", letter)));
+std::vector<warpwatch::Run> read_chosen_or(std::vector<std::string> paths) {
+  for (std::string& name : paths)
+    name = source(fmt::format("examples/recordings/{}.json.xz", name));
   if (const char* chosen = std::getenv("WARPWATCH_RECORDINGS")) paths = split(chosen, ':');
   std::vector<warpwatch::Run> runs(paths.size());
   std::ranges::transform(paths, runs.begin(), read_recording);
@@ -43,7 +42,8 @@ std::vector<warpwatch::Run> read_chosen_or(std::string_view letters) {
 }  // namespace
 
 const std::vector<warpwatch::Run>& recordings() {
-  static const std::vector<warpwatch::Run> all = read_chosen_or("defg");
+  static const std::vector<warpwatch::Run> all =
+      read_chosen_or({"h100-d", "h100-e", "h100-f", "h100-g"});
   return all;
 }
 
@@ -56,7 +56,7 @@ std::vector<const warpwatch::Run*> long_recordings() {
 }
 
 std::vector<warpwatch::Run> steady_recordings() {
-  std::vector<warpwatch::Run> found = read_chosen_or("h");
+  std::vector<warpwatch::Run> found = read_chosen_or({"h200-h"});
   std::erase_if(found, [](const warpwatch::Run& each) {
     return std::ranges::none_of(each.processes[0].measurements,
                                 [](const Measurement& row) { return row.steady_ns > 0; });

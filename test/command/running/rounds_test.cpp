@@ -139,12 +139,12 @@ TEST(Rounds, ALargeOpenEstimateIsInconclusiveUpToThePolicysLimit) {
 }
 
 TEST(Rounds, OutliersOfHeadAloneAreNoPass) {
-  std::vector<double> rare(16, 100);
+  std::vector<double> rare(26, 100);
   rare[1] = 1000;
   const Comparison comparison = fake_gate(steady({"a"}), cycling({"a"}, "a", rare));
   EXPECT_EQ(comparison.conclusion(), Conclusion::kInconclusive);
   EXPECT_THAT(note_of(find(comparison, "a")),
-              HasSubstr("outliers: 1 of 16 processes, up to +900.0%"));
+              HasSubstr("outliers: 1 of 26 processes, up to +900.0%"));
   EXPECT_EQ(fake_gate(cycling({"a"}, "a", rare), steady({"a"})).conclusion(), Conclusion::kPass);
 }
 
@@ -155,7 +155,7 @@ TEST(Rounds, WhatCannotBeMuchSlowerIsNotRerunToTheEnd) {
     return find(comparison, "a").changed_values.size();
   };
   EXPECT_EQ(rounds(1.05), 6);
-  EXPECT_EQ(rounds(1.5), 16);
+  EXPECT_EQ(rounds(1.5), 26);
 }
 
 TEST(Rounds, AShortBudgetGoesToTheWorstSuspect) {
