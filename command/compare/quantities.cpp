@@ -1,5 +1,7 @@
 #include "command/compare/quantities.h"
 
+#include "command/compare/steady_time.h"
+
 namespace warpwatch {
 namespace {
 
@@ -16,8 +18,6 @@ constexpr size_t kFewestProcesses = 6;
 constexpr double kMostAssumed = 0.25;
 // Of a program's mean wall time, between processes on a shared host.
 constexpr double kDeviationOfWall = 0.11;
-// Of their variances. A process's visits share some of the host's load.
-constexpr double kProcessesOverVisits = 1.5;
 // Of a benchmark's error rate, for each of its further tests.
 constexpr double kShareOfFurther = 0.1;
 
@@ -55,69 +55,6 @@ Test choose(const Test& events, Estimated& estimate) {
   if (gaps_grew || refuted || surer) return events;
   estimate.limit = std::max(estimate.limit, std::log1p(evidence.limits.floor_ns / before));
   return kernels;
-}
-
-std::vector<double> scaled(const Scatter& times, const Slope& slope) {
-  std::vector<double> found(times.values.size());
-  std::ranges::transform(
-      times.values, times.covariates, found.begin(),
-      [&](double time, double loop) { return time / std::pow(loop, slope.value); });
-  return found;
-}
-
-// The host's frequency wanders over minutes. A call that only computes follows the fixed loop
-// wholly, and one that waits for the card not at all, so the processes say how far this one does.
-// That does what pairing a gate's rounds would, and leaves twice the degrees of freedom.
-Test at_one_speed(Test test, const Test& loops, const std::vector<Scatter>& visits = {}) {
-  constexpr Slope kUsualSlope{1, 0.7};
-  std::vector<Scatter> groups = visits;
-  groups.push_back({test.base, loops.base});
-  groups.push_back({test.changed, loops.changed});
-  const Slope slope = fit_slope(groups, kUsualSlope);
-  test.base = scaled({test.base, loops.base}, slope);
-  test.changed = scaled({test.changed, loops.changed}, slope);
-  test.doubt = slope.deviation * std::abs(loops.difference().estimate);
-  std::vector<LogSummary> processes(visits.size());
-  std::ranges::transform(visits, processes.begin(),
-                         [&](const Scatter& each) { return summarise_logs(scaled(each, slope)); });
-  test.among_visits = variance_of_means(processes);
-  test.among_visits.value *= kProcessesOverVisits;
-  return test;
-}
-
-// Of each process, the mean of its visits. A few processes say little of their own noise, and how
-// their visits differ says more.
-Test over_visits(const Evidence& evidence) {
-  Test times = test_of(evidence, &Measurement::steady_ns, false);
-  Test loops = test_of(evidence, &Measurement::reference_ns, false);
-  std::vector<Scatter> all;
-  for (const auto& [series, side] :
-       {std::pair(&evidence.base, &Test::base), std::pair(&evidence.changed, &Test::changed)}) {
-    for (size_t i = 0; i < series->size(); ++i) {
-      const Visits& visits = series->measurements[i]->visits;
-      (times.*side)[i] *= geometric_mean(visits.times);
-      (loops.*side)[i] *= geometric_mean(visits.loops);
-      all.push_back({visits.times, visits.loops});
-    }
-  }
-  return at_one_speed(std::move(times), loops, all);
-}
-
-// The test of the steady time that has the least noise.
-Test steadiest(const Evidence& evidence) {
-  std::vector<Test> ways{test_of(evidence, &Measurement::steady_ns)};
-  if (ways[0].noise_is_assumed ||
-      !all_have(evidence, [](auto* each) { return each->reference_ns > 0; }))
-    return ways[0];
-  const bool are_cards = evidence.paired && !evidence.in_turn;
-  ways.push_back(at_one_speed(test_of(evidence, &Measurement::steady_ns, are_cards),
-                              test_of(evidence, &Measurement::reference_ns, are_cards)));
-  if (!are_cards && all_have(evidence, [](auto* each) { return !each->visits.times.empty(); }))
-    ways.push_back(over_visits(evidence));
-  std::ranges::sort(ways, {},
-                    [](const Test& each) { return each.difference().margin(kErrorRate); });
-  if (!evidence.paired) ways[0].noisier = {ways.begin() + 1, ways.end()};
-  return ways[0];
 }
 
 // The steady time leaves out whatever does not slow the call all the time. That may be the change

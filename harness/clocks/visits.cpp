@@ -13,7 +13,7 @@ TimeAndLoop steady_of(const Result& visit) {
   return {visit.counters.at(keys::kSteadyNs), visit.counters.at(keys::kReferenceNs)};
 }
 
-// Those of the quieter visit, with the other's `visits` restated in them.
+// Keeps those of the quieter visit, and restates both `visits` over them.
 void join_steady_times(Result first, Result& second) {
   const TimeAndLoop quieter =
       std::ranges::min({steady_of(first), steady_of(second)}, {}, &TimeAndLoop::disturbance);
