@@ -56,7 +56,10 @@ TEST(HostSpeed, AShortQuietSpellIsEnough) {
 
 TEST(HostSpeed, WithoutAQuietSpellTheBetterMillisecondsHaveTheirOwnLoops) {
   // The loop is fast once, in a moment that is too short for the call's median.
-  FakeHost host{[](int, double now) { return now == 0 ? 1 : now < 0.02 ? 1.8 : 1.4; }};
+  FakeHost host{[](int, double now) {
+    if (now == 0) return 1.0;
+    return now < 0.02 ? 1.8 : 1.4;
+  }};
   const auto [fastest, better] = host.times();
   EXPECT_NEAR(fastest.reference, 3e-6, 1e-12);
   EXPECT_NEAR(better.time, 14e-6, 1e-12);

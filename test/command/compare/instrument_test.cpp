@@ -100,15 +100,15 @@ TEST(HostCalls, VisitsThatAgreeDecideWhatFiveProcessesAloneCannot) {
 }
 
 TEST(HostCalls, VisitsThatAreMalformedOrOnOneSideAreLeftOut) {
-  const json base = on_host(1000, 1000, 1000);
-  for (const char* visits :
-       {"[[0.5, 1]]", "[[0, 1]]", "[[0.5]]", "[0.5, 1]", "[[null, 1]]", "\"a\""}) {
-    json changed = on_host(1000, 1000, 1000);
-    changed["visits"] = std::vector(5, json::parse(visits));
-    EXPECT_EQ(judged(base, changed).worsening, 0) << visits;
-    if (visits == std::string("[[0.5, 1]]")) continue;
-    EXPECT_EQ(judged(changed, changed).verdict, Verdict::kSame) << visits;
-    EXPECT_EQ(judged(visited(1000, 1), changed).worsening, 0) << visits;
+  const json times{1000, 1060, 950, 1030, 970};
+  const json plain = on_host(times, times, times);
+  const double alone = judged(plain, plain).margin;
+  json row = visited(times, 1.02);
+  EXPECT_LT(judged(row, row).margin, alone);
+  EXPECT_EQ(judged(plain, row).margin, alone);
+  for (const char* third : {"[0, 1]", "[1]", "1", "[null, 1]", "\"a\""}) {
+    row["visits"][0][2] = json::parse(third);
+    EXPECT_EQ(judged(row, row).margin, alone) << third;
   }
 }
 
