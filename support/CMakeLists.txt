@@ -1,6 +1,6 @@
 add_library(warpwatch_support STATIC
   child.cpp cores.cpp coroutine.cpp files.cpp host_speed.cpp median.cpp nvml.cpp
-  posix_regex.cpp regex_syntax.cpp symbols.cpp text.cpp)
+  posix_regex.cpp regex_syntax.cpp summary.cpp symbols.cpp text.cpp)
 warpwatch_target(warpwatch_support)
 warpwatch_unity(warpwatch_support)
 set_target_properties(warpwatch_support PROPERTIES EXPORT_NAME support)

@@ -10,6 +10,7 @@
 
 #include "support/cores.h"
 #include "support/median.h"
+#include "support/summary.h"
 
 namespace warpwatch {
 namespace {
@@ -113,15 +114,14 @@ HostTimes HostSpeedLog::summarise(size_t count) {
   std::erase_if(blocks,
                 [&](const Block& each) { return each.samples_so_far + count <= samples_so_far_; });
   std::ranges::sort(blocks, {}, &Block::call);
-  HostTimes times{{blocks[0].call, std::ranges::min(blocks, {}, &Block::loop_before).loop_before},
-                  {1, 1}};
-  const auto better = std::span(blocks).first(std::min(blocks.size(), kBetterBlocks));
-  const double share = 1 / static_cast<double>(better.size());
-  for (const Block& block : better) {
-    times.better.time *= std::pow(block.call, share);
-    times.better.reference *= std::pow(block.loop_before * block.loop_after, share / 2);
+  std::vector<double> calls;
+  std::vector<double> loops;
+  for (const Block& block : std::span(blocks).first(std::min(blocks.size(), kBetterBlocks))) {
+    calls.push_back(block.call);
+    loops.insert(loops.end(), {block.loop_before, block.loop_after});
   }
-  return times;
+  return {.fastest = {calls[0], std::ranges::min(blocks, {}, &Block::loop_before).loop_before},
+          .better = {geometric_mean(calls), geometric_mean(loops)}};
 }
 
 const HostSpeedLog::Block& HostSpeedLog::end_block() {

@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "command/compare/quantities.h"
-#include "command/statistics/summary.h"
 #include "schema/trace.h"
+#include "support/summary.h"
 #include "support/text.h"
 
 namespace warpwatch {

@@ -9,7 +9,7 @@
 
 #include "command/explain/sentence.h"
 #include "command/findings/findings.h"
-#include "command/statistics/summary.h"
+#include "support/summary.h"
 #include "support/text.h"
 
 namespace warpwatch {

@@ -7,7 +7,7 @@
 #include "command/explain/cause.h"
 #include "command/explain/environment.h"
 #include "command/explain/wall_account.h"
-#include "command/statistics/summary.h"
+#include "support/summary.h"
 
 namespace warpwatch {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "command/statistics/summary.h"
+#include "support/summary.h"
 #include "support/text.h"
 
 namespace warpwatch {

@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "command/model/series.h"
-#include "command/statistics/summary.h"
+#include "support/summary.h"
 #include "support/text.h"
 
 namespace warpwatch {

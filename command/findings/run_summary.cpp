@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "command/statistics/summary.h"
+#include "support/summary.h"
 #include "support/text.h"
 
 namespace warpwatch {

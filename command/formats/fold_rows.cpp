@@ -7,11 +7,11 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "command/statistics/summary.h"
 #include "schema/keys.h"
 #include "schema/time_units.h"
 #include "schema/trace.h"
 #include "support/input_error.h"
+#include "support/summary.h"
 #include "support/text.h"
 
 namespace warpwatch {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "command/model/results.h"
-#include "command/statistics/summary.h"
+#include "support/summary.h"
 
 namespace warpwatch {
 

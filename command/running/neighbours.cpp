@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "command/running/launcher.h"
-#include "command/statistics/summary.h"
 #include "support/input_error.h"
+#include "support/summary.h"
 #include "support/text.h"
 
 namespace warpwatch {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "command/statistics/summary.h"
+#include "support/summary.h"
 
 namespace warpwatch {
 namespace {

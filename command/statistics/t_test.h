@@ -1,7 +1,7 @@
 // Student's t test on logarithms, with moderated variances, for many tests at once.
 #pragma once
 
-#include "command/statistics/summary.h"
+#include "support/summary.h"
 
 namespace warpwatch {
 

@@ -78,7 +78,7 @@ TEST(HostSpeed, AFewFastSamplesAreNoSpell) {
     host.now += sample < 4999 ? 10e-6 : 1e-3;
     log.add(sample % 4 == 0 ? 1e-6 : 10e-6);
   }
-  // These are in a millisecond that has only begun.
+  // This one is in a millisecond that has only begun.
   log.add(1e-6);
   EXPECT_DOUBLE_EQ(log.summarise(5001).fastest.time, 10e-6);
 }

@@ -1,4 +1,4 @@
-#include "command/statistics/summary.h"
+#include "support/summary.h"
 
 #include <algorithm>
 #include <cmath>
