@@ -79,7 +79,7 @@ Difference Test::difference(const Variance& prior) const {
     value *= degrees / (degrees - 1);
     --degrees;
   }
-  if (among_visits.degrees_of_freedom > 0) found.variance = moderated(found.variance, among_visits);
+  found.variance = moderated(found.variance, among_visits);
   const double own = std::max(found.variance.value, least_deviation * least_deviation);
   found.variance = noise_is_assumed ? Variance{own, INFINITY}
                                     : moderated({own, found.variance.degrees_of_freedom}, prior);

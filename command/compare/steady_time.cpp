@@ -1,5 +1,7 @@
 #include "command/compare/steady_time.h"
 
+#include <map>
+
 namespace warpwatch {
 namespace {
 
@@ -55,20 +57,26 @@ Test over_visits(const Evidence& evidence) {
 }  // namespace
 
 Test steadiest(const Evidence& evidence) {
-  std::vector<Test> ways{test_of(evidence, &Measurement::steady_ns)};
-  if (ways[0].noise_is_assumed ||
+  Test unscaled = test_of(evidence, &Measurement::steady_ns);
+  if (unscaled.noise_is_assumed ||
       !all_have(evidence, [](auto* each) { return each->reference_ns > 0; }))
-    return ways[0];
-  const bool are_cards = evidence.paired && !evidence.in_turn;
-  ways.push_back(at_one_speed(test_of(evidence, &Measurement::steady_ns, are_cards),
-                              test_of(evidence, &Measurement::reference_ns, are_cards)));
+    return unscaled;
+  std::multimap<double, Test> by_margin;
+  const auto add = [&](Test way) {
+    const double margin = way.difference().margin(kErrorRate);
+    by_margin.emplace(margin, std::move(way));
+  };
+  add(std::move(unscaled));
+  const bool are_cards = evidence.pairs_are_cards();
+  add(at_one_speed(test_of(evidence, &Measurement::steady_ns, are_cards),
+                   test_of(evidence, &Measurement::reference_ns, are_cards)));
   if (!are_cards && all_have(evidence, [](auto* each) { return !each->visits.times.empty(); }))
-    ways.push_back(over_visits(evidence));
-  std::ranges::sort(ways, {},
-                    [](const Test& each) { return each.difference().margin(kErrorRate); });
+    add(over_visits(evidence));
+  Test best = std::move(by_margin.extract(by_margin.begin()).mapped());
   // Between pairs, a capped test proves nothing.
-  if (!evidence.paired) ways[0].noisier = {ways.begin() + 1, ways.end()};
-  return ways[0];
+  if (evidence.paired) return best;
+  for (auto& [margin, way] : by_margin) best.noisier.push_back(std::move(way));
+  return best;
 }
 
 }  // namespace warpwatch

@@ -202,9 +202,9 @@ Evidence validate(const Series& base, const Series& changed, const Limits& limit
   if (std::min(std::ranges::min(base.values()), std::ranges::min(changed.values())) <= 0)
     return evidence;
   pair_rounds(evidence, conditions);
-  // Pairs that did not run in turn are different cards, and one that is slower was not disturbed.
-  const bool are_cards = evidence.paired && !evidence.in_turn;
-  if (!base.representative->is_jumpy() && !are_cards) drop_outliers_of_base(evidence, metric);
+  // A card that is slower than the others was not disturbed.
+  if (!base.representative->is_jumpy() && !evidence.pairs_are_cards())
+    drop_outliers_of_base(evidence, metric);
   // A recording from an older program may not say how many bytes the call moves.
   for (const Series* side : {&evidence.base, &evidence.changed})
     evidence.excused.include(conditions.machine.explains(*side->representative, metric));

@@ -37,6 +37,9 @@ struct Evidence {
   Range excused;
   Limits limits;
   Reasons reasons;
+
+  // Pairs that did not run in turn are different cards.
+  [[nodiscard]] bool pairs_are_cards() const { return paired && !in_turn; }
 };
 
 Evidence validate(const Series& base, const Series& changed, const Limits& limits,
