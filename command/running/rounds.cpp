@@ -31,6 +31,8 @@ bool looks_slower(const Judged* each) {
   return is_suspect(each) || each->worsening > std::log1p(each->threshold);
 }
 
+bool depends_on_order(const Judged* each) { return each->reasons.has(why::kDependsOnOrder); }
+
 void require_gpu_results(const Run& run, const Pattern& filter) {
   for (const Process& process : run.processes) {
     for (const Measurement& each : process.measurements) {
@@ -70,7 +72,7 @@ class Rounds {
     first_look_ = schedule_.now();
     for (size_t most = kFirstBatch; can_go_on(); most = std::min(2 * most, kLargestBatch)) {
       std::vector<const Judged*> batch = undecided(comparison);
-      if (only_reserve_left()) std::erase_if(batch, std::not_fn(is_suspect));
+      std::erase_if(batch, [&](const Judged* each) { return !has_time_for(each); });
       // Spread over all, the budget would leave a small slowdown too few rounds to be proven.
       if (most > kFirstBatch && std::ranges::any_of(batch, looks_slower))
         std::erase_if(batch, std::not_fn(looks_slower));
@@ -91,8 +93,10 @@ class Rounds {
     return first_look_ && schedule_.now() - *first_look_ >= share_of_budget * schedule_.budget;
   }
   [[nodiscard]] bool only_reserve_left() const { return has_used(1 - kReservedShare); }
-  [[nodiscard]] bool can_go_on() const {
-    return !head_has_failed_ && !base_.is_dead() && !has_used(schedule_.share_of_suspects);
+  [[nodiscard]] bool can_go_on() const { return !head_has_failed_ && !base_.is_dead(); }
+  [[nodiscard]] bool has_time_for(const Judged* each) const {
+    if (!has_used(schedule_.share_of_suspects)) return is_suspect(each) || !only_reserve_left();
+    return each->open && !depends_on_order(each) && schedule_.now() < overtime_until_;
   }
 
   [[nodiscard]] int rounds_of(const Judged& each) const {
@@ -145,14 +149,16 @@ class Rounds {
     for (const Judged* each : batch)
       goals[each] = *std::ranges::upper_bound(looks_, rounds_of(*each));
     while (!batch.empty() && can_go_on() &&
-           (!only_reserve_left() || std::ranges::all_of(batch, is_suspect))) {
+           std::ranges::all_of(batch, [&](const Judged* each) { return has_time_for(each); })) {
       // A recorded base ran the whole suite, so only whole rounds are like it. A trace has no other
       // kind.
-      const bool whole = !base_.can_select() || std::ranges::any_of(batch, [](const Judged* each) {
-        return each->reasons.has(why::kDependsOnOrder);
-      });
+      const bool for_order = std::ranges::any_of(batch, depends_on_order);
+      const bool whole = for_order || !base_.can_select();
       run_round(whole ? std::vector<const Judged*>() : batch,
                 fmt::format("{} undecided{}", batch.size(), whole ? ", among all the others" : ""));
+      // Such a round can use up the budget, and its new values can leave any benchmark open.
+      if (for_order)
+        overtime_until_ = schedule_.now() + (schedule_.share_of_suspects - 1) * schedule_.budget;
       std::erase_if(batch, [&](const Judged* each) { return rounds_of(*each) >= goals[each]; });
     }
   }
@@ -217,6 +223,7 @@ class Rounds {
   // Only rounds of one gate may be paired.
   std::string gate_ = fmt::format("{:08x}", std::random_device()());
   std::optional<Child::Seconds> first_look_;
+  Child::Seconds overtime_until_{};  // For what is open, and can be rerun alone.
   int round_ = 0;
   int whole_rounds_ = 0;
   std::map<std::string, int> reruns_;

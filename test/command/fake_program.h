@@ -14,7 +14,6 @@ struct FakeScript {
   std::function<std::optional<Measurement>(const std::string& name, size_t position)> measure;
   std::function<bool()> crashes_at_start = [] { return false; };
   std::function<bool()> crashes_at_exit = [] { return false; };
-  // About what they take in the default suite.
   Child::Seconds to_start{0.6};
   Child::Seconds to_measure{0.04};
 };

@@ -162,7 +162,7 @@ TEST(Rates, ACardThatSlowsWithItsProbesFails) {
 
 // Each value is drawn afresh from the recorded ones, as a gate can take more than there are.
 Comparison replay_gate(const std::vector<Aligned>& benchmarks, double factor, std::mt19937& engine,
-                       FakeScript costs = {}) {
+                       FakeScript costs) {
   Names names;
   std::map<std::string, const Series*> recorded;
   for (const auto& [name, series] : benchmarks) {
@@ -184,15 +184,17 @@ Comparison replay_gate(const std::vector<Aligned>& benchmarks, double factor, st
 }
 
 TEST(Rates, AGatePassesUnchangedCodeAndNeverTwiceTheTime) {
+  // As in the whole suite.
+  const FakeScript costs{.to_start = Child::Seconds(2), .to_measure = Child::Seconds(0.15)};
   std::mt19937 engine(1);
   Rate alarms("a gate of unchanged code is no PASS");
   Rate passed("a gate with one benchmark at twice the time passes");
   for (const warpwatch::Run* each : long_recordings()) {
     const std::vector<Aligned> benchmarks = align({each});
     for (int trial = 0; trial < trials(20); ++trial) {
-      alarms.add(!passes(replay_gate(benchmarks, 1, engine)));
+      alarms.add(!passes(replay_gate(benchmarks, 1, engine, costs)));
       if (trial % 2 == 0)
-        passed.add(replay_gate(benchmarks, 2, engine).conclusion() == Conclusion::kPass);
+        passed.add(replay_gate(benchmarks, 2, engine, costs).conclusion() == Conclusion::kPass);
     }
   }
   EXPECT_LE(alarms.percent(), 5);

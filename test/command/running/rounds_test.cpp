@@ -119,6 +119,23 @@ TEST(Rounds, WhatIsSlowerOnlyAfterAnotherIsConfirmedThere) {
   EXPECT_THAT(note_of(judged), HasSubstr("after the other benchmarks"));
 }
 
+TEST(Rounds, WhatALateWholeRoundLeavesOpenIsRerunUnlessABudgetWasGiven) {
+  const auto gate = [](const Schedule& schedule) {
+    FakeScript base = steady(numbered(100));
+    // b1 calls for a fourth whole round, which takes 200 s and in which b2 is disturbed.
+    FakeScript head{base.names, [runs = 0](const std::string& name, size_t position) mutable {
+                      if (name == "b2" && ++runs == 4) return taking(300);
+                      return taking(name == "b1" && position > 0 ? 130 : 100);
+                    }};
+    base.to_measure = head.to_measure = Child::Seconds(1);
+    return fake_gate(base, head, {}, schedule);
+  };
+  const Comparison usual = gate({});
+  EXPECT_FALSE(find(usual, "b2").open);
+  EXPECT_EQ(find(usual, "b1").changed_values.size(), 4);
+  EXPECT_TRUE(find(gate({.share_of_suspects = 1}), "b2").open);
+}
+
 TEST(Rounds, ASpeedThatBothSidesOfARoundShareCancels) {
   const Comparison comparison =
       fake_gate(cycling({"a"}, "a", {100, 200, 50}), cycling({"a"}, "a", {110, 220, 55}));
