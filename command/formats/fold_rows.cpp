@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "command/formats/times_beside.h"
 #include "schema/keys.h"
 #include "schema/time_units.h"
 #include "schema/trace.h"
@@ -119,20 +120,6 @@ double value_in(const FileRow& row, const Metric& metric) {
       fmt::format("{} has the time unit '{}'; valid: ns, us, ms, s", row.text(keys::kName), unit));
 }
 
-// Other readings of the call that real_time is of.
-constexpr std::array<std::pair<const char*, double Measurement::*>, 4> kTimesBeside{
-    {{keys::kKernelNs, &Measurement::kernel_ns},
-     {keys::kSteadyNs, &Measurement::steady_ns},
-     {keys::kMeanNs, &Measurement::mean_ns},
-     {keys::kReferenceNs, &Measurement::reference_ns}}};
-
-double time_beside(const FileRow& row, std::string_view key) {
-  const double time = row.number(key).value_or(0);
-  if (key == keys::kKernelNs) return time == 0 ? row.number(keys::kCopyNs).value_or(0) : time;
-  // Another program's counter of that name means something else.
-  return time > 0 && !row.text(keys::kClock).empty() ? time : 0;
-}
-
 // The rows of one benchmark.
 struct Group {
   std::string name;
@@ -158,7 +145,7 @@ Measurement fold(const Group& group, const ReadOptions& options) {
                           .status = Status::kSkipped,
                           .is_namesake = group.is_namesake};
   std::map<std::string, std::vector<double>> values;  // By aggregate.
-  std::array<std::vector<double>, kTimesBeside.size()> beside;
+  std::vector<const FileRow*> timed;
   for (const auto& [row, aggregate] : group.rows) {
     Status status = status_of(row);
     std::string message = row.text(keys::kSkipMessage);
@@ -175,13 +162,8 @@ Measurement fold(const Group& group, const ReadOptions& options) {
     if (status != Status::kMeasured && !others_have_a_time) continue;
     if (const double value = value_in(row, metric); std::isfinite(value))
       values[aggregate].push_back(value);
-    if (metric.key == keys::kRealTime && aggregate == (group.repetitions > 0 ? "" : "median")) {
-      for (size_t i = 0; i < beside.size(); ++i) {
-        if (const double time = time_beside(row, kTimesBeside.at(i).first); time > 0)
-          beside.at(i).push_back(time);
-      }
-      measurement.visits = row.visits();
-    }
+    if (metric.key == keys::kRealTime && aggregate == (group.repetitions > 0 ? "" : "median"))
+      timed.push_back(&row);
     if (aggregate != "stddev") describe(row, options, measurement);
   }
   const std::vector<double>& repetitions = values[""];
@@ -190,8 +172,7 @@ Measurement fold(const Group& group, const ReadOptions& options) {
   }
   const double deviation =
       repetitions.size() > 1 ? robust_deviation(repetitions) : median(values["stddev"]);
-  for (size_t i = 0; i < beside.size(); ++i)
-    measurement.*kTimesBeside.at(i).second = median(beside.at(i));
+  add_times_beside(timed, measurement);
   measurement.repetitions = std::max<size_t>(repetitions.size(), 1);
   measurement.lone_cpu_time &= std::isnan(deviation);
   const double noise = std::abs(deviation / measurement.value);

@@ -112,6 +112,21 @@ TEST(HostCalls, VisitsThatAreMalformedOrOnOneSideAreLeftOut) {
   }
 }
 
+TEST(HostCalls, RepetitionsFoldIntoTheirVisitsAndKeepARareStall) {
+  json rows;
+  for (const auto& [steady, mean, loop] :
+       {std::tuple(100, 110, 2000), {400, 4000, 2500}, {200, 210, 1600}}) {
+    rows.push_back(on_host(steady, steady, mean, loop));
+    rows.back().update({{"name", "a"}, {"visits", {{1, 1}, {steady / 100, 1.5}}}});
+  }
+  const Measurement folded =
+      parse_results(json{{"benchmarks", rows}}.dump(), "f").at(0).measurements.at(0);
+  EXPECT_EQ(folded.steady_ns, 200);
+  EXPECT_EQ(folded.mean_ns, 1440);
+  EXPECT_THAT(folded.visits.times, ::testing::Pointwise(::testing::DoubleNear(1e-9), {1.0, 2.0}));
+  EXPECT_THAT(folded.visits.loops, ::testing::Pointwise(::testing::DoubleNear(1e-9), {1.0, 1.5}));
+}
+
 TEST(HostCalls, TheFixedLoopExcusesNothing) {
   const json base = on_host(5000, 4950, 5100);
   const Judged always = judged(base, on_host(7000, 6930, 7140, 2800));
