@@ -30,6 +30,7 @@ constexpr size_t kMostTimeouts = 10;
 constexpr double kSilenceOverHealthy = 3;
 // A shell or a container's runner reports a signal as this and above.
 constexpr int kFirstSignalStatus = 128;
+constexpr const char* kRepetitionsVariable = "BENCHMARK_REPETITIONS";
 
 volatile std::sig_atomic_t interrupted = 0;
 
@@ -70,7 +71,11 @@ class ProgramLauncher final : public Launcher {
     Names flags = names ? flags_for(*names) : Names();
     flags.insert(flags.end(), {"--benchmark_out=" + output_, "--benchmark_out_format=json"});
     task_.await_idle_cards();
-    Child child(task_.with(flags));
+    Command command = task_.with(flags);
+    // Unlike the flag, the variable yields to the user's flag, and no program refuses it.
+    if (repetitions > 1 && command.setting(kRepetitionsVariable).empty())
+      command.environment[kRepetitionsVariable] = std::to_string(repetitions);
+    Child child(command);
     const auto [exit, words, silence] = await_rows(child, names.value_or(listed).size());
     Launched launched = read_output();
     launched.ending = words;

@@ -83,6 +83,7 @@ class Launcher {
  public:
   Names listed;
   std::string trouble;  // How it crashed or hung when it was asked for those, if it did.
+  int repetitions = 1;  // Of each benchmark, where the program and its command leave that to us.
 
   virtual ~Launcher() = default;
   // Whether it can run some of its benchmarks without the others.

@@ -23,6 +23,7 @@ Program::Program(std::string label, std::unique_ptr<Launcher> launcher, Policy p
 
 bool Program::run(const Round& round) {
   round_context_ = round.context;
+  launcher_->repetitions = round.repetitions;
   recovering_ = false;
   counted_recoveries_ = 0;
   if (!launcher_->trouble.empty()) return recover({.trouble = launcher_->trouble, .began = false});

@@ -18,6 +18,7 @@ class Program {
   struct Round {
     Names names;      // Empty for all.
     Context context;  // For each process that does not say these itself.
+    int repetitions = 1;
   };
 
   // A benchmark that only warns may crash without using up the attempts to go on after one.

@@ -33,6 +33,27 @@ bool looks_slower(const Judged* each) {
 
 bool depends_on_order(const Judged* each) { return each->reasons.has(why::kDependsOnOrder); }
 
+// A rerun of a few host calls is mostly start-up, and on a busy host most of their noise lies
+// within a process. The best count of repetitions for the time spent is the root of one cost over
+// the other.
+int repetitions_for(const std::vector<const Judged*>& subset, const Run& run) {
+  constexpr double kSecondsOfStartUp = 6;  // Weighted by that share of the noise.
+  constexpr double kLeastSeconds = 0.15;
+  constexpr double kLeastSamples = 3;
+  std::set<std::string> host_calls;
+  for (const Process& process : run.processes) {
+    for (const Measurement& each : process.measurements) {
+      if (each.steady_ns > 0 && each.clock == kHostClock) host_calls.insert(each.listed_name());
+    }
+  }
+  double seconds = 0;
+  for (const Judged* each : subset) {
+    if (!host_calls.contains(each->listed_in_base)) return 1;
+    seconds += std::max(kLeastSeconds, kLeastSamples * each->base * 1e-9);
+  }
+  return std::max(1, static_cast<int>(std::sqrt(kSecondsOfStartUp / seconds)));
+}
+
 void require_gpu_results(const Run& run, const Pattern& filter) {
   for (const Process& process : run.processes) {
     for (const Measurement& each : process.measurements) {
@@ -165,13 +186,15 @@ class Rounds {
 
   void run_round(const std::vector<const Judged*>& subset, const std::string& what) {
     schedule_.announce(fmt::format("Round {}: {}", round_ + 1, what));
+    const int repetitions = subset.empty() ? 1 : repetitions_for(subset, base_.results());
     const auto run_side = [&](Side& side, std::string Judged::* listed) {
       std::set<std::string> names;
       for (const Judged* each : subset) names.insert(each->*listed);
       return side.run({{names.begin(), names.end()},
                        {{keys::kGate, gate_},
                         {keys::kRound, fmt::to_string(round_)},
-                        {keys::kSubset, fmt::to_string(!subset.empty())}}});
+                        {keys::kSubset, fmt::to_string(!subset.empty())}},
+                       repetitions});
     };
     // Base, head, head, base: a steady drift then adds the same to both sides.
     const bool base_first = round_ % 2 == 0;

@@ -51,6 +51,31 @@ TEST_F(Gate, InterleavesAndRerunsOnlyTheUndecided) {
   EXPECT_EQ(read_run(gated.json["results"].get<std::string>() + "/head.json").processes.size(), 6);
 }
 
+TEST_F(Gate, RepeatsAShortHostCallInItsRerunsUnlessTheUserSaysHowOften) {
+  // One benchmark, of so many milliseconds or a fifth more in turn.
+  replace_file("program.sh", R"(
+    for word; do case $word in --benchmark_list*) echo a; exit;; --benchmark_out=*) out=${word#*=}; esac; done
+    printf %s "${BENCHMARK_REPETITIONS:--}" >> "asked$SUBJECT_TAG"
+    ns=$(($2 * (1000000 + $(wc -c < "asked$SUBJECT_TAG") % 2 * $3)))
+    printf '{"benchmarks": [{"name": "a", "clock": "%s", "real_time": %s, "steady_ns": %s}]}' "$1" $ns $ns > "$out")");
+  const auto asked = [](const std::string& row, const std::string& setting = "UNUSED=1") {
+    const std::string program = "sh program.sh " + row;
+    const Ran ran = warpwatch({"gate", "--rounds=4", "--base=" + program + " 200000",
+                               "--head=" + program + " -200000", "--base-env=SUBJECT_TAG=B",
+                               "--head-env=" + setting});
+    EXPECT_EQ(ran.status, 0) << ran.output << ran.errors;
+    const std::string both = read("askedB") + ' ' + read("asked");
+    for (const char* file : {"askedB", "asked"}) std::filesystem::remove(file);
+    return both;
+  };
+  EXPECT_EQ(asked("host 1"), "---6 ---6");
+  EXPECT_EQ(asked("host 150"), "---3 ---3");
+  EXPECT_EQ(asked("host 900"), "---- ----");
+  EXPECT_EQ(asked("device 1"), "---- ----");
+  EXPECT_EQ(asked("process 1"), "---- ----");
+  EXPECT_EQ(asked("host 1", "BENCHMARK_REPETITIONS=2"), "---6 2222");
+}
+
 TEST_F(Gate, StopsRerunningWhenTheBudgetEnds) {
   EXPECT_EQ(gate("a=noisy;b=100", "a=noisy;b=200", {"--budget=0"}).status, 1);
   EXPECT_EQ(order_of("a").size(), 6);
