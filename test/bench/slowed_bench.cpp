@@ -1,6 +1,6 @@
 // The default suite, with a busy wait after the call of the host-timed benchmarks that SLOWED
-// lists, one name to a line. It takes SLOWED_BY times as long as the call did. Reading the clock
-// adds about 0.15 us on either side, so a call of under 2 us is slowed by less.
+// lists, one name to a line. It takes SLOWED_BY times as long as the call did, with the three
+// readings of the clock that are added to it even if that is zero.
 #include <algorithm>
 #include <cstdlib>
 
@@ -12,12 +12,17 @@ namespace warpwatch {
 namespace {
 
 std::function<void()> with_busy_wait(std::function<void()> call, double share) {
-  return [call = std::move(call), share] {
+  // A wait cannot be shorter than a reading, so what is left over goes to the next call.
+  return [call = std::move(call), share, owed = 0.0]() mutable {
     const double start = steady_seconds();
     call();
     const double end = steady_seconds();
-    while (steady_seconds() < end + share * (end - start)) {
-    }
+    double now = steady_seconds();
+    const double reading = now - end;
+    const double until = now + owed + share * (now - start + reading);
+    while (now < until) now = steady_seconds();
+    // An interrupted wait does not pay for later ones.
+    owed = std::max(until - now, -reading);
   };
 }
 
