@@ -196,7 +196,7 @@ void add_gate_flags(CLI::App& command, GateOptions& options, JudgingFlags& judgi
   Schedule& schedule = options.schedule;
   add_seconds(command, "--budget", schedule.budget, "")
       ->description(fmt::format(
-          "Seconds for rerunning the undecided (default {:g}, and {:g} for what looks slower)",
+          "Seconds for rerunning the undecided (default {:g}; {:g} or more for what looks slower)",
           schedule.budget.count(), schedule.share_of_suspects * schedule.budget.count()))
       ->each([&schedule](const std::string& /*seconds*/) { schedule.share_of_suspects = 1; });
   command
