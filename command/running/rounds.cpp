@@ -34,11 +34,11 @@ bool looks_slower(const Judged* each) {
 bool depends_on_order(const Judged* each) { return each->reasons.has(why::kDependsOnOrder); }
 
 // A rerun of a few host calls is mostly start-up, and on a busy host most of their noise lies
-// within a process. The best count of repetitions for the time spent is the root of one cost over
-// the other.
+// within a process. This count gives the least variance for the time, as in two-stage sampling.
 int repetitions_for(const std::vector<const Judged*>& subset, const Run& run) {
-  constexpr double kSecondsOfStartUp = 6;  // Weighted by that share of the noise.
-  constexpr double kLeastSeconds = 0.15;
+  constexpr double kStartUpSeconds = 2.3;
+  constexpr double kWithinOverBetween = 2.6;  // Of the variances.
+  constexpr double kLeastSeconds = 0.15;      // Of a repetition.
   constexpr double kLeastSamples = 3;
   std::set<std::string> host_calls;
   for (const Process& process : run.processes) {
@@ -51,7 +51,7 @@ int repetitions_for(const std::vector<const Judged*>& subset, const Run& run) {
     if (!host_calls.contains(each->listed_in_base)) return 1;
     seconds += std::max(kLeastSeconds, kLeastSamples * each->base * 1e-9);
   }
-  return std::max(1, static_cast<int>(std::sqrt(kSecondsOfStartUp / seconds)));
+  return std::max(1, static_cast<int>(std::sqrt(kWithinOverBetween * kStartUpSeconds / seconds)));
 }
 
 void require_gpu_results(const Run& run, const Pattern& filter) {
