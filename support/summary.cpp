@@ -2,8 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace warpwatch {
+
+double arithmetic_mean(const std::vector<double>& values) {
+  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
 
 double robust_deviation(const std::vector<double>& values) {
   const double centre = median(values);

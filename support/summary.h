@@ -6,6 +6,9 @@
 
 namespace warpwatch {
 
+// NaN for no values.
+double arithmetic_mean(const std::vector<double>& values);
+
 // From the median absolute deviation, scaled to match the standard deviation of normal data.
 double robust_deviation(const std::vector<double>& values);
 

@@ -70,8 +70,7 @@ std::vector<double> numbers_in(const Run& run, const char* key) {
 // only a few processes had leaves outliers, and those are weighed as such.
 Range excused_by_neighbours(const Run& base, const Run& changed, Reasons& reasons) {
   const auto mean_in = [](const Run& run) {
-    const std::vector<double> counts = numbers_in(run, keys::kOtherProcesses);
-    return std::reduce(counts.begin(), counts.end()) / static_cast<double>(counts.size());
+    return arithmetic_mean(numbers_in(run, keys::kOtherProcesses));
   };
   const double more = mean_in(changed) - mean_in(base);
   if (!(std::abs(more) >= 0.5)) return {};

@@ -1,7 +1,5 @@
 #include "command/formats/times_beside.h"
 
-#include <numeric>
-
 #include "schema/keys.h"
 #include "support/summary.h"
 
@@ -46,9 +44,7 @@ void add_times_beside(const std::vector<const FileRow*>& repetitions, Measuremen
   measurement.steady_ns = median(times(keys::kSteadyNs));
   measurement.reference_ns = median(times(keys::kReferenceNs));
   // Their median would hide a stall that few repetitions meet.
-  if (const std::vector<double> means = times(keys::kMeanNs); !means.empty())
-    measurement.mean_ns =
-        std::reduce(means.begin(), means.end()) / static_cast<double>(means.size());
+  measurement.mean_ns = arithmetic_mean(times(keys::kMeanNs));
   Visits visits{
       fold_visits(repetitions, &Visits::times, keys::kSteadyNs, measurement.steady_ns),
       fold_visits(repetitions, &Visits::loops, keys::kReferenceNs, measurement.reference_ns)};

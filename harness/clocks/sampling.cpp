@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <numeric>
 
 #include "support/host_speed.h"
 #include "support/median.h"
+#include "support/summary.h"
 
 namespace warpwatch {
 namespace {
@@ -79,7 +79,7 @@ Estimate summarise(const std::vector<Sample>& samples, double step, double least
           .host_median = quantile(sorted_values(samples, &Sample::host_seconds), 0.5),
           .samples = samples.size(),
           .steady = steady_time(times),
-          .mean = std::reduce(times.begin(), times.end()) / static_cast<double>(times.size())};
+          .mean = arithmetic_mean(times)};
 }
 
 Estimate sample_until(const SamplingRule& rule, const SampleSource& source) {

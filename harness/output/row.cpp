@@ -6,6 +6,7 @@
 
 #include "schema/keys.h"
 #include "schema/time_units.h"
+#include "support/summary.h"
 
 namespace warpwatch {
 namespace {
@@ -15,7 +16,7 @@ double reduce(std::vector<double> values, const std::string& statistic) {
   std::ranges::sort(values);
   const size_t count = values.size();
   if (statistic == "median") return std::midpoint(values[(count - 1) / 2], values[count / 2]);
-  const double mean = std::reduce(values.begin(), values.end()) / static_cast<double>(count);
+  const double mean = arithmetic_mean(values);
   if (statistic == "mean") return mean;
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
