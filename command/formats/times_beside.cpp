@@ -14,19 +14,24 @@ double time_beside(const FileRow& row, std::string_view key) {
 }
 
 // The repetitions of a visit ran in one process, one after the other, so they count as one.
-std::vector<double> fold_visits(const std::vector<const FileRow*>& repetitions,
-                                std::vector<double> Visits::* ratios, const char* over,
-                                double folded) {
-  std::vector<std::vector<double>> by_visit;
+Visits fold_visits(const std::vector<const FileRow*>& repetitions, const Measurement& folded) {
+  std::vector<Visits> by_visit;
   for (const FileRow* row : repetitions) {
-    const double time = time_beside(*row, over);
-    if (time == 0) continue;
-    const std::vector<double> found = row->visits().*ratios;
-    by_visit.resize(std::max(by_visit.size(), found.size()));
-    for (size_t i = 0; i < found.size(); ++i) by_visit[i].push_back(found[i] * (time / folded));
+    const double steady = time_beside(*row, keys::kSteadyNs);
+    const double reference = time_beside(*row, keys::kReferenceNs);
+    if (steady == 0 || reference == 0) continue;
+    const auto [times, loops] = row->visits();
+    by_visit.resize(std::max(by_visit.size(), times.size()));
+    for (size_t i = 0; i < times.size(); ++i) {
+      by_visit[i].times.push_back(times[i] * (steady / folded.steady_ns));
+      by_visit[i].loops.push_back(loops[i] * (reference / folded.reference_ns));
+    }
   }
-  std::vector<double> means(by_visit.size());
-  std::ranges::transform(by_visit, means.begin(), geometric_mean);
+  Visits means;
+  for (const auto& [times, loops] : by_visit) {
+    means.times.push_back(geometric_mean(times));
+    means.loops.push_back(geometric_mean(loops));
+  }
   return means;
 }
 
@@ -45,10 +50,7 @@ void add_times_beside(const std::vector<const FileRow*>& repetitions, Measuremen
   measurement.reference_ns = median(times(keys::kReferenceNs));
   // Their median would hide a stall that few repetitions meet.
   measurement.mean_ns = arithmetic_mean(times(keys::kMeanNs));
-  Visits visits{
-      fold_visits(repetitions, &Visits::times, keys::kSteadyNs, measurement.steady_ns),
-      fold_visits(repetitions, &Visits::loops, keys::kReferenceNs, measurement.reference_ns)};
-  if (visits.times.size() == visits.loops.size()) measurement.visits = std::move(visits);
+  measurement.visits = fold_visits(repetitions, measurement);
 }
 
 }  // namespace warpwatch
