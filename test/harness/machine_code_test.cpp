@@ -28,6 +28,7 @@ TEST(MachineCode, TheHashIsTheOneThatRecordingsHave) {
 TEST(MachineCode, ADamagedImageIsNeverReadBeyondItsEnd) {
   std::mt19937 random(1);
   const std::string whole = cubin();
+  ASSERT_FALSE(whole.empty());
   EXPECT_TRUE(kernels_in_cubin(whole.substr(0, whole.size() / 2)).empty());
   for (int trial = 0; trial < 300; ++trial) {
     std::string damaged = whole;
