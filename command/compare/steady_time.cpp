@@ -7,6 +7,7 @@ namespace {
 
 // Of their variances. A process's visits share some of the host's load.
 constexpr double kProcessesOverVisits = 1.5;
+constexpr Slope kUsualSlope{1, 0.7};
 
 std::vector<double> scaled(const Scatter& times, const Slope& slope) {
   std::vector<double> found(times.values.size());
@@ -16,24 +17,36 @@ std::vector<double> scaled(const Scatter& times, const Slope& slope) {
   return found;
 }
 
+Test scaled(Test test, const Test& loops, const Slope& slope) {
+  test.base = scaled({test.base, loops.base}, slope);
+  test.changed = scaled({test.changed, loops.changed}, slope);
+  test.doubt = slope.deviation * std::abs(loops.difference().estimate);
+  return test;
+}
+
 // The host's frequency wanders over minutes. A call that only computes follows the fixed loop
 // wholly, and one that waits for the card not at all, so the processes say how far this one does.
 // That does what pairing a gate's rounds would, and leaves twice the degrees of freedom.
 Test at_one_speed(Test test, const Test& loops, const std::vector<Scatter>& visits = {}) {
-  constexpr Slope kUsualSlope{1, 0.7};
   std::vector<Scatter> groups = visits;
   groups.push_back({test.base, loops.base});
   groups.push_back({test.changed, loops.changed});
   const Slope slope = fit_slope(groups, kUsualSlope);
-  test.base = scaled({test.base, loops.base}, slope);
-  test.changed = scaled({test.changed, loops.changed}, slope);
-  test.doubt = slope.deviation * std::abs(loops.difference().estimate);
+  test = scaled(std::move(test), loops, slope);
   std::vector<LogSummary> processes(visits.size());
   std::ranges::transform(visits, processes.begin(),
                          [&](const Scatter& each) { return summarise_logs(scaled(each, slope)); });
   test.among_visits = variance_of_means(processes);
   test.among_visits.value *= kProcessesOverVisits;
   return test;
+}
+
+// One worse value can bend the slope of both sides until it hides what the others prove.
+Test by_slope_of_base(const Evidence& evidence) {
+  const Test times = test_of(evidence, &Measurement::steady_ns);
+  const Test loops = test_of(evidence, &Measurement::reference_ns);
+  const std::vector<Scatter> base{{times.base, loops.base}};
+  return scaled(times, loops, fit_slope(base, kUsualSlope));
 }
 
 // Of each process, the mean of its visits. A few processes say little of their own noise, and how
@@ -76,6 +89,7 @@ Test steadiest(const Evidence& evidence) {
   // Between pairs, a capped test proves nothing.
   if (evidence.paired) return best;
   for (auto& [margin, way] : by_margin) best.noisier.push_back(std::move(way));
+  best.noisier.push_back(by_slope_of_base(evidence));
   return best;
 }
 

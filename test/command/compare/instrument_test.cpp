@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "command/formats/reader.h"
 #include "test/command/runs.h"
@@ -77,6 +78,24 @@ TEST(HostCalls, TheHostsSpeedIsTakenOutOfACallThatFollowsIt) {
   // One that waits for the card is not made noisy by it.
   EXPECT_EQ(judged(on_host(5000, 5000, 5000, loops), on_host(5500, 5500, 5500, loops)).verdict,
             Verdict::kSlower);
+}
+
+TEST(HostCalls, WorseValuesDoNotHideASlowdownByBendingTheSlope) {
+  const json loops{1600, 2000, 2400, 1800, 2200};
+  const std::vector<double> times{4000, 5010, 5990, 4510, 5500};
+  std::mt19937 engine(1);
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<double> worse = times;
+    const size_t spared = engine() % times.size();
+    for (size_t i = 0; i < worse.size(); ++i) {
+      worse[i] *= 1.15;
+      if (i != spared && engine() % 3 == 0)
+        worse[i] *= std::uniform_real_distribution(1.0, 2.5)(engine);
+    }
+    EXPECT_TRUE(
+        judged(on_host(times, times, times, loops), on_host(worse, worse, worse, loops)).fails)
+        << json(worse);
+  }
 }
 
 // Each process has two visits, which are this far to either side of its steady time.
