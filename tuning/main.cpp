@@ -4,12 +4,12 @@
 
 #include <CLI/CLI.hpp>
 #include <fstream>
-#include <numeric>
 #include <random>
 
 #include "support/files.h"
 #include "support/input_error.h"
 #include "support/median.h"
+#include "support/summary.h"
 #include "tuning/fit.h"
 #include "tuning/table.h"
 
@@ -40,8 +40,7 @@ void print_regrets(const std::string& title, const Shapes& shapes, const Costs& 
     fmt::print(
         "  {:5} {:.1f}% on average, {:.1f}% at the 90th percentile and {:.0f}% at worst, of {} "
         "shapes\n",
-        family, std::reduce(regrets.begin(), regrets.end()) / static_cast<double>(regrets.size()),
-        quantile(regrets, 0.9), regrets.back(), regrets.size());
+        family, arithmetic_mean(regrets), quantile(regrets, 0.9), regrets.back(), regrets.size());
   }
 }
 
