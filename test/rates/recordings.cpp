@@ -56,7 +56,7 @@ std::vector<const warpwatch::Run*> long_recordings() {
 }
 
 std::vector<warpwatch::Run> steady_recordings() {
-  std::vector<warpwatch::Run> found = read_chosen_or({"h200-h", "h200-k"});
+  std::vector<warpwatch::Run> found = read_chosen_or({"h200-h", "h200-k", "h200-l"});
   std::erase_if(found, [](const warpwatch::Run& each) {
     return std::ranges::none_of(each.processes[0].measurements,
                                 [](const Measurement& row) { return row.steady_ns > 0; });

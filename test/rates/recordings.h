@@ -16,7 +16,7 @@ constexpr size_t kSide = 5;
 const std::vector<warpwatch::Run>& recordings();
 // Those that have enough processes for two sides.
 std::vector<const warpwatch::Run*> long_recordings();
-// The listed ones whose host-timed rows have steady times. Without a list, h200-h and h200-k.
+// The listed ones whose host-timed rows have steady times. Without a list, h200-h, -k and -l.
 std::vector<warpwatch::Run> steady_recordings();
 
 // `usual` times WARPWATCH_TRIALS.
